@@ -1,0 +1,1 @@
+"""Embed, name, fit and predict."""

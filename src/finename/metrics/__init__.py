@@ -1,0 +1,1 @@
+"""Scores of a labelling against the truth: arrays in, numbers out."""

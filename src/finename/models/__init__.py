@@ -1,0 +1,1 @@
+"""Encoders and large multimodal models (LMMs), with their caches."""

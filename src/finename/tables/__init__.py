@@ -1,0 +1,1 @@
+"""Tables that users type, and the CSV files written for them."""
