@@ -1,0 +1,79 @@
+"""Checkpoints by hub id or folder. After one download, nothing here touches the network."""
+
+import hashlib
+from dataclasses import dataclass
+from pathlib import Path
+
+from huggingface_hub import snapshot_download
+
+from finename.errors import FinenameError
+
+_SETTINGS_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
+# Repositories often hold the same weights in several formats; one is enough.
+_WEIGHT_FORMATS = ["model*.safetensors", "pytorch_model*.bin"]
+
+
+@dataclass(frozen=True)
+class Checkpoint:
+    """A model's files on this machine."""
+
+    model: str
+    folder: Path
+    revision: str
+
+
+def find(model: str, revision: str | None = None) -> Checkpoint | None:
+    """The checkpoint, if it is a folder or has been downloaded."""
+    folder = Path(model).expanduser()
+    if folder.is_dir():
+        if not _is_whole(folder):
+            raise FinenameError(f"{folder} is not a model: it lacks config.json or the weights.")
+        return Checkpoint(str(folder.resolve()), folder, _fingerprint(folder))
+    try:
+        folder = _snapshot(model, revision, _SETTINGS_FILES, offline=True)
+    except (OSError, ValueError):
+        return None
+    return Checkpoint(model, folder, folder.name) if _is_whole(folder) else None
+
+
+def fetch(model: str, revision: str | None = None) -> Checkpoint:
+    """The checkpoint, downloaded first if need be."""
+    if found := find(model, revision):
+        return found
+    try:
+        # The weights come last, so that their presence shows a finished download.
+        for files in (_SETTINGS_FILES, *([weights] for weights in _WEIGHT_FORMATS)):
+            folder = _snapshot(model, revision, files, offline=False)
+            if _is_whole(folder):
+                return Checkpoint(model, folder, folder.name)
+    except Exception as error:  # The hub client raises from several unrelated families.
+        cause = (str(error).strip() or repr(error)).splitlines()[0].split(". ")[0].rstrip(".")
+        raise FinenameError(
+            f"The model {model} is not on this machine and could not be downloaded ({cause})."
+        ) from error
+    raise FinenameError(f"The model {model} has no weights that transformers can load.")
+
+
+def _snapshot(model: str, revision: str | None, files: list[str], *, offline: bool) -> Path:
+    return Path(
+        snapshot_download(model, revision=revision, allow_patterns=files, local_files_only=offline)
+    )
+
+
+def _is_whole(folder: Path) -> bool:
+    weights = [path for pattern in _WEIGHT_FORMATS for path in folder.glob(pattern)]
+    if not weights or not (folder / "config.json").is_file():
+        return False
+    # Shards are named model-00001-of-00004.safetensors.
+    _, sharded, shards = weights[0].stem.rpartition("-of-")
+    return not sharded or len(weights) >= int(shards)
+
+
+def _fingerprint(folder: Path) -> str:
+    """Stands in for a revision: the same for a copy of the folder, new for retrained weights."""
+    digest = hashlib.sha256()
+    for pattern in (*_SETTINGS_FILES, *_WEIGHT_FORMATS):
+        for path in sorted(folder.glob(pattern)):
+            with path.open("rb") as file:
+                digest.update(hashlib.file_digest(file, "sha256").digest())
+    return digest.hexdigest()[:40]
