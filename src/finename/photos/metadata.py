@@ -1,0 +1,124 @@
+"""What EXIF says about a photo. A damaged field is left out, and never fails the photo."""
+
+import math
+import re
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import date, datetime
+from typing import Any
+
+from PIL import Image
+from PIL.ExifTags import GPS, IFD, Base
+
+_Tags = Mapping[int, Any]
+
+_TIME = re.compile(r"(\d{4})[:/-](\d\d)[:/-](\d\d)[ T](\d\d):(\d\d):(\d\d)")
+_OFFSET = re.compile(r"[+-](0\d|1[0-4]):[0-5]\d")
+_YEAR_OF_FIRST_PHOTO = 1826
+# Where a clock that was never set starts: QuickTime's, Unix's and FAT's.
+_EPOCHS = (date(1904, 1, 1), date(1970, 1, 1), date(1980, 1, 1))
+
+
+@dataclass(frozen=True, slots=True)
+class Metadata:
+    """The fields that finename uses. `Photo` describes them."""
+
+    orientation: int = 1
+    taken_at: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+    camera: str | None = None
+
+
+def read_metadata(image: Image.Image) -> Metadata:
+    """Read the metadata of an opened image."""
+    with suppress(Exception):  # Pillow raises many types for damaged EXIF.
+        return _interpret(image.getexif())
+    return Metadata()
+
+
+def read_tiff_metadata(data: bytes) -> Metadata | None:
+    """Read the metadata of a file that is built on TIFF, as most RAW formats are, else None."""
+    with suppress(Exception):
+        exif = Image.Exif()
+        exif.load(data)
+        return _interpret(exif)
+    return None
+
+
+def _interpret(exif: Image.Exif) -> Metadata:
+    orientation = exif.get(Base.Orientation)
+    latitude, longitude = _position(_directory(exif, IFD.GPSInfo))
+    return Metadata(
+        orientation=int(orientation) if orientation and orientation in range(1, 9) else 1,
+        # DNG and NEF may keep the time in the main directory.
+        taken_at=_taken_at(_directory(exif, IFD.Exif)) or _taken_at(exif),
+        latitude=latitude,
+        longitude=longitude,
+        camera=_camera(exif),
+    )
+
+
+def _directory(exif: Image.Exif, pointer: IFD) -> _Tags:
+    with suppress(Exception):  # A bad pointer must not cost the orientation.
+        return exif.get_ifd(pointer)
+    return {}
+
+
+def _text(tags: _Tags, tag: int) -> str:
+    value = tags.get(tag)
+    if isinstance(value, bytes):
+        value = value.decode("ascii", "replace")
+    return " ".join(value.partition("\0")[0].split()) if isinstance(value, str) else ""
+
+
+def _taken_at(tags: _Tags) -> str | None:
+    # The plain DateTime tag is no fallback: editors set it to the time of the edit.
+    for time_tag, offset_tag in (
+        (Base.DateTimeOriginal, Base.OffsetTimeOriginal),
+        (Base.DateTimeDigitized, Base.OffsetTimeDigitized),
+    ):
+        if time := _plausible_time(_text(tags, time_tag)):
+            offset = _text(tags, offset_tag)
+            return time.isoformat() + (offset if _OFFSET.fullmatch(offset) else "")
+    return None
+
+
+def _plausible_time(text: str) -> datetime | None:
+    if not (match := _TIME.match(text)):
+        return None
+    try:
+        time = datetime.fromisoformat("{}-{}-{}T{}:{}:{}".format(*match.groups()))
+    except ValueError:
+        return None
+    in_range = _YEAR_OF_FIRST_PHOTO <= time.year <= date.today().year + 1
+    return time if in_range and time.date() not in _EPOCHS else None
+
+
+def _position(gps: _Tags) -> tuple[float, float] | tuple[None, None]:
+    latitude = _degrees(gps.get(GPS.GPSLatitude), _text(gps, GPS.GPSLatitudeRef), ("N", "S"))
+    longitude = _degrees(gps.get(GPS.GPSLongitude), _text(gps, GPS.GPSLongitudeRef), ("E", "W"))
+    # A receiver without a fix writes zeros, or marks its measurement as void.
+    no_fix = latitude == longitude == 0 or _text(gps, GPS.GPSStatus) == "V"
+    if no_fix or not (abs(latitude) <= 90 and abs(longitude) <= 180):
+        return None, None
+    return latitude, longitude
+
+
+def _degrees(value: object, hemisphere: str, hemispheres: tuple[str, str]) -> float:
+    """Convert degrees, minutes and seconds to signed degrees, or to NaN if they make no sense."""
+    parts: tuple[Any, ...] = value if isinstance(value, tuple) else (value,)
+    try:
+        sign = (1, -1)[hemispheres.index(hemisphere[:1].upper())]
+        return sign * math.fsum(float(part) / 60**place for place, part in enumerate(parts[:3]))
+    except (TypeError, ValueError, ZeroDivisionError):
+        return math.nan
+
+
+def _camera(tags: _Tags) -> str | None:
+    make, model = _text(tags, Base.Make), _text(tags, Base.Model)
+    # Many models repeat the brand: "NIKON CORPORATION" makes the "NIKON D850".
+    if model.casefold().startswith(make.casefold().partition(" ")[0]):
+        return model or None
+    return f"{make} {model}".strip()
