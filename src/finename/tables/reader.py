@@ -1,0 +1,143 @@
+"""Read the tables that people type, however their spreadsheet or editor saved them."""
+
+import csv
+import re
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+from finename.tables.header import DELIMITERS, Header, Synonyms, find_header
+from finename.tables.text import TableError, read_lines
+
+_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
+# In prose a comma is followed by a space: "Gull, Herring" is one entry, and "Gull,Larus" is two.
+_CELL_BOUNDARY = re.compile(r'[\t;]|,\S|",')
+
+
+@dataclass(frozen=True)
+class Row:
+    """A row of a table."""
+
+    number: int
+    """The line that it starts on, counted from 1."""
+    cells: Mapping[str, str]
+    """Every column that was asked for, without stray spaces, and empty where there is no value."""
+
+
+def read_table(
+    path: Path,
+    required: Sequence[str],
+    optional: Sequence[str] = (),
+    *,
+    synonyms: Synonyms | None = None,
+    may_be_blank: Collection[str] = (),
+    plain_list: bool = False,
+) -> list[Row]:
+    """Read the named columns of a table that is separated by commas, semicolons or tabs.
+
+    Headings match in any letter case and with any spaces or underscores. A title above the
+    header, empty rows and other columns are passed over.
+
+    Args:
+        path: The file.
+        required: Columns that the header must have, and that every row must fill.
+        optional: Columns to read if they are there.
+        synonyms: Other headings to accept. A column's own name comes first, then each group in
+            turn. Two headings from the same group are an error.
+        may_be_blank: Required columns that a row need not fill.
+        plain_list: Accept a file with no header, as one value of `required[0]` a line.
+
+    Raises:
+        TableError: For a file that is unreadable or ambiguous.
+    """
+    lines = read_lines(path)
+    header = find_header(path, lines, required, optional, synonyms or {})
+    if header is None and not plain_list:
+        names = " and ".join(f'"{column}"' for column in required)
+        raise TableError(path, None, f"found no header row with {names}")
+    if header is None:
+        rows = _list_rows(path, lines, 0, required[:1])
+    elif header.has_one_column:
+        rows = _list_rows(path, lines, header.number, list(header.positions))
+    else:
+        rows = _table_rows(path, lines, header)
+
+    blank = dict.fromkeys((*required, *optional), "")
+    heading_cells = header and {c: header.headings[i] for c, i in header.positions.items()}
+    table = []
+    for number, cells in rows:
+        if cells == heading_cells:  # Tables that were joined end to end repeat their header.
+            continue
+        for column in required:
+            if not cells.get(column) and column not in may_be_blank:
+                raise TableError(path, number, f"the {column} is empty")
+        table.append(Row(number, blank | cells))
+    return table
+
+
+def _list_rows(
+    path: Path, lines: Sequence[str], skip: int, columns: Sequence[str]
+) -> Iterator[tuple[int, dict[str, str]]]:
+    """Read one value a line. With nothing to separate, people leave commas unquoted."""
+    entries = {
+        number: entry
+        for number, line in enumerate(lines[skip:], start=skip + 1)
+        if (entry := line.strip().strip(DELIMITERS + " ").strip())
+    }
+    split = [
+        number
+        for number, entry in entries.items()
+        if _CELL_BOUNDARY.search(entry) and not _QUOTED.fullmatch(entry)
+    ]
+    if 2 * len(split) > len(entries):
+        cause = (
+            f'this looks like several columns; add a header that names each, one as "{columns[0]}",'
+            " or put each line in quotation marks"
+        )
+        raise TableError(path, split[0], cause)
+    for number, entry in entries.items():
+        if quoted := _QUOTED.fullmatch(entry):
+            entry = quoted[1].replace('""', '"').strip()
+        elif entry.startswith('"') and entry.count('"') % 2:
+            raise TableError(path, number, "a quotation mark is not closed on this line")
+        elif "\t" in entry:
+            raise TableError(path, number, "a tab starts a second column, which has no heading")
+        if entry:
+            yield number, dict.fromkeys(columns, entry)
+
+
+def _table_rows(
+    path: Path, lines: Sequence[str], header: Header
+) -> Iterator[tuple[int, dict[str, str]]]:
+    width = len(header.headings)
+    headed = max(position for position, heading in enumerate(header.headings) if heading) + 1
+    for number, cells in _records(path, lines, header):
+        if len(cells) > width and any(cells[headed:]):
+            cause = f"more cells than headings; put any cell with {header.delimiter!r} in quotes"
+            raise TableError(path, number, cause)
+        if len(cells) == 1 and header.delimiter not in cells[0] and _CELL_BOUNDARY.search(cells[0]):
+            cause = f"the cells are not separated by {header.delimiter!r}, as the header's are"
+            raise TableError(path, number, cause)
+        if any(cells):
+            cells += [""] * (width - len(cells))
+            yield number, {column: cells[i] for column, i in header.positions.items()}
+
+
+def _records(path: Path, lines: Sequence[str], header: Header) -> Iterator[tuple[int, list[str]]]:
+    """Split the rows below the header into cells."""
+    # The extra line makes a quotation mark that is left open on the last row span lines too.
+    body = chain(islice(lines, header.number, None), ["\n"])
+    reader = csv.reader(body, delimiter=header.delimiter, skipinitialspace=True)
+    first = header.number + 1
+    try:
+        for cells in reader:
+            last = header.number + reader.line_num
+            # A space after a closing quotation mark is harmless, but one that is never closed
+            # swallows the rows below. So only a row that spans lines is held to the strict rules.
+            if last > first:
+                list(csv.reader(lines[first - 1 : last], reader.dialect, strict=True))
+            yield first, [cell.strip() for cell in cells]
+            first = last + 1
+    except csv.Error as error:
+        raise TableError(path, first, "a quotation mark is not closed") from error
