@@ -96,4 +96,4 @@ def _tidy(cell: str) -> str:
 
 
 def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name.casefold())
+    return unicodedata.normalize("NFC", name.casefold()).replace("\u2019", "'")

@@ -42,4 +42,6 @@ def read_lines(path: Path) -> list[str]:
     if "\0" in text:
         raise TableError(path, None, not_text)
     # Files that were joined end to end have byte-order marks in the middle.
-    return io.StringIO(text.replace("\ufeff", ""), newline=None).readlines()
+    lines = io.StringIO(text.replace("\ufeff", ""), newline=None)
+    # A list pasted from a chat keeps its code fence. Blanking it leaves the line numbers right.
+    return ["\n" if line.startswith("```") else line for line in lines]

@@ -1,0 +1,101 @@
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from finename.errors import FinenameError
+from finename.naming.checklist import ListedName, read_checklist
+
+NAMES = ["Gull, Herring", "Cooper's hawk", "Mōlī"]
+quick = settings(
+    derandomize=True, deadline=None, suppress_health_check=[HealthCheck.function_scoped_fixture]
+)
+
+
+@pytest.fixture
+def read(tmp_path):
+    def write_and_read(text):
+        (tmp_path / "names.txt").write_bytes(text.encode())
+        return read_checklist(tmp_path / "names.txt")
+
+    return write_and_read
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Gull, Herring\nCooper's hawk\nMōlī",
+        "\ufeff Gull,  Herring \r\n\r\nCooper's\xa0hawk\r\nMōlī\r\nCOOPER'S HAWK\r\n",
+        '"Gull, Herring",,\nCooper\'s hawk,,\n,,\nMōlī,,\n',
+        "```text\nGull, Herring\nCooper's hawk\nCooper\u2019s hawk\nMōlī\n```\n",
+        "name\nGull, Herring\nCooper's hawk\nMōlī\n",
+        "My birds\nName\nGull, Herring\nCooper's hawk\nMōlī\n",
+        "My birds\n\nSpecies\nGull, Herring\nCooper's hawk\nMōlī\n",
+        "class;Common Name\nAves;Gull, Herring\nAves;Cooper's hawk\nAves;Mōlī\n",
+        "id\tlabel\n1\tGull, Herring\n2\tCooper's hawk\n3\tMōlī\n",
+    ],
+)
+def test_lists_and_tables_give_the_names_as_spelled(read, text):
+    assert read(text) == [ListedName(name, None, ()) for name in NAMES]
+
+
+def test_quotation_marks_within_a_name_are_kept(read):
+    names = ['"Peace" rose', '12" pan', 'Rosa "Iceberg"']
+    assert [listed.name for listed in read('"Peace" rose\n12" pan\n"Rosa ""Iceberg"""')] == names
+
+
+def test_scientific_names_and_aliases(read):
+    assert read(
+        "name,Latin name,aliases\n"
+        'Herring gull,Larus argentatus,"Gull, Herring; seagull|herring gull"\n'
+        'Wren,NA,"jenny wren, winter wren"\n'
+        ",Bombus muscorum,-\n"
+        "wren,Troglodytes troglodytes,Jenny Wren;stag\n"
+    ) == [
+        ListedName("Herring gull", "Larus argentatus", ("Gull, Herring", "seagull")),
+        ListedName("Wren", "Troglodytes troglodytes", ("jenny wren", "winter wren", "stag")),
+        ListedName("Bombus muscorum", "Bombus muscorum", ()),
+    ]
+
+
+def test_scientific_names_alone_are_the_names(read):
+    assert read("scientificName\nPica pica\n") == [ListedName("Pica pica", "Pica pica", ())]
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("", "no names"),
+        ("name,aliases\n,\n", "no names"),
+        ("name,aliases\n,seagull\n", "row 2: the name is empty"),
+        ("species,class\nWren,Aves\n", 'row 1: both "species" and "class"'),
+        ("bird,count\nWren,2\n", "row 1: this looks like several columns"),
+        ("Wren\nRobin\nMagpie\tPica pica\n", "row 3: a tab starts a second column"),
+        ('Wren\n"Robin\nMagpie\n', "row 2: a quotation mark is not closed"),
+        ("Bottle\nLabel\nCap\n", 'row 2: "Label" could be a header or an entry'),
+        ("name,latin\nRobin,Erithacus\nrobin,Turdus\n", "row 3: .* both Erithacus and Turdus"),
+    ],
+)
+def test_an_empty_or_ambiguous_list_is_refused(read, text, message):
+    with pytest.raises(FinenameError, match=message):
+        read(text)
+
+
+word = st.text("xyzé鳥'", min_size=1, max_size=5)
+name = st.builds(str.join, st.sampled_from([" ", ", ", "-"]), st.lists(word, min_size=1))
+
+
+@quick
+@given(names=st.lists(name, min_size=1, max_size=8), newline=st.sampled_from(["\n", "\r\n"]))
+def test_a_plain_list_is_read_back_without_repeats(read, names, newline):
+    assert [listed.name for listed in read(newline.join(names))] == list(dict.fromkeys(names))
+
+
+@quick
+@given(pieces=st.lists(st.sampled_from(["name", "aliases", "latin", "Wren", *',;\t\n" |'])))
+def test_any_text_gives_distinct_tidy_names_or_a_clear_error(read, pieces):
+    try:
+        names = [listed.name for listed in read("".join(pieces))]
+    except FinenameError:
+        return
+    assert len(set(names)) == len(names) > 0
+    assert all(name and name == name.strip() for name in names)
