@@ -27,6 +27,7 @@ def read(tmp_path):
         "\ufeff Gull,  Herring \r\n\r\nCooper's\xa0hawk\r\nMōlī\r\nCOOPER'S HAWK\r\n",
         '"Gull, Herring",,\nCooper\'s hawk,,\n,,\nMōlī,,\n',
         "```text\nGull, Herring\nCooper's hawk\nCooper\u2019s hawk\nMōlī\n```\n",
+        "sep=,\n# Seen in May\nGull, Herring\nCooper's hawk\nMo\u0304li\u0304\n",
         "name\nGull, Herring\nCooper's hawk\nMōlī\n",
         "My birds\nName\nGull, Herring\nCooper's hawk\nMōlī\n",
         "My birds\n\nSpecies\nGull, Herring\nCooper's hawk\nMōlī\n",
@@ -41,6 +42,10 @@ def test_lists_and_tables_give_the_names_as_spelled(read, text):
 def test_quotation_marks_within_a_name_are_kept(read):
     names = ['"Peace" rose', '12" pan', 'Rosa "Iceberg"']
     assert [listed.name for listed in read('"Peace" rose\n12" pan\n"Rosa ""Iceberg"""')] == names
+
+
+def test_a_hash_starts_a_comment_only_before_a_space(read):
+    assert [listed.name for listed in read("## Stationery\n#2 pencil\n")] == ["#2 pencil"]
 
 
 def test_scientific_names_and_aliases(read):

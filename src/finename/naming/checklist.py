@@ -92,8 +92,9 @@ def _value(cell: str) -> str | None:
 
 
 def _tidy(cell: str) -> str:
-    return " ".join(cell.split())
+    # Text copied from macOS file names has its accents as separate characters.
+    return unicodedata.normalize("NFC", " ".join(cell.split()))
 
 
 def _key(name: str) -> str:
-    return unicodedata.normalize("NFC", name.casefold()).replace("\u2019", "'")
+    return name.casefold().replace("\u2019", "'")

@@ -13,6 +13,8 @@ from finename.tables.text import TableError, read_lines
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 # In prose a comma is followed by a space: "Gull, Herring" is one entry, and "Gull,Larus" is two.
 _CELL_BOUNDARY = re.compile(r'[\t;]|,\S|",')
+# A comment, or Excel's delimiter hint. The space keeps "#2 pencil" an entry.
+_NOT_AN_ENTRY = re.compile(r"#+(\s|$)|sep=$")
 
 
 @dataclass(frozen=True)
@@ -84,6 +86,7 @@ def _list_rows(
         number: entry
         for number, line in enumerate(lines[skip:], start=skip + 1)
         if (entry := line.strip().strip(DELIMITERS + " ").strip())
+        and not _NOT_AN_ENTRY.match(entry)
     }
     split = [
         number
