@@ -3,3 +3,9 @@
 
 class FinenameError(Exception):
     """A problem that the user can put right. Its message is one sentence that names the cause."""
+
+
+def first_clause(error: BaseException) -> str:
+    """The gist of a library's error, short enough to quote inside a sentence."""
+    text = str(error).strip() or type(error).__name__
+    return text.splitlines()[0].split(". ")[0].rstrip(".")

@@ -1,12 +1,13 @@
 """Checkpoints by hub id or folder. After one download, nothing here touches the network."""
 
 import hashlib
+import json
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-from huggingface_hub import snapshot_download
-
-from finename.errors import FinenameError
+from finename.errors import FinenameError, first_clause
+from finename.models import defaults
 
 _SETTINGS_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
 # Repositories often hold the same weights in several formats; one is enough.
@@ -21,13 +22,17 @@ class Checkpoint:
     folder: Path
     revision: str
 
+    def preprocessing(self) -> dict[str, Any]:
+        """The settings of the checkpoint's image processor, or {} where it keeps none apart."""
+        return _settings(self.folder / "preprocessor_config.json")
+
 
 def find(model: str, revision: str | None = None) -> Checkpoint | None:
     """The checkpoint, if it is a folder or has been downloaded."""
     folder = Path(model).expanduser()
     if folder.is_dir():
         if not _is_whole(folder):
-            raise FinenameError(f"{folder} is not a model: it lacks config.json or the weights.")
+            raise FinenameError(f"{folder} is not a whole model with its processor and tokenizer.")
         return Checkpoint(str(folder.resolve()), folder, _fingerprint(folder))
     try:
         folder = _snapshot(model, revision, _SETTINGS_FILES, offline=True)
@@ -47,14 +52,17 @@ def fetch(model: str, revision: str | None = None) -> Checkpoint:
             if _is_whole(folder):
                 return Checkpoint(model, folder, folder.name)
     except Exception as error:  # The hub client raises from several unrelated families.
-        cause = (str(error).strip() or repr(error)).splitlines()[0].split(". ")[0].rstrip(".")
         raise FinenameError(
-            f"The model {model} is not on this machine and could not be downloaded ({cause})."
+            f"The model {model} is not on this machine and could not be downloaded "
+            f"({first_clause(error)})."
         ) from error
-    raise FinenameError(f"The model {model} has no weights that transformers can load.")
+    raise FinenameError(f"The model {model} is not an image model that transformers can load.")
 
 
 def _snapshot(model: str, revision: str | None, files: list[str], *, offline: bool) -> Path:
+    from huggingface_hub import snapshot_download
+
+    revision = revision or defaults.REVISIONS.get(model)
     return Path(
         snapshot_download(model, revision=revision, allow_patterns=files, local_files_only=offline)
     )
@@ -62,7 +70,13 @@ def _snapshot(model: str, revision: str | None, files: list[str], *, offline: bo
 
 def _is_whole(folder: Path) -> bool:
     weights = [path for pattern in _WEIGHT_FORMATS for path in folder.glob(pattern)]
-    if not weights or not (folder / "config.json").is_file():
+    config = _settings(folder / "config.json")
+    if not weights or not config:
+        return False
+    # Other programs fetch only the files that they need into the same hub cache.
+    if not any(folder.glob("*processor_config.json")):
+        return False
+    if "text_config" in config and not (folder / "tokenizer_config.json").is_file():
         return False
     # Shards are named model-00001-of-00004.safetensors.
     _, sharded, shards = weights[0].stem.rpartition("-of-")
@@ -77,3 +91,13 @@ def _fingerprint(folder: Path) -> str:
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
     return digest.hexdigest()[:40]
+
+
+def _settings(path: Path) -> dict[str, Any]:
+    try:
+        settings: dict[str, Any] = json.loads(path.read_bytes())
+    except FileNotFoundError:
+        return {}
+    except ValueError as error:
+        raise FinenameError(f"{path} is damaged ({error}).") from error
+    return settings

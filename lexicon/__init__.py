@@ -1,0 +1,1 @@
+"""Builds the lexicon that ships in the package. Run `python -m lexicon`."""

@@ -1,0 +1,21 @@
+"""SQLite, set up once for every file that the program keeps."""
+
+import sqlite3
+from pathlib import Path
+
+_BUSY_SECONDS = 60
+
+
+def connect(path: Path, *, durable: bool) -> sqlite3.Connection:
+    """Open or create a database. `with connection:` is a transaction that takes the write lock.
+
+    No crash damages either kind. A durable one also keeps its last commit through a power cut.
+    """
+    connection = sqlite3.connect(
+        path, timeout=_BUSY_SECONDS, isolation_level="IMMEDIATE", check_same_thread=False
+    )
+    connection.row_factory = sqlite3.Row
+    # The rollback journal, not WAL: it works on network drives, and leaves one file to copy.
+    connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
+    connection.execute("PRAGMA foreign_keys = ON")
+    return connection

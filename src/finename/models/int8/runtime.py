@@ -1,0 +1,64 @@
+"""OpenVINO itself: importing it, and running a graph on every core."""
+
+import sys
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from finename.arrays import Floats
+from finename.machine import cores
+
+# OpenVINO reports its import to an analytics service, unless that package fails to import.
+sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
+
+import openvino as ov
+import openvino.opset15 as op
+
+__all__ = ["Node", "Runner", "floats", "ints", "op", "ov"]
+
+Node = Any
+
+
+def floats(values: object) -> Node:
+    return op.constant(np.array(values, dtype=np.float32, order="C"))
+
+
+def ints(values: object) -> Node:
+    return op.constant(np.array(values, dtype=np.int64))
+
+
+def machine() -> str:
+    """What decides whether int8 arithmetic comes out right."""
+    core = ov.Core()
+    traits = [core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
+    return f"{traits} {ov.get_version()}"
+
+
+class Runner:
+    """Runs a graph on one input at a time in each of as many streams as suit the machine.
+
+    Without batches, a vector cannot depend on which photos came with it.
+    """
+
+    def __init__(self, graph: Any) -> None:  # noqa: ANN401
+        settings = {"PERFORMANCE_HINT": "THROUGHPUT", "INFERENCE_PRECISION_HINT": "f32"}
+        settings["NUM_STREAMS"] = str(cores())
+        self._compiled = ov.Core().compile_model(graph, "CPU", settings)
+        self._queue = ov.AsyncInferQueue(self._compiled)
+
+    def __call__(self, inputs: Sequence[Any]) -> Floats:
+        """The graph's first output for each input."""
+        vectors: dict[int, Floats] = {}
+
+        def keep(request: Any, position: int) -> None:  # noqa: ANN401
+            vectors[position] = request.get_output_tensor(0).data[0].copy()
+
+        self._queue.set_callback(keep)
+        for position, single in enumerate(inputs):
+            self._queue.start_async([single[np.newaxis]], position)
+        self._queue.wait_all()
+        return np.stack([vectors[position] for position in range(len(inputs))])
+
+    def every_output(self, single: Any) -> list[Floats]:  # noqa: ANN401
+        return [output[0] for output in self._compiled([single[np.newaxis]]).values()]

@@ -1,0 +1,67 @@
+"""The stack of transformer blocks that all three towers share."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from finename.models.int8.linear import Arithmetic, Linear
+from finename.models.int8.runtime import Node, floats, ints, op
+from finename.models.int8.token_merging import merge_tokens
+
+HEAD_WIDTH = 64
+
+
+@dataclass(frozen=True)
+class Block:
+    """One block's layers, with its layer norms' scales and shifts folded into them."""
+
+    query_key_value: Linear
+    mix: Linear
+    expand: Linear
+    contract: Linear
+    gelu: str
+
+
+def standardise(x: Node) -> Node:
+    """Layer norm without its scale and shift."""
+    return op.mvn(x, ints([-1]), True, 1e-6, "inside_sqrt")
+
+
+def transform(
+    x: Node,
+    blocks: Sequence[Block],
+    arithmetic: Arithmetic,
+    *,
+    merges: Mapping[int, int],
+    only_token: int | None = None,
+) -> tuple[Node, Node]:
+    """Run `x` (1, tokens, width) through the blocks, giving the tokens and their sizes.
+
+    `merges` says how many tokens to merge away in which block. With `only_token`, the last block
+    computes that token alone.
+    """
+    _, count, width = x.get_output_shape(0)
+    sizes, size_bias = floats(np.ones((1, count, 1))), None
+    for depth, block in enumerate(blocks):
+        projected = arithmetic.apply(f"{depth}.qkv", block.query_key_value, standardise(x))
+        query, key, value = map(_split_heads, op.split(projected, ints(2), 3).outputs())
+        if only_token is not None and block is blocks[-1]:
+            query = op.gather(query, ints([only_token]), ints(2))
+            x = op.gather(x, ints([only_token]), ints(1))
+        attended = op.scaled_dot_product_attention(query, key, value, size_bias)
+        attended = op.reshape(op.transpose(attended, ints([0, 2, 1, 3])), ints([1, -1, width]), False)
+        x = op.add(x, arithmetic.apply(f"{depth}.mix", block.mix, attended))
+        if depth in merges:
+            x, sizes = merge_tokens(x, sizes, op.reduce_mean(key, ints([1]), False), merges[depth])
+            # A token that stands for several patches draws as much attention as they would.
+            size_bias = op.reshape(op.log(sizes), ints([1, 1, 1, -1]), False)
+        expanded = arithmetic.apply(f"{depth}.expand", block.expand, standardise(x))
+        activated = op.gelu(expanded, block.gelu)
+        x = op.add(x, arithmetic.apply(f"{depth}.contract", block.contract, activated))
+    return x, sizes
+
+
+def _split_heads(x: Node) -> Node:
+    heads = op.reshape(x, ints([0, 0, -1, HEAD_WIDTH]), True)
+    return op.transpose(heads, ints([0, 2, 1, 3]))

@@ -1,0 +1,128 @@
+"""An LMM that runs on this machine, through transformers."""
+
+import io
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from functools import cached_property
+from typing import Any
+
+from PIL import Image
+
+from finename.models.hub import Checkpoint, fetch
+from finename.models.lmm import (
+    REASONING_TOKENS,
+    CallFailed,
+    LmmUnusable,
+    Question,
+    Reply,
+    without_reasoning,
+)
+
+
+class LocalLmm:
+    """Asks `model`, a hub id or a folder, with greedy decoding.
+
+    The checkpoint is fetched when `identity` is first read. torch is imported, and the weights
+    are loaded, only by the first `ask`, so a run whose replies are all stored pays for neither.
+    """
+
+    concurrency = 1
+
+    def __init__(self, model: str, device: str = "cpu") -> None:
+        self._model = model
+        self._device = device
+        self._extra_tokens = 0
+
+    @cached_property
+    def identity(self) -> str:
+        """The checkpoint's revision stands for the model, so a moved folder keeps its replies."""
+        return json.dumps(["transformers", self._checkpoint.revision, {"decoding": "greedy"}])
+
+    def ask(self, question: Question) -> Reply:
+        """Answer, or raise `CallFailed` or `LmmUnusable`."""
+        with _quietly():
+            reply = self._generate(question)
+            if reply.truncated and not reply.text and not self._extra_tokens:
+                self._extra_tokens = REASONING_TOKENS
+                reply = self._generate(question)
+        if reply.truncated and not reply.text:
+            raise CallFailed(
+                f"The model {self._model} gave no answer: it spent all its tokens on reasoning."
+            )
+        return reply
+
+    @cached_property
+    def _checkpoint(self) -> Checkpoint:
+        return fetch(self._model)
+
+    @cached_property
+    def _loaded(self) -> tuple[Any, Any]:
+        import transformers
+
+        folder = self._checkpoint.folder
+        # Half precision is many times slower on most CPUs.
+        dtype = "float32" if self._device == "cpu" else "auto"
+        try:
+            network: Any = transformers.AutoModelForImageTextToText.from_pretrained(
+                folder, dtype=dtype, trust_remote_code=False
+            )
+            network.to(self._device)
+            processor = transformers.AutoProcessor.from_pretrained(folder, trust_remote_code=False)
+            # Tiles make SmolVLM encode up to 17 images for each photo.
+            if hasattr(processor.image_processor, "do_image_splitting"):
+                processor.image_processor.do_image_splitting = False
+        except Exception as error:  # transformers and torch raise from many unrelated families
+            raise LmmUnusable(
+                f"The model {self._model} cannot be loaded on {self._device} as one that answers "
+                f"questions about images ({_first_sentence(error)})."
+            ) from error
+        return processor, network
+
+    def _generate(self, question: Question) -> Reply:
+        processor, network = self._loaded
+        limit = question.max_tokens + self._extra_tokens
+        try:
+            images = [Image.open(io.BytesIO(jpeg)) for jpeg in question.images]
+            content: list[dict[str, Any]] = [{"type": "image", "image": image} for image in images]
+            content.append({"type": "text", "text": question.prompt})
+            inputs = processor.apply_chat_template(
+                [{"role": "user", "content": content}],
+                add_generation_prompt=True,
+                tokenize=True,
+                return_dict=True,
+                return_tensors="pt",
+            ).to(network.device, dtype=network.dtype)
+            output = network.generate(**inputs, max_new_tokens=limit, do_sample=False, num_beams=1)
+        except Exception as error:
+            raise CallFailed(
+                f"The model {self._model} failed ({_first_sentence(error)})."
+            ) from error
+
+        prompt = inputs["input_ids"][0]
+        answer = output[0] if network.config.is_encoder_decoder else output[0, len(prompt) :]
+        text = processor.decode(answer, skip_special_tokens=True)
+        # Where the chat template opens the reasoning, the reply itself has no opening tag.
+        if processor.decode(prompt[-8:]).rstrip().endswith("<think>"):
+            text = f"<think>{text}"
+        return Reply(without_reasoning(text), len(answer) >= limit, len(prompt), len(answer))
+
+
+@contextmanager
+def _quietly() -> Iterator[None]:
+    """Keep transformers' bars and advice from breaking into the progress display."""
+    from transformers.utils import logging
+
+    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
+    logging.set_verbosity(logging.ERROR)
+    logging.disable_progress_bar()
+    try:
+        yield
+    finally:
+        logging.set_verbosity(verbosity)
+        if had_bars:
+            logging.enable_progress_bar()
+
+
+def _first_sentence(error: Exception) -> str:
+    return (str(error).strip() or repr(error)).splitlines()[0].split(". ")[0].rstrip(".")[:200]

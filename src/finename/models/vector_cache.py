@@ -1,0 +1,63 @@
+"""Vectors on disk, shared by every run on this machine."""
+
+import hashlib
+import sqlite3
+import threading
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from finename.arrays import Floats, unit
+from finename.database import connect
+from finename.errors import FinenameError
+from finename.models.cache import cache_folder
+from finename.models.hub import Checkpoint
+
+
+def as_stored(vectors: Floats) -> Floats:
+    """Unit vectors in half precision, so that a fresh vector equals its cached self."""
+    return unit(vectors.astype(np.float32)).astype(np.float16)
+
+
+class VectorCache:
+    """The vectors of one checkpoint and recipe, by content. Safe to share between threads."""
+
+    def __init__(self, checkpoint: Checkpoint, recipe: str) -> None:
+        # The revision alone names the weights, wherever their folder is.
+        name = hashlib.sha256(f"{checkpoint.revision} {recipe}".encode()).hexdigest()[:24]
+        folder = cache_folder() / "vectors"
+        folder.mkdir(parents=True, exist_ok=True)
+        self._lock = threading.Lock()
+        self._connection = connect(folder / f"{name}.sqlite", durable=False)
+        self._connection.execute(
+            "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL)"
+        )
+
+    def has(self, key: str) -> bool:
+        return self._first("SELECT 1 FROM vectors WHERE key = ?", key) is not None
+
+    def get(self, key: str) -> Floats | None:
+        row = self._first("SELECT vector FROM vectors WHERE key = ?", key)
+        return None if row is None else np.frombuffer(row[0], dtype="<f2")
+
+    def read(self, keys: Sequence[str]) -> Floats:
+        """The vectors of `keys`, one a row. Each must be there."""
+        vectors = [self.get(key) for key in keys]
+        found = [vector for vector in vectors if vector is not None]
+        if len(found) < len(keys):
+            raise FinenameError("The cache was cleared during the run: run the command again.")
+        return np.stack(found)
+
+    def put(self, vectors: Mapping[str, Floats]) -> None:
+        """Store in one transaction. The first vector stored under a key stays."""
+        rows = [(key, as_stored(vector).astype("<f2").tobytes()) for key, vector in vectors.items()]
+        with self._lock, self._connection:
+            self._connection.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
+
+    def close(self) -> None:
+        self._connection.close()
+
+    def _first(self, query: str, key: str) -> sqlite3.Row | None:
+        with self._lock:
+            row: sqlite3.Row | None = self._connection.execute(query, (key,)).fetchone()
+        return row

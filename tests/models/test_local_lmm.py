@@ -1,0 +1,35 @@
+import io
+
+import pytest
+from PIL import Image
+from served_lmm import MODEL
+from skimage import data
+
+from finename.models.lmm import LmmUnusable, Question
+from finename.models.local_lmm import LocalLmm
+
+
+def test_a_real_model_sees_the_photo(capfd):
+    jpeg = io.BytesIO()
+    Image.fromarray(data.chelsea()).save(jpeg, "JPEG")
+    lmm = LocalLmm(MODEL)
+    assert "greedy" in lmm.identity  # downloads the model if need be, which may draw a bar
+    capfd.readouterr()
+
+    reply = lmm.ask(Question("Which animal is this? Answer briefly.", (jpeg.getvalue(),)))
+
+    assert "cat" in reply.text.lower()
+    assert not reply.truncated
+    assert 64 < reply.prompt_tokens < 128  # one image's worth: the photo was not split into tiles
+    assert capfd.readouterr() == ("", "")
+
+
+def test_weights_are_loaded_only_to_ask_and_a_wrong_kind_of_model_is_explained(tmp_path):
+    (tmp_path / "config.json").write_text('{"model_type": "bert"}', encoding="utf-8")
+    (tmp_path / "model.safetensors").write_bytes(b"first")
+    identity = LocalLmm(str(tmp_path)).identity
+    (tmp_path / "model.safetensors").write_bytes(b"retrained")
+    lmm = LocalLmm(str(tmp_path))
+    assert lmm.identity != identity
+    with pytest.raises(LmmUnusable, match="answers questions about images"):
+        lmm.ask(Question("What is this?"))
