@@ -76,6 +76,8 @@ def test_scientific_names_alone_are_the_names(read):
         ("bird,count\nWren,2\n", "row 1: this looks like several columns"),
         ("Wren\nRobin\nMagpie\tPica pica\n", "row 3: a tab starts a second column"),
         ('Wren\n"Robin\nMagpie\n', "row 2: a quotation mark is not closed"),
+        ("Wren\n\x1b[32mRobin\x1b[0m\n", r"row 2: .* invisible character U\+001B"),
+        ("name,aliases\nWren,jenny\x92s wren\n", r"row 2: .* invisible character U\+0092"),
         ("Bottle\nLabel\nCap\n", 'row 2: "Label" could be a header or an entry'),
         ("name,latin\nRobin,Erithacus\nrobin,Turdus\n", "row 3: .* both Erithacus and Turdus"),
     ],

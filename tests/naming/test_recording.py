@@ -55,6 +55,9 @@ def test_rows_for_one_photo_pool_their_names(path):
     [
         (b'{"file": "a.jpg", "nam', "not one whole JSON object"),
         (b'["a.jpg"]', "must be one JSON object"),
+        (b"[", "no list, comment or code fence"),
+        (b"// Dogs", "no list, comment or code fence"),
+        (b"```jsonl", "no list, comment or code fence"),
         (b'{"names": ["Pug"]}', "needs `file`"),
         (b'{"file": "a.jpg", "reply": "Pug"}', "needs `names`"),
         (b'{"file": "a.jpg", "names": [1]}', "needs `names`"),

@@ -35,6 +35,7 @@ def read(tmp_path):
         TRUTH.rstrip(),
         TRUTH.encode("utf-8-sig"),
         TRUTH.encode("utf-16"),
+        TRUTH.encode("utf-16-le"),
         TRUTH.replace("\n", "\r\n"),
         TRUTH.replace("\n", "\r"),
         TRUTH.replace("\n", ",,\n"),
@@ -84,7 +85,6 @@ def test_a_required_cell_can_be_allowed_to_be_blank(read):
         ('file,label\na,"b\nc,"d"\n', "row 2: a quotation mark is not closed"),
         ('file,label\na,b\nc,"d', "row 3: a quotation mark is not closed"),
         (TRUTH.encode("cp1252"), 'save it as "CSV UTF-8"'),
-        ("file,label".encode("utf-16-le"), 'save it as "CSV UTF-8"'),
         (b"PK\3\4\x14\0\6\0", 'save it as "CSV UTF-8"'),
     ],
 )

@@ -23,6 +23,8 @@ _SYNONYMS: Synonyms = {
 }
 # How spreadsheets, R and people write "no value".
 _PLACEHOLDERS = frozenset({"-", "?", "na", "n/a", "#n/a", "nan", "null", "none"})
+# All but those that count as white space. Terminal colour codes start with one.
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
 
 
 @dataclass(frozen=True)
@@ -59,6 +61,9 @@ def read_checklist(path: Path) -> list[ListedName]:
 
 
 def _listed_name(path: Path, row: Row) -> ListedName:
+    if control := _CONTROL.search("".join(row.cells.values())):
+        cause = f"a name holds the invisible character U+{ord(control[0]):04X}; type it again"
+        raise TableError(path, row.number, cause)
     scientific_name = _value(row.cells["scientific_name"])
     # Many insects and plants have no common name.
     name = _value(row.cells["name"]) or scientific_name or _tidy(row.cells["name"])

@@ -70,14 +70,14 @@ def _read_text(path: Path) -> str:
 
 
 def _parse_row(line: str) -> tuple[str, Naming]:
+    if not line.startswith("{"):
+        raise ValueError("each line must be one JSON object, with no list, comment or code fence")
     try:
         row = json.loads(line)
     except json.JSONDecodeError as error:
         raise ValueError(
             f"it is not one whole JSON object ({error.msg}: column {error.colno})"
         ) from None
-    if not isinstance(row, dict):
-        raise ValueError("each line must be one JSON object, with `file` and `names`")
     file, names = row.get("file"), row.get("names")
     if not isinstance(file, str) or not file.strip():
         raise ValueError("it needs `file`, the path of a photo")

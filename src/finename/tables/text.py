@@ -1,9 +1,8 @@
 """Read the lines of a text file that a person saved."""
 
 import io
+import json
 from pathlib import Path
-
-import webencodings  # type: ignore[import-untyped]
 
 from finename.errors import FinenameError
 
@@ -22,7 +21,7 @@ class TableError(FinenameError):
 
 
 def read_lines(path: Path) -> list[str]:
-    """Read UTF-8, or UTF-16 with a byte-order mark, as lines that end in a plain line feed.
+    """Read UTF-8 or UTF-16, as lines that end in a plain line feed.
 
     That is what Notepad saves, and Excel as "CSV UTF-8" or "Unicode Text". Nothing in a file says
     which legacy code page it is in, so such a file is refused sooner than misspell a name.
@@ -36,7 +35,7 @@ def read_lines(path: Path) -> list[str]:
         raise TableError(path, None, f"larger than the limit of {MAX_TABLE_BYTES // 10**6} MB")
     not_text = 'this is not UTF-8 text; save it as "CSV UTF-8" or as UTF-8 plain text'
     try:
-        text, _ = webencodings.decode(data, "utf-8", errors="strict")
+        text = data.decode(json.detect_encoding(data))  # The standard library's reader of BOMs.
     except UnicodeDecodeError as error:
         raise TableError(path, None, not_text) from error
     if "\0" in text:
