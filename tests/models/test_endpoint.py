@@ -45,6 +45,8 @@ def test_the_request_is_minimal_and_the_reply_carries_its_usage(connect):
     }
     assert (request.body["temperature"], request.token_limit, request.key) == (0, 64, KEY)
     assert (request.prompt, request.images) == ("Which breed?", [b"\xff\xd8photo"])
+    image_part = request.body["messages"][0]["content"][0]
+    assert image_part["image_url"]["url"].startswith("data:image/jpeg;base64,")
 
 
 def test_a_keyless_server_needs_no_key(connect, monkeypatch):
@@ -125,9 +127,11 @@ def test_reasoning_is_not_the_answer(connect, response):
 
 @pytest.mark.parametrize("content", [None, "", "<think>A pug, or"])
 def test_truncation_with_no_answer_is_retried_with_room_and_then_fails(connect, content):
-    with ScriptedEndpoint(answer(content, finish_reason="length")) as server:
-        with pytest.raises(CallFailed, match="all its tokens on reasoning"):
-            connect(server.url).ask(QUESTION)
+    with (
+        ScriptedEndpoint(answer(content, finish_reason="length")) as server,
+        pytest.raises(CallFailed, match="all its tokens on reasoning"),
+    ):
+        connect(server.url).ask(QUESTION)
     assert [request.token_limit > 8000 for request in server.requests] == [False, True]
 
 
@@ -239,9 +243,11 @@ def test_a_missing_v1_is_suggested(connect):
 @pytest.mark.parametrize("secret", [KEY, "hunter2"])
 def test_an_echoed_key_is_never_shown(connect, monkeypatch, status, secret):
     monkeypatch.setenv("FINENAME_API_KEY", secret)
-    with ScriptedEndpoint(error(status, f"Bad header:\nBearer {secret}")) as server:
-        with pytest.raises((CallFailed, LmmUnusable)) as raised:
-            connect(server.url).ask(QUESTION)
+    with (
+        ScriptedEndpoint(error(status, f"Bad header:\nBearer {secret}")) as server,
+        pytest.raises((CallFailed, LmmUnusable)) as raised,
+    ):
+        connect(server.url).ask(QUESTION)
     assert secret not in "".join(traceback.format_exception(raised.value))
     assert "\n" not in str(raised.value)
 

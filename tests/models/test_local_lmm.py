@@ -1,22 +1,25 @@
-import io
-
 import pytest
 from PIL import Image
-from served_lmm import MODEL
+from served_lmm import MODEL, served_lmm
 from skimage import data
 
+from finename.models.endpoint import Endpoint
 from finename.models.lmm import LmmUnusable, Question
 from finename.models.local_lmm import LocalLmm
+from finename.photos.jpeg import encode_jpeg
 
 
-def test_a_real_model_sees_the_photo(capfd):
-    jpeg = io.BytesIO()
-    Image.fromarray(data.chelsea()).save(jpeg, "JPEG")
+@pytest.fixture
+def cat():
+    return encode_jpeg(Image.fromarray(data.chelsea()), 1024)
+
+
+def test_a_real_model_sees_the_photo(cat, capfd):
     lmm = LocalLmm(MODEL)
     assert "greedy" in lmm.identity  # downloads the model if need be, which may draw a bar
     capfd.readouterr()
 
-    reply = lmm.ask(Question("Which animal is this? Answer briefly.", (jpeg.getvalue(),)))
+    reply = lmm.ask(Question("Which animal is this? Answer briefly.", (cat,)))
 
     assert "cat" in reply.text.lower()
     assert not reply.truncated
@@ -24,8 +27,18 @@ def test_a_real_model_sees_the_photo(capfd):
     assert capfd.readouterr() == ("", "")
 
 
+def test_a_real_server_takes_the_request_and_its_model_sees_the_photo(cat):
+    # The schema is there because `transformers serve` is strict about the fields it takes.
+    question = Question("Which animal is this? Answer briefly.", (cat,), {"type": "object"}, 16)
+    with served_lmm() as url:
+        reply = Endpoint(MODEL, url, timeout=600).ask(question)
+    assert "cat" in reply.text.lower()
+    assert reply.prompt_tokens > 64
+
+
 def test_weights_are_loaded_only_to_ask_and_a_wrong_kind_of_model_is_explained(tmp_path):
     (tmp_path / "config.json").write_text('{"model_type": "bert"}', encoding="utf-8")
+    (tmp_path / "preprocessor_config.json").write_text("{}", encoding="utf-8")
     (tmp_path / "model.safetensors").write_bytes(b"first")
     identity = LocalLmm(str(tmp_path)).identity
     (tmp_path / "model.safetensors").write_bytes(b"retrained")

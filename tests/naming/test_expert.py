@@ -76,6 +76,21 @@ def test_each_style_uses_its_share_of_the_profile(hire, style, words):
     assert [word for word in ("bird", "species", "ornithologist") if word in prompt] == words
 
 
+@pytest.mark.parametrize(
+    ("content", "names"),
+    [
+        ("This is a **Barn Owl**, perched on a post.", ("Barn Owl",)),
+        ('{"colour": "white", "confidence": "high"}', ()),
+    ],
+)
+def test_a_reply_that_ignores_the_schema_is_checked_here(hire, content, names):
+    with ScriptedEndpoint(answer(content)) as server:
+        ((_, naming),) = hire(server).name(BIRDS, PHOTOS[:1])
+    (request,) = server.requests
+    assert "response_format" in request.body
+    assert (naming.names, naming.reply) == (names, content)
+
+
 def test_a_partial_profile_is_noted_and_used(hire, notes):
     with ScriptedEndpoint([answer('{"category": "bird"}'), birder]) as server:
         expert = hire(server)

@@ -6,6 +6,11 @@ from PIL import Image
 from PIL.ExifTags import Base
 
 
+def test_a_copy_under_another_name_is_the_same_photo(opened):
+    data = encoded(scene())
+    assert opened(data, "a.jpg") == opened(data, "a (copy).JPEG") != opened(encoded(noise()))
+
+
 @pytest.mark.parametrize("orientation", [2, 5, 6, 8])
 @pytest.mark.parametrize("file_format", ["JPEG", "PNG", "TIFF", "WEBP", "AVIF"])
 def test_edited_metadata_leaves_the_digest(opened, file_format, orientation):

@@ -2,6 +2,7 @@
 
 import io
 import json
+import logging
 from collections.abc import Iterator
 from contextlib import contextmanager
 from functools import cached_property
@@ -9,6 +10,7 @@ from typing import Any
 
 from PIL import Image
 
+from finename.errors import first_clause
 from finename.models.hub import Checkpoint, fetch
 from finename.models.lmm import (
     REASONING_TOKENS,
@@ -68,14 +70,15 @@ class LocalLmm:
                 folder, dtype=dtype, trust_remote_code=False
             )
             network.to(self._device)
-            processor = transformers.AutoProcessor.from_pretrained(folder, trust_remote_code=False)
+            processors: Any = transformers.AutoProcessor
+            processor = processors.from_pretrained(folder, trust_remote_code=False)
             # Tiles make SmolVLM encode up to 17 images for each photo.
             if hasattr(processor.image_processor, "do_image_splitting"):
                 processor.image_processor.do_image_splitting = False
         except Exception as error:  # transformers and torch raise from many unrelated families
             raise LmmUnusable(
                 f"The model {self._model} cannot be loaded on {self._device} as one that answers "
-                f"questions about images ({_first_sentence(error)})."
+                f"questions about images ({first_clause(error)})."
             ) from error
         return processor, network
 
@@ -95,9 +98,7 @@ class LocalLmm:
             ).to(network.device, dtype=network.dtype)
             output = network.generate(**inputs, max_new_tokens=limit, do_sample=False, num_beams=1)
         except Exception as error:
-            raise CallFailed(
-                f"The model {self._model} failed ({_first_sentence(error)})."
-            ) from error
+            raise CallFailed(f"The model {self._model} failed ({first_clause(error)}).") from error
 
         prompt = inputs["input_ids"][0]
         answer = output[0] if network.config.is_encoder_decoder else output[0, len(prompt) :]
@@ -111,18 +112,15 @@ class LocalLmm:
 @contextmanager
 def _quietly() -> Iterator[None]:
     """Keep transformers' bars and advice from breaking into the progress display."""
-    from transformers.utils import logging
+    import transformers
 
-    verbosity, had_bars = logging.get_verbosity(), logging.is_progress_bar_enabled()
-    logging.set_verbosity(logging.ERROR)
-    logging.disable_progress_bar()
+    output: Any = transformers.logging
+    verbosity, had_bars = output.get_verbosity(), output.is_progress_bar_enabled()
+    output.set_verbosity(logging.ERROR)
+    output.disable_progress_bar()
     try:
         yield
     finally:
-        logging.set_verbosity(verbosity)
+        output.set_verbosity(verbosity)
         if had_bars:
-            logging.enable_progress_bar()
-
-
-def _first_sentence(error: Exception) -> str:
-    return (str(error).strip() or repr(error)).splitlines()[0].split(". ")[0].rstrip(".")[:200]
+            output.enable_progress_bar()

@@ -26,11 +26,11 @@ _BRACKETED_BINOMIAL = re.compile(rf"\s*\([*_]*({_BINOMIAL})[*_]*\)")
 _BOLD = re.compile(r"\*\*([^*\n:]+)\*\*(?!:)")
 _SENTENCE_END = re.compile(r"(?<!\bSt)(?<!\bvar)(?<!\b[A-Z])[.!?](?:\s+|$)|\n+|。")
 _LINKING_VERB = re.compile(
-    r"\b(?:is|are|[Ii]t['\u2019]s|[Tt]hat['\u2019]s|(?:appears?|seems?) to be|(?:could|may|might) be"
-    r"|looks? like|shows|depicts|features)\s+"
+    r"\b(?:is|are|[Ii]t['\u2019]s|[Tt]hat['\u2019]s|(?:appears?|seems?) to be"
+    r"|(?:could|may|might) be|looks? like|shows|depicts|features)\s+"
 )
 _DENIAL = re.compile(
-    r"\b(?:no|not|cannot|unable|sorry|impossible|difficult|hard to|too|unclear)\b(?!-)"
+    r"(?<!-)\b(?:no|not|cannot|unable|sorry|impossible|difficult|hard to|too|unclear)\b(?!-)"
     r"|n['\u2019]t\b",
     re.IGNORECASE,
 )

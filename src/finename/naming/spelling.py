@@ -21,7 +21,8 @@ _SENTENCE = re.compile(
 _NO_ANSWER = re.compile(
     r"(?:none|null|nil|n/?a|no|yes|nothing|string|other|(?:common |scientific )?name)$"
     r"|(?:unknown|unidentifi\w+|unclear|uncertain|unsure|undetermined|indeterminate|unable|sorry"
-    r"|cannot|can['\u2019]t|as an ai|no (?:clear|subject)|not (?:sure|known|applicable|available))\b",
+    r"|cannot|can['\u2019]t|as an ai|no (?:clear|subject)"
+    r"|not (?:sure|known|applicable|available))\b",
     re.IGNORECASE,
 )
 # Only endings that are surely plural: Iris, Cosmos, Great Pyrenees and Canterbury bells are not.
