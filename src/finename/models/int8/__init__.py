@@ -3,3 +3,6 @@
 The graphs are written out here instead of traced from torch. That needs no torch at run time, and
 allows what a converter does not: a quantisation scale for each token, and token merging.
 """
+
+# Names the arithmetic and the merges. Any change to those needs a new one, or caches would mix.
+RECIPE = "int8 v1"

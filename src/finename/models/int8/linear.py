@@ -35,13 +35,14 @@ class Arithmetic(Protocol):
 
 
 class Watched:
-    """Plain fp32, remembering each layer's input so that it can be made an output."""
+    """Plain fp32, with a node for the mean and the mean square of each layer's input."""
 
     def __init__(self) -> None:
-        self.inputs: dict[str, Node] = {}
+        self.moments: dict[str, Node] = {}
 
     def apply(self, name: str, layer: Linear, x: Node) -> Node:
-        self.inputs[name] = x
+        powers = (x, op.multiply(x, x))
+        self.moments[name] = op.concat([op.reduce_mean(p, ints([1]), True) for p in powers], 1)
         return layer(x)
 
 
@@ -53,17 +54,16 @@ class Int8:
     what ruins int8 with one scale for the whole tensor.
     """
 
-    # Sample inputs of each layer: (tokens, features).
-    samples: Mapping[str, Floats]
+    # The mean and mean square of each layer's input on samples: (2, features).
+    moments: Mapping[str, Floats]
     # 127, or 63 for processors whose 16-bit sums overflow.
     largest_weight: int
 
     def apply(self, name: str, layer: Linear, x: Node) -> Node:
-        sample = self.samples[name]
-        mean = sample.mean(axis=0)
+        mean, mean_square = self.moments[name]
         # GELU's output is mostly near zero already, and centring it would cost a pass.
         centre = np.zeros_like(mean) if name.endswith("contract") else mean
-        smoothing = _smoothing(sample - centre, layer.weight)
+        smoothing = _smoothing(np.sqrt(np.maximum(mean_square - centre**2, 0)), layer.weight)
         smoothed = layer.after(smoothing, centre)
 
         step = np.abs(smoothed.weight).max(axis=1, keepdims=True) / self.largest_weight + 1e-12
@@ -81,9 +81,8 @@ class Int8:
         return op.add(product, floats(smoothed.bias + rounding_drift))
 
 
-def _smoothing(sample: Floats, weight: Floats) -> Floats:
+def _smoothing(input_size: Floats, weight: Floats) -> Floats:
     """Shares each feature's range evenly between input and weight (SmoothQuant, Xiao et al.)."""
-    input_size = np.sqrt(np.square(sample).mean(axis=0))
     # The floor is for features that the few sample photos happen not to excite.
     input_size = np.maximum(input_size, 0.2 * np.median(input_size))
     weight_size = np.sqrt(np.square(weight).mean(axis=0)) + 1e-8

@@ -48,17 +48,18 @@ class Runner:
         self._queue = ov.AsyncInferQueue(self._compiled)
 
     def __call__(self, inputs: Sequence[Any]) -> Floats:
-        """The graph's first output for each input."""
-        vectors: dict[int, Floats] = {}
+        """The graph's first output, with a row for each input."""
+        return self.every_output(inputs)[0]
+
+    def every_output(self, inputs: Sequence[Any]) -> list[Floats]:
+        results: dict[int, list[Floats]] = {}
 
         def keep(request: Any, position: int) -> None:  # noqa: ANN401
-            vectors[position] = request.get_output_tensor(0).data[0].copy()
+            results[position] = [tensor.data[0].copy() for tensor in request.output_tensors]
 
         self._queue.set_callback(keep)
         for position, single in enumerate(inputs):
             self._queue.start_async([single[np.newaxis]], position)
         self._queue.wait_all()
-        return np.stack([vectors[position] for position in range(len(inputs))])
-
-    def every_output(self, single: Any) -> list[Floats]:  # noqa: ANN401
-        return [output[0] for output in self._compiled([single[np.newaxis]]).values()]
+        in_order = (results[position] for position in range(len(inputs)))
+        return [np.stack(output) for output in zip(*in_order, strict=True)]

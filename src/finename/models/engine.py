@@ -1,0 +1,79 @@
+"""Picks the way that each model is run here: int8, half precision on a GPU, or plain fp32."""
+
+from collections.abc import Callable
+from functools import cached_property
+from typing import TYPE_CHECKING, TypeVar
+
+from finename.errors import first_clause
+from finename.models import defaults, hub
+from finename.models.device import choose_device
+from finename.models.encoder import Encoder, TextEncoder
+from finename.models.hub import Checkpoint
+from finename.models.torch_encoder import TorchEncoder
+from finename.progress import Progress
+
+if TYPE_CHECKING:
+    from finename.models.int8.encoders import Int8Encoder, Int8TextEncoder
+
+_Fast = TypeVar("_Fast", "Int8Encoder", "Int8TextEncoder")
+
+
+class Engine:
+    """Makes encoders. `exact` asks for plain fp32 on photos decoded at full size."""
+
+    def __init__(self, progress: Progress, *, device: str = "auto", exact: bool = False) -> None:
+        self._progress = progress
+        self._asked_device = device
+        self.exact = exact
+        self._int8_works = True
+        self._torch: dict[Checkpoint, TorchEncoder] = {}
+
+    @cached_property
+    def device(self) -> str:
+        return choose_device(self._asked_device)
+
+    def checkpoint(self, model: str, revision: str | None = None) -> Checkpoint:
+        if found := hub.find(model, revision):
+            return found
+        with self._progress.task(f"Downloading {model}", None):
+            return hub.fetch(model, revision)
+
+    def encoder(self, checkpoint: Checkpoint) -> Encoder:
+        def fast() -> "Int8Encoder":
+            from finename.models.int8.encoders import Int8Encoder
+
+            return Int8Encoder(checkpoint)
+
+        return self._converted(checkpoint, fast) or self._torch_encoder(checkpoint)
+
+    def text_encoder(self, checkpoint: Checkpoint) -> TextEncoder:
+        def fast() -> "Int8TextEncoder":
+            from finename.models.int8.encoders import Int8TextEncoder
+
+            return Int8TextEncoder(checkpoint)
+
+        has_text = checkpoint.model == defaults.ENCODER
+        return (has_text and self._converted(checkpoint, fast)) or self._torch_encoder(checkpoint)
+
+    def _converted(self, checkpoint: Checkpoint, make: Callable[[], _Fast]) -> _Fast | None:
+        is_default = defaults.REVISIONS.get(checkpoint.model) == checkpoint.revision
+        if self.exact or not is_default or not self._int8_works or self.device != "cpu":
+            return None
+        try:
+            encoder = make()
+            if not encoder.tower.is_converted:
+                with self._progress.task(f"Converting {checkpoint.model} to int8, once", None):
+                    encoder.tower.convert()
+        except (ImportError, RuntimeError) as error:
+            self._int8_works = False
+            self._progress.note(
+                f"The fast int8 path cannot run on this machine ({first_clause(error)}), "
+                "so torch is used, which is slower."
+            )
+            return None
+        return encoder
+
+    def _torch_encoder(self, checkpoint: Checkpoint) -> TorchEncoder:
+        if checkpoint not in self._torch:
+            self._torch[checkpoint] = TorchEncoder(checkpoint, self.device, exact=self.exact)
+        return self._torch[checkpoint]

@@ -1,0 +1,82 @@
+"""Makes a tower's int8 graph once for this machine, and checks it against fp32."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from finename.arrays import Floats, unit
+from finename.models.cache import cache_folder
+from finename.models.hub import Checkpoint
+from finename.models.int8.linear import Arithmetic, Int8, Watched
+from finename.models.int8.runtime import Node, Runner, machine, ov
+from finename.models.int8.weights import Weights
+from finename.tables.atomic import replacing
+
+# Sound int8 gives about 0.995, and sums that overflow give far less.
+_LEAST_AGREEMENT = 0.98
+# Without VNNI, products are summed in 16 bits, and only weights of 7 bits cannot overflow them.
+_LARGEST_WEIGHTS = (127, 63)
+
+
+class Int8UnusableError(RuntimeError):
+    """This machine cannot run the int8 graphs correctly. The message says why."""
+
+
+@dataclass(frozen=True)
+class Tower:
+    """One network. `samples` gives the inputs to calibrate on, which are never a user's."""
+
+    checkpoint: Checkpoint
+    recipe: str
+    build: Callable[[Weights, Arithmetic], tuple[Node, Node]]
+    samples: Callable[[], Sequence[Any]]
+
+    @property
+    def _file(self) -> Path:
+        identity = f"{self.checkpoint.revision} {self.recipe} {machine()}"
+        return cache_folder() / "int8" / f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}.xml"
+
+    @property
+    def is_converted(self) -> bool:
+        return self._file.is_file()
+
+    def convert(self) -> None:
+        """Raises `Int8UnusableError` where no int8 graph agrees with fp32."""
+        if not self.is_converted:
+            _save(self._checked_graph(), self._file)
+
+    def load(self) -> Runner:
+        self.convert()
+        return Runner(ov.Core().read_model(self._file))
+
+    def _checked_graph(self) -> Any:  # noqa: ANN401
+        weights, samples = Weights(self.checkpoint), self.samples()
+        reference, moments = self._watch(weights, samples)
+        for largest_weight in _LARGEST_WEIGHTS:
+            parameter, output = self.build(weights, Int8(moments, largest_weight))
+            graph = ov.Model([output], [parameter])
+            agreement = (unit(Runner(graph)(samples)) * unit(reference)).sum(axis=1).mean()
+            if agreement >= _LEAST_AGREEMENT:
+                return graph
+        raise Int8UnusableError(f"its vectors agree with fp32 only to a cosine of {agreement:.2f}")
+
+    def _watch(self, weights: Weights, samples: Sequence[Any]) -> tuple[Floats, dict[str, Floats]]:
+        watched = Watched()
+        parameter, output = self.build(weights, watched)
+        graph = ov.Model([output, *watched.moments.values()], [parameter])
+        vectors, *moments = Runner(graph).every_output(samples)
+        means = (np.mean(moment, axis=0) for moment in moments)
+        return vectors, dict(zip(watched.moments, means, strict=True))
+
+
+def _save(graph: Any, file: Path) -> None:  # noqa: ANN401
+    # The weights land first, so that a graph file is never found without them.
+    with replacing(file) as structure, replacing(file.with_suffix(".bin")) as weights:
+        try:
+            ov.serialize(graph, str(structure), str(weights))
+        except RuntimeError as error:
+            raise OSError(0, "the converted model could not be saved", str(file)) from error

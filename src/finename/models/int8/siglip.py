@@ -1,0 +1,81 @@
+"""The two towers of SigLIP 2 B/16."""
+
+import numpy as np
+from PIL import Image
+
+from finename.arrays import Floats, Ints
+from finename.models.int8.linear import Arithmetic, Linear
+from finename.models.int8.patches import SIDE, embed_patches, pixel_input
+from finename.models.int8.runtime import Node, floats, ints, op
+from finename.models.int8.transformer import HEAD_WIDTH, Block, standardise, transform
+from finename.models.int8.weights import Weights
+
+TEXT_TOKENS = 64
+_WIDTH = 768
+_DEPTH = 12
+# Block: tokens merged away. Merging before the third block costs far more accuracy than time.
+MERGES = {3: 40, 6: 40, 9: 30}
+
+
+def prepare_photo(image: Image.Image) -> Ints:
+    return np.asarray(image.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
+
+
+def photo_tower(weights: Weights, arithmetic: Arithmetic) -> tuple[Node, Node]:
+    """The graph's input and output."""
+    pixels, half = pixel_input(), np.full(3, 0.5)
+    x = embed_patches(pixels, weights.linear("vision_model.embeddings.patch_embedding"), half, half)
+    x = op.add(x, floats(weights["vision_model.embeddings.position_embedding.weight"]))
+    x, sizes = transform(x, _blocks(weights, "vision_model"), arithmetic, merges=MERGES)
+    return pixels, _pool(weights, standardise(x), sizes)
+
+
+def embed_tokens(weights: Weights, tokens: list[int]) -> Floats:
+    """The text tower's input. It was trained on padded text, and fails without the padding."""
+    embedded = weights.rows("text_model.embeddings.token_embedding.weight", [*tokens, 0])
+    return embedded[np.minimum(np.arange(TEXT_TOKENS), len(tokens))]
+
+
+def text_tower(weights: Weights, arithmetic: Arithmetic) -> tuple[Node, Node]:
+    tokens = op.parameter([1, TEXT_TOKENS, _WIDTH], np.float32)
+    x = op.add(tokens, floats(weights["text_model.embeddings.position_embedding.weight"]))
+    blocks = _blocks(weights, "text_model")
+    x, _ = transform(x, blocks, arithmetic, merges={}, only_token=TEXT_TOKENS - 1)
+    head = weights.linear("text_model.head").after(*weights.norm("text_model.final_layer_norm"))
+    return tokens, op.reshape(head(standardise(x)), ints([1, -1]), False)
+
+
+def _blocks(weights: Weights, tower: str) -> list[Block]:
+    def block(at: str) -> Block:
+        attention = weights.linear(*(f"{at}.self_attn.{part}_proj" for part in "qkv"))
+        return Block(
+            attention.after(*weights.norm(f"{at}.layer_norm1")),
+            weights.linear(f"{at}.self_attn.out_proj"),
+            weights.linear(f"{at}.mlp.fc1").after(*weights.norm(f"{at}.layer_norm2")),
+            weights.linear(f"{at}.mlp.fc2"),
+            gelu="tanh",
+        )
+
+    return [block(f"{tower}.encoder.layers.{depth}") for depth in range(_DEPTH)]
+
+
+def _pool(weights: Weights, x: Node, sizes: Node) -> Node:
+    """The attention pooling head, in fp32, since int8 here costs several points of accuracy.
+
+    Its query is a constant, so keys fold into one vector a head, and values follow the pooling.
+    """
+    at = "vision_model.head"
+    matrices = np.split(weights[f"{at}.attention.in_proj_weight"], 3)
+    biases = np.split(weights[f"{at}.attention.in_proj_bias"], 3)
+    query, key, value = map(Linear, matrices, biases)
+    key, value = (part.after(*weights.norm("vision_model.post_layernorm")) for part in (key, value))
+    probe = (query.weight @ weights[f"{at}.probe"].ravel() + query.bias).reshape(-1, 1, HEAD_WIDTH)
+    asked = (probe @ key.weight.reshape(-1, HEAD_WIDTH, _WIDTH))[:, 0] / np.sqrt(HEAD_WIDTH)
+
+    attention = op.softmax(op.add(op.matmul(x, floats(asked), False, True), op.log(sizes)), 1)
+    pooled = op.reshape(op.matmul(attention, x, True, False), ints([-1, 1, _WIDTH]), False)
+    values = op.matmul(pooled, floats(value.weight.reshape(-1, HEAD_WIDTH, _WIDTH)), False, True)
+    values = op.add(op.reshape(values, ints([1, _WIDTH]), False), floats(value.bias))
+    x = weights.linear(f"{at}.attention.out_proj")(values)
+    expand = weights.linear(f"{at}.mlp.fc1").after(*weights.norm(f"{at}.layernorm"))
+    return op.add(x, weights.linear(f"{at}.mlp.fc2")(op.gelu(expand(standardise(x)), "tanh")))

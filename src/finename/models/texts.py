@@ -1,0 +1,23 @@
+"""Sentences to vectors, through the cache."""
+
+from collections.abc import Sequence
+from contextlib import closing
+
+from finename.arrays import Floats, unit
+from finename.models.encoder import TextEncoder
+from finename.models.vector_cache import VectorCache
+from finename.progress import Progress
+
+_BATCH = 64
+
+
+def embed_sentences(encoder: TextEncoder, sentences: Sequence[str], progress: Progress) -> Floats:
+    """A unit vector for each sentence. Only those never seen before reach the model."""
+    with closing(VectorCache(encoder.checkpoint, f"{encoder.recipe} texts")) as cache:
+        if unseen := sorted({text for text in sentences if not cache.has(text)}):
+            with progress.task("Embedding names", len(unseen)) as advance:
+                for start in range(0, len(unseen), _BATCH):
+                    batch = unseen[start : start + _BATCH]
+                    cache.put(dict(zip(batch, encoder.embed_texts(batch), strict=True)))
+                    advance(len(batch))
+        return unit(cache.read(sentences).astype("float32"))

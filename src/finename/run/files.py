@@ -1,0 +1,74 @@
+"""What a run knows of each file in its photo folder."""
+
+import sqlite3
+from collections.abc import Collection, Iterable
+from typing import NamedTuple
+
+from finename.photos.scan import FoundFile
+
+
+class FileRecord(NamedTuple):
+    """A file as it was last read. It has either a `failure` or the `digest` of its photo."""
+
+    path: str
+    size: int
+    mtime_ns: int
+    twin_of: str | None = None
+    failure: str | None = None
+    digest: str | None = None
+    orientation: int = 1
+    width: int = 0
+    height: int = 0
+    truncated: bool = False
+    taken_at: str | None = None
+    latitude: float | None = None
+    longitude: float | None = None
+    camera: str | None = None
+
+    @property
+    def content(self) -> str:
+        """Stands for the upright pixels, and so is the key of their vectors."""
+        return f"{self.digest}/{self.orientation}"
+
+    def describes(self, file: FoundFile) -> bool:
+        """Whether `file` is unchanged, so that it need not be read again."""
+        unchanged = (self.size, self.mtime_ns) == (file.size, file.mtime_ns)
+        return unchanged and not file.problem and not file.twin_of and not self.twin_of
+
+
+def one_per_photo(records: Iterable[FileRecord]) -> list[FileRecord]:
+    """A file for each distinct photo, in order of content, so that no path can sway a fit."""
+    chosen: dict[str, FileRecord] = {}
+    for record in sorted(records, key=lambda r: (bool(r.twin_of), r.orientation, r.path)):
+        if record.digest:
+            chosen.setdefault(record.digest, record)
+    return [chosen[digest] for digest in sorted(chosen)]
+
+
+class Files:
+    _COLUMNS = ", ".join(FileRecord._fields)
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def present(self) -> list[FileRecord]:
+        query = f"SELECT {self._COLUMNS} FROM files WHERE NOT missing ORDER BY path"
+        return list(map(FileRecord._make, self._connection.execute(query)))
+
+    def save(self, records: Collection[FileRecord]) -> None:
+        slots = ", ".join("?" * len(FileRecord._fields))
+        with self._connection:
+            self._connection.executemany(
+                "INSERT OR IGNORE INTO photos (digest) VALUES (?)",
+                [(record.digest,) for record in records if record.digest],
+            )
+            self._connection.executemany(
+                f"INSERT OR REPLACE INTO files ({self._COLUMNS}) VALUES ({slots})", records
+            )
+
+    def mark_missing(self, paths: Iterable[str]) -> None:
+        """The files leave the views, and all that is known of their photos stays."""
+        with self._connection:
+            self._connection.executemany(
+                "UPDATE files SET missing = 1 WHERE path = ?", [(path,) for path in paths]
+            )

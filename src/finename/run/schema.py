@@ -1,0 +1,89 @@
+"""The tables of a run, and how an older run is brought up to date."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
+from finename.errors import FinenameError
+
+# Step n makes format n + 1. A released step never changes: append a new one.
+MIGRATIONS = (
+    """
+    CREATE TABLE places (name TEXT PRIMARY KEY, path TEXT NOT NULL);
+    CREATE TABLE photos (id INTEGER PRIMARY KEY, digest TEXT NOT NULL UNIQUE);
+    CREATE TABLE files (
+        path TEXT PRIMARY KEY,
+        size INTEGER NOT NULL,
+        mtime_ns INTEGER NOT NULL,
+        twin_of TEXT,
+        failure TEXT,
+        digest TEXT REFERENCES photos (digest),
+        orientation INTEGER NOT NULL,
+        width INTEGER NOT NULL,
+        height INTEGER NOT NULL,
+        truncated INTEGER NOT NULL,
+        taken_at TEXT,
+        latitude REAL,
+        longitude REAL,
+        camera TEXT,
+        missing INTEGER NOT NULL DEFAULT 0
+    );
+    CREATE TABLE replies (
+        key TEXT PRIMARY KEY,
+        text TEXT NOT NULL,
+        truncated INTEGER NOT NULL,
+        prompt_tokens INTEGER,
+        completion_tokens INTEGER
+    );
+    CREATE TABLE classes (id INTEGER PRIMARY KEY, description TEXT NOT NULL);
+    CREATE TABLE fits (
+        id INTEGER PRIMARY KEY,
+        made_at TEXT NOT NULL,
+        settings TEXT NOT NULL,
+        inputs TEXT NOT NULL,
+        photos_fingerprint TEXT NOT NULL,
+        lmm_calls INTEGER NOT NULL,
+        classifier BLOB
+    );
+    CREATE TABLE namings (
+        digest TEXT PRIMARY KEY REFERENCES photos (digest),
+        names TEXT NOT NULL,
+        scientific_name TEXT,
+        reply TEXT NOT NULL
+    );
+    CREATE TABLE labels (
+        digest TEXT PRIMARY KEY REFERENCES photos (digest),
+        class_id INTEGER NOT NULL REFERENCES classes,
+        confidence REAL NOT NULL,
+        status TEXT NOT NULL,
+        safe_name TEXT NOT NULL,
+        runners_up TEXT NOT NULL
+    )
+    """,
+)
+
+
+def migrate(connection: sqlite3.Connection, path: Path) -> None:
+    """Apply the missing steps in one transaction, after a backup. A newer format is refused."""
+    version = _version(connection)
+    if version > len(MIGRATIONS):
+        raise FinenameError(
+            f"The run in {path.parent} has format {version}, and this finename reads up to "
+            f"{len(MIGRATIONS)}: upgrade finename."
+        )
+    if version == len(MIGRATIONS):
+        return
+    if version:
+        with closing(sqlite3.connect(path.with_suffix(f".format-{version}.backup"))) as backup:
+            connection.backup(backup)
+    with connection:
+        connection.execute("BEGIN IMMEDIATE")
+        # Read again, since another process may have migrated while this one waited.
+        for step in MIGRATIONS[_version(connection) :]:
+            for statement in step.split(";"):
+                connection.execute(statement)
+        connection.execute(f"PRAGMA user_version = {len(MIGRATIONS)}")
+
+
+def _version(connection: sqlite3.Connection) -> int:
+    return int(connection.execute("PRAGMA user_version").fetchone()[0])
