@@ -5,13 +5,13 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from finename.naming.candidate import Candidate
+from finename.naming.candidate import RARE, Candidate
 
 _BINOMIAL = re.compile(r"([A-Z][a-z]+) ([a-z-]+)(?: [a-z-]+)?")
 
 # (synset offset, branch, lineage). Only species are taken from these: the other synsets below
 # them are groups and roles ("annual", "game fish"), which no photo should be labelled with.
-_ORGANISMS = [
+_ORGANISMS: list[tuple[str, str, tuple[str, ...]]] = [
     ("01861778", "mammals", ("mammal",)),
     ("01503061", "birds", ("bird",)),
     ("01661091", "reptiles", ("reptile",)),
@@ -55,6 +55,12 @@ _THINGS = [
 ]
 # Cars and aircraft have lists of makes and models, which "sedan" and "jetliner" would blur.
 _LEFT_TO_THE_LISTS = {"02958343", "02686568", "03790512"}
+# Old common names that hold a slur. The kind keeps its other names.
+_SLUR = re.compile(
+    r"\b(?:[ck]aff?[ie]r\w*|negro|nigg\w*|squaw(?!k)\w*|jew(?:'?s|fish)?|hottentot\w*|jap|coon"
+    r"|golliwogg?|papoose\w*|coolie)\b",
+    re.IGNORECASE,
+)
 
 
 @dataclass(frozen=True)
@@ -63,9 +69,13 @@ class _Synset:
     hyponyms: tuple[str, ...]
 
 
+def nouns(folder: Path) -> set[str]:
+    return {word for synset in _read(folder / "data.noun").values() for word in synset.words}
+
+
 def entries(folder: Path) -> Iterator[Candidate]:
     synsets = _read(folder / "data.noun")
-    words = {word for synset in synsets.values() for word in synset.words}
+    words = nouns(folder)
     seen = set(_LEFT_TO_THE_LISTS)
 
     def descendants(offset: str) -> Iterator[_Synset]:
@@ -87,13 +97,13 @@ def entries(folder: Path) -> Iterator[Candidate]:
             latin = [w for i, w in enumerate(synset.words) if is_latin(w, first=i == 0)]
             if latin:
                 name, *aliases = [w for w in synset.words if w not in latin] + latin
-                yield Candidate(name, latin[0], tuple(aliases), lineage, branch, rare=True)
+                yield Candidate(name, latin[0], tuple(aliases), lineage, branch, prior=RARE)
     for root, branch, lineage in _THINGS:
         for synset in descendants(root):
             # An object's general name is as good a label as its narrow ones: a cup is a cup.
-            if not synset.hyponyms or branch == "objects":
+            if synset.words and (not synset.hyponyms or branch == "objects"):
                 name, *aliases = synset.words
-                yield Candidate(name, None, tuple(aliases), lineage, branch, rare=True)
+                yield Candidate(name, None, tuple(aliases), lineage, branch, prior=RARE)
 
 
 def _read(path: Path) -> dict[str, _Synset]:
@@ -103,7 +113,8 @@ def _read(path: Path) -> dict[str, _Synset]:
             continue
         fields = line.partition(" | ")[0].split()
         word_count = int(fields[3], 16)
-        words = tuple(word.replace("_", " ") for word in fields[4 : 4 + 2 * word_count : 2])
+        spaced = (word.replace("_", " ") for word in fields[4 : 4 + 2 * word_count : 2])
+        words = tuple(word for word in spaced if not _SLUR.search(word))
         pointers = fields[5 + 2 * word_count :]
         targets = zip(pointers[::4], pointers[1::4], strict=True)
         synsets[fields[0]] = _Synset(words, tuple(to for kind, to in targets if kind == "~"))

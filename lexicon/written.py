@@ -7,7 +7,7 @@ A line `## mammal > dog > terrier` gives the lineage of the entries below it. An
 from collections.abc import Iterator
 from pathlib import Path
 
-from finename.naming.candidate import Candidate
+from finename.naming.candidate import RARE, Candidate
 
 LISTS = Path(__file__).with_name("lists")
 
@@ -31,5 +31,12 @@ def entries(list_name: str) -> Iterator[Candidate]:
             tuple(alias.strip() for alias in aliases.split(";") if alias.strip()),
             lineage,
             branch=list_name.replace("_", " "),
-            rare=line.endswith("*"),
+            prior=RARE if line.endswith("*") else 0.0,
         )
+
+
+def groups(list_name: str) -> Iterator[Candidate]:
+    """The narrow headings of a list, as names: a rose of no listed variety is still a rose."""
+    for lineage in dict.fromkeys(entry.lineage for entry in entries(list_name)):
+        if len(lineage) > 2:
+            yield Candidate(lineage[-1], lineage=lineage[:-1], branch=list_name.replace("_", " "))

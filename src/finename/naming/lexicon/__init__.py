@@ -1,0 +1,82 @@
+"""The built-in names, for users who bring no model and no list."""
+
+from collections.abc import Callable
+from functools import cached_property
+from itertools import groupby
+
+import numpy as np
+
+from finename.arrays import Floats, Ints
+from finename.models import defaults
+from finename.models.encoder import TextEncoder
+from finename.models.hub import Checkpoint
+from finename.naming.candidate import PLAIN, Candidate
+from finename.naming.lexicon.entries import read_entries
+from finename.naming.lexicon.index import NameIndex
+from finename.naming.lexicon.vectors import read_vectors
+from finename.naming.sentences import embed_names
+from finename.naming.vocabulary import Vocabulary
+from finename.progress import Progress
+
+_PROBES_A_BRANCH = 16
+# A branch is embedded when this share of the photos is nearest to one of its probes.
+_LEAST_SHARE = 0.03
+
+
+class Lexicon:
+    """The lexicon as one checkpoint sees it. `text_encoder` is called only if it is needed."""
+
+    def __init__(
+        self, checkpoint: Checkpoint, text_encoder: Callable[[], TextEncoder], progress: Progress
+    ) -> None:
+        self._is_shipped = checkpoint.revision == defaults.REVISIONS[defaults.ENCODER]
+        self._text_encoder = text_encoder
+        self._progress = progress
+
+    @cached_property
+    def entries(self) -> list[Candidate]:
+        return read_entries()
+
+    @cached_property
+    def index(self) -> NameIndex:
+        return NameIndex(self.entries)
+
+    @cached_property
+    def logit_scale(self) -> float:
+        return defaults.LOGIT_SCALE if self._is_shipped else self._text_encoder().logit_scale
+
+    @property
+    def least_fit(self) -> float:
+        """The logit under which a name does not describe a photo, where that is known."""
+        return defaults.LEAST_FIT if self._is_shipped else -np.inf
+
+    @cached_property
+    def at_hand(self) -> Vocabulary:
+        """All of it where its vectors are shipped, and otherwise a few probes from each branch."""
+        if self._is_shipped:
+            return Vocabulary(self.entries, read_vectors(), self.logit_scale)
+        probes = []
+        for branch, members in groupby(self.entries, key=lambda entry: entry.branch):
+            popular = sorted(members, key=lambda entry: -entry.prior)[: 8 * _PROBES_A_BRANCH]
+            probes += popular[:: 1 if branch == PLAIN else -(-len(popular) // _PROBES_A_BRANCH)]
+        return self.embed(probes)
+
+    def for_photos(self, photos: Floats) -> Vocabulary:
+        """The names that might apply to `photos`, whose first columns are this checkpoint's."""
+        kinds = self.at_hand[np.flatnonzero(~self.at_hand.is_plain)]
+        if self._is_shipped:
+            return kinds
+        nearest: Ints = (photos[:, : kinds.vectors.shape[1]] @ kinds.vectors.T).argmax(axis=1)
+        branches, votes = np.unique(
+            [kinds.candidates[i].branch for i in nearest], return_counts=True
+        )
+        chosen = branches[votes >= min(_LEAST_SHARE * len(photos), votes.max())].tolist()
+        self._progress.note(f"These photos call for the names of {', '.join(chosen)}.")
+        return self.embed([entry for entry in self.entries if entry.branch in chosen])
+
+    def embed(self, candidates: list[Candidate]) -> Vocabulary:
+        """Any names, in or out of the lexicon."""
+        vectors = np.zeros((0, 0), dtype=np.float32)
+        if candidates:
+            vectors = embed_names(self._text_encoder(), candidates, self._progress)
+        return Vocabulary(candidates, vectors, self.logit_scale)

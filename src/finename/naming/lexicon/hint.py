@@ -1,0 +1,31 @@
+"""Steers the lexicon by what the user says the photos are of."""
+
+import re
+from collections.abc import Sequence
+from functools import cache
+
+import numpy as np
+
+from finename.arrays import Floats
+from finename.naming.candidate import Candidate
+from finename.naming.spelling import name_key
+
+# For each heading that the hint names. It settles a near tie, and cannot overrule the photo.
+_LOG_ODDS = 3.0
+_LONGEST_HEADING = 3
+
+
+def hinted_odds(candidates: Sequence[Candidate], about: str) -> Floats:
+    """Log odds for each name whose branch or lineage the hint mentions, as "weeds" or "gulls"."""
+    words = re.findall(r"[\w'-]+", about)
+    phrases = {
+        name_key(" ".join(words[start : start + length]))
+        for start in range(len(words))
+        for length in range(1, _LONGEST_HEADING + 1)
+    }
+
+    @cache
+    def mentions(*headings: str) -> int:
+        return len(phrases.intersection(map(name_key, headings)))
+
+    return np.array([_LOG_ODDS * mentions(c.branch, *c.lineage) for c in candidates])
