@@ -1,1 +1,46 @@
-"""Discover, name and label the fine-grained classes in a folder of unlabelled photos."""
+"""Discover, name and label the fine-grained classes in a folder of unlabelled photos.
+
+What this module exports is the whole public API. Every other module may change.
+"""
+
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+from finename.errors import FinenameError
+from finename.progress import Progress
+
+if TYPE_CHECKING:
+    from finename.api import discover, predict
+    from finename.labelling.results import Changes, Label, Result
+    from finename.run.classes import PhotoClass
+
+__all__ = [
+    "Changes",
+    "FinenameError",
+    "Label",
+    "PhotoClass",
+    "Progress",
+    "Result",
+    "discover",
+    "predict",
+]
+
+# Imported on first use, so that `finename --help` need not wait for NumPy.
+_HOMES = {
+    "discover": "finename.api",
+    "predict": "finename.api",
+    "Changes": "finename.labelling.results",
+    "Label": "finename.labelling.results",
+    "Result": "finename.labelling.results",
+    "PhotoClass": "finename.run.classes",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'finename' has no attribute {name!r}")
+    return getattr(import_module(_HOMES[name]), name)
+
+
+def __dir__() -> list[str]:
+    return __all__

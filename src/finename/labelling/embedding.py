@@ -1,24 +1,23 @@
 """Photo files to cached vectors, as a stream: only a few batches of pixels exist at a time."""
 
-from collections import deque
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 
 from finename.arrays import Floats
-from finename.labelling.reading import read_file
-from finename.machine import cores
+from finename.labelling.reading import Reading, read_file
 from finename.models.encoder import Encoder
 from finename.models.vector_cache import VectorCache
+from finename.pages.thumbnails import thumbnail
+from finename.photos.folder import Folder
 from finename.photos.scan import FoundFile
 from finename.run.files import FileRecord
+from finename.threads import in_threads
 
-_In = TypeVar("_In")
-_Out = TypeVar("_Out")
+# About 30 MB. In a larger folder, decoding the contact sheet's photos again is a small part.
+_KEPT_THUMBNAILS = 5000
 
 
 class Embedder:
@@ -26,55 +25,41 @@ class Embedder:
 
     def __init__(self, encoders: Sequence[Encoder]) -> None:
         self.encoders = encoders
+        # By content, made while the pixels were at hand.
+        self.thumbnails: dict[str, bytes] = {}
         self._caches = [VectorCache(encoder.checkpoint, encoder.recipe) for encoder in encoders]
 
     def has(self, content: str) -> bool:
         return all(cache.has(content) for cache in self._caches)
 
-    def vectors(self, contents: Sequence[str]) -> list[Floats]:
-        """For each encoder, the cached vectors of `contents`."""
-        return [cache.read(contents).astype(np.float32) for cache in self._caches]
+    def vectors(self, contents: Sequence[str]) -> Floats:
+        """A row for each of `contents`: its cached vector from each encoder, side by side."""
+        return np.hstack([cache.read(contents) for cache in self._caches], dtype=np.float32)
 
-    def read(self, folder: Path, files: Sequence[FoundFile]) -> Iterator[list[FileRecord]]:
+    def read(self, folder: Folder, files: Sequence[FoundFile]) -> Iterator[list[FileRecord]]:
         """Yield the files' records in batches, each once its vectors are in the cache."""
 
-        def read_one(file: FoundFile) -> tuple[FileRecord, list[Any] | None]:
-            return read_file(folder / file.path, file, self.encoders, lambda c: not self.has(c))
+        def read_one(file: FoundFile) -> Reading:
+            reading = read_file(folder, file, self.encoders, lambda content: not self.has(content))
+            if reading.pixels and len(self.thumbnails) < _KEPT_THUMBNAILS:
+                self.thumbnails[reading.record.content] = thumbnail(reading.pixels)
+            return reading._replace(pixels=None)
 
         size = self.encoders[0].batch_size
-        results = in_threads(read_one, files, ahead=2 * size)
-        while batch := list(islice(results, size)):
-            inputs = {record.content: prepared for record, prepared in batch if prepared}
+        readings = in_threads(read_one, files, ahead=2 * size)
+        while batch := list(islice(readings, size)):
+            inputs = {each.record.content: each.inputs for each in batch if each.inputs}
             for position in range(len(self.encoders)):
-                self._embed(position, {key: each[position] for key, each in inputs.items()})
-            yield [record for record, _ in batch]
+                self.embed(position, {content: each[position] for content, each in inputs.items()})
+            yield [each.record for each in batch]
 
-    def store(self, vectors: Sequence[dict[str, Floats]]) -> None:
-        """Take in vectors that were made elsewhere by the same recipes, by encoder and content."""
-        for cache, by_content in zip(self._caches, vectors, strict=True):
-            cache.put(by_content)
+    def embed(self, encoder: int, inputs: Mapping[str, Any]) -> None:
+        """Cache the vectors of that encoder's prepared `inputs`, unless they are there."""
+        cache = self._caches[encoder]
+        if unseen := [content for content in inputs if not cache.has(content)]:
+            vectors = self.encoders[encoder].embed([inputs[content] for content in unseen])
+            cache.put(dict(zip(unseen, vectors, strict=True)))
 
     def close(self) -> None:
         for cache in self._caches:
             cache.close()
-
-    def _embed(self, position: int, inputs: dict[str, Any]) -> None:
-        cache = self._caches[position]
-        if unseen := [content for content in inputs if not cache.has(content)]:
-            vectors = self.encoders[position].embed([inputs[content] for content in unseen])
-            cache.put(dict(zip(unseen, vectors, strict=True)))
-
-
-def in_threads(work: Callable[[_In], _Out], items: Iterable[_In], *, ahead: int) -> Iterator[_Out]:
-    """Like `map`, on every core, and never more than `ahead` results before the consumer."""
-    pool = ThreadPoolExecutor(cores())
-    pending: deque[Future[_Out]] = deque()
-    try:
-        for item in items:
-            pending.append(pool.submit(work, item))
-            if len(pending) > ahead:
-                yield pending.popleft().result()
-        while pending:
-            yield pending.popleft().result()
-    finally:
-        pool.shutdown(cancel_futures=True)

@@ -1,11 +1,13 @@
 """One photo file to its record and the encoders' inputs, with a single decode."""
 
 from collections.abc import Callable, Sequence
-from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
+
+from PIL import Image
 
 from finename.models.encoder import Encoder
-from finename.photos.loader import PhotoError, open_photo
+from finename.photos.folder import Folder
+from finename.photos.loader import PhotoError
 from finename.photos.scan import FoundFile
 from finename.run.files import FileRecord
 
@@ -13,26 +15,43 @@ from finename.run.files import FileRecord
 _TRY_AGAIN = -1
 
 
+class Reading(NamedTuple):
+    record: FileRecord
+    # One for each encoder, and the pixels that they were made from. None where not decoded.
+    inputs: list[Any] | None = None
+    pixels: Image.Image | None = None
+
+
 def read_file(
-    path: Path, file: FoundFile, encoders: Sequence[Encoder], wanted: Callable[[str], bool]
-) -> tuple[FileRecord, list[Any] | None]:
-    """The inputs are None for a failure, and where the photo's content is not `wanted`."""
+    folder: Folder, file: FoundFile, encoders: Sequence[Encoder], wanted: Callable[[str], bool]
+) -> Reading:
+    """The photo is decoded only if its content is `wanted`."""
     if file.problem:
-        return FileRecord(file.path, file.size, file.mtime_ns, failure=file.problem), None
+        return Reading(FileRecord(file.path, file.size, _TRY_AGAIN, failure=file.problem))
     try:
-        photo = open_photo(path)
+        photo = folder.open(file.path)
         record = FileRecord(
-            *(file.path, file.size, file.mtime_ns, None, None),
-            *(photo.digest, photo.orientation, photo.width, photo.height, photo.truncated),
-            *(photo.taken_at, photo.latitude, photo.longitude, photo.camera),
+            file.path,
+            file.size,
+            file.mtime_ns,
+            digest=photo.digest,
+            orientation=photo.orientation,
+            width=photo.width,
+            height=photo.height,
+            truncated=photo.truncated,
+            taken_at=photo.taken_at,
+            latitude=photo.latitude,
+            longitude=photo.longitude,
+            camera=photo.camera,
         )
         if not wanted(record.content):
-            return record, None
+            return Reading(record)
         # Each encoder gets the size that it would alone, or its cache would mix two recipes.
         pixels = {side: photo.pixels(side) for side in {encoder.min_side for encoder in encoders}}
     except PhotoError as error:
         # A permission or a network drive can be put right without changing the file.
-        passing = isinstance(error.__cause__, OSError) and error.__cause__.errno
-        mtime_ns = _TRY_AGAIN if passing else file.mtime_ns
-        return FileRecord(file.path, file.size, mtime_ns, failure=str(error)), None
-    return record, [encoder.prepare(pixels[encoder.min_side]) for encoder in encoders]
+        may_pass = isinstance(error.__cause__, OSError) and error.__cause__.errno
+        mtime_ns = _TRY_AGAIN if may_pass else file.mtime_ns
+        return Reading(FileRecord(file.path, file.size, mtime_ns, failure=str(error)))
+    inputs = [encoder.prepare(pixels[encoder.min_side]) for encoder in encoders]
+    return Reading(record, inputs, pixels[encoders[0].min_side])

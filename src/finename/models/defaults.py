@@ -10,3 +10,9 @@ REVISIONS = {
     SECOND_ENCODER: "ed25f3a31f01632728cabb09d1542f84ab7b0056",
 }
 DOWNLOAD_BYTES = {ENCODER: 1_540_000_000, SECOND_ENCODER: 88_000_000}
+
+# Of ENCODER, stated here so that a run from the lexicon need not load its text tower.
+LOGIT_SCALE = 112.6689
+# Under ENCODER, nearly every rightly named class has a mean logit above 14, and most classes whose
+# kind is missing from the lexicon have one under 13.
+LEAST_FIT = 13.0

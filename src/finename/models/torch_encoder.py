@@ -49,7 +49,9 @@ class TorchEncoder:
         inputs = self._part("AutoTokenizer")(
             [text.lower() for text in texts],
             padding="max_length" if siglip else "longest",
-            max_length=_SIGLIP_TOKENS if siglip else model.config.text_config.max_position_embeddings,
+            max_length=_SIGLIP_TOKENS
+            if siglip
+            else model.config.text_config.max_position_embeddings,
             truncation=True,
             return_attention_mask=not siglip,
             return_token_type_ids=False,

@@ -2,6 +2,10 @@
 
 from dataclasses import dataclass
 
+RARE = -5.0
+# Branches that are no list of kinds: the user's own list, an LMM's words, and photos of no kind.
+CHECKLIST, SAID, PLAIN = "checklist", "lmm", "plain"
+
 
 @dataclass(frozen=True, slots=True)
 class Candidate:
@@ -12,10 +16,14 @@ class Candidate:
     aliases: tuple[str, ...] = ()
     # From broad to narrow, without the name itself: ("mammal", "dog", "terrier").
     lineage: tuple[str, ...] = ()
-    # The part of the lexicon that it comes from, or "" when it is not in the lexicon.
+    # The part of the lexicon that it comes from, or one of the three above.
     branch: str = ""
-    # Seldom photographed, so it needs more evidence than a familiar name.
-    rare: bool = False
+    # Log odds against an ordinary name: above 0 for a popular kind, RARE for one seldom seen.
+    prior: float = 0.0
+
+    @property
+    def source(self) -> str:
+        return self.branch if self.branch in (CHECKLIST, SAID, PLAIN) else "lexicon"
 
     @property
     def spellings(self) -> tuple[str, ...]:

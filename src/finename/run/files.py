@@ -1,5 +1,6 @@
 """What a run knows of each file in its photo folder."""
 
+import hashlib
 import sqlite3
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -33,7 +34,7 @@ class FileRecord(NamedTuple):
     def describes(self, file: FoundFile) -> bool:
         """Whether `file` is unchanged, so that it need not be read again."""
         unchanged = (self.size, self.mtime_ns) == (file.size, file.mtime_ns)
-        return unchanged and not file.problem and not file.twin_of and not self.twin_of
+        return unchanged and self.twin_of == file.twin_of and not file.problem
 
 
 def one_per_photo(records: Iterable[FileRecord]) -> list[FileRecord]:
@@ -43,6 +44,11 @@ def one_per_photo(records: Iterable[FileRecord]) -> list[FileRecord]:
         if record.digest:
             chosen.setdefault(record.digest, record)
     return [chosen[digest] for digest in sorted(chosen)]
+
+
+def fingerprint(photos: Iterable[FileRecord]) -> str:
+    """Equal for the same photos in the same order, whatever their files are called."""
+    return hashlib.sha256(" ".join(photo.content for photo in photos).encode()).hexdigest()
 
 
 class Files:

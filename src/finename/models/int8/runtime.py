@@ -31,7 +31,9 @@ def ints(values: object) -> Node:
 def machine() -> str:
     """What decides whether int8 arithmetic comes out right."""
     core = ov.Core()
-    traits = [core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")]
+    traits = [
+        core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
+    ]
     return f"{traits} {ov.get_version()}"
 
 

@@ -50,7 +50,9 @@ def transform(
             query = op.gather(query, ints([only_token]), ints(2))
             x = op.gather(x, ints([only_token]), ints(1))
         attended = op.scaled_dot_product_attention(query, key, value, size_bias)
-        attended = op.reshape(op.transpose(attended, ints([0, 2, 1, 3])), ints([1, -1, width]), False)
+        attended = op.reshape(
+            op.transpose(attended, ints([0, 2, 1, 3])), ints([1, -1, width]), False
+        )
         x = op.add(x, arithmetic.apply(f"{depth}.mix", block.mix, attended))
         if depth in merges:
             x, sizes = merge_tokens(x, sizes, op.reduce_mean(key, ints([1]), False), merges[depth])

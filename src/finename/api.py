@@ -1,0 +1,83 @@
+"""The Python API. Each function does what the command of the same name does."""
+
+import os
+from pathlib import Path
+
+from finename.labelling.discovering import Discovery
+from finename.labelling.failures import plain_errors
+from finename.labelling.label_table import write_labels
+from finename.labelling.results import Label, Result
+from finename.labelling.settings import Method, Prompt, Rule, settings_among
+from finename.models.engine import Engine
+from finename.photos.folder import open_folder
+from finename.progress import Progress
+
+PathLike = str | os.PathLike[str]
+
+
+def discover(
+    photos: PathLike,
+    out: PathLike = "finename-run",
+    *,
+    lmm: str | None = None,
+    lmm_url: str | None = None,
+    replies: PathLike | None = None,
+    names: PathLike | None = None,
+    about: str | None = None,
+    method: Method | None = None,
+    max_calls: int | None = None,
+    encoder: str | None = None,
+    exact: bool | None = None,
+    seed: int | None = None,
+    prompt: Prompt | None = None,
+    temperature: float | None = None,
+    rule: Rule | None = None,
+    keep: int | None = None,
+    text_weight: float | None = None,
+    views: int | None = None,
+    refit: bool = False,
+    device: str = "auto",
+    concurrency: int = 4,
+    progress: Progress | None = None,
+) -> Result:
+    """Find, name and label the classes in the folder `photos`, and write the run to `out`.
+
+    A setting left at None keeps the value that the run has, or else its default. Each is described
+    by `finename discover --help`. Raises `FinenameError` for anything that the user can put right.
+    """
+    asked = settings_among(locals())
+    run = Path(out).expanduser()
+    with plain_errors(run):
+        folder = open_folder(os.fspath(photos))
+        return Discovery(
+            folder, run, asked, progress or Progress(), refit, device, concurrency
+        ).run()
+
+
+def predict(
+    run: PathLike,
+    photos: PathLike,
+    output: PathLike | None = None,
+    *,
+    encoder: str | None = None,
+    exact: bool = False,
+    device: str = "auto",
+    progress: Progress | None = None,
+) -> list[Label]:
+    """Label the folder `photos` with the classes of `run`, and write them to the CSV `output`.
+
+    `run` is a run folder, or the classifier file from one. It is not changed.
+    """
+    from finename.labelling import predicting
+
+    progress = progress or Progress()
+    with plain_errors(Path(output or run)):
+        classifier = predicting.load_classifier(Path(run).expanduser())
+        folder = open_folder(os.fspath(photos))
+        if output is not None:
+            predicting.check_output(Path(output).expanduser())
+        engine = Engine(progress, device=device, exact=exact)
+        labels = predicting.predict(classifier, folder, engine, progress, encoder)
+        if output is not None:
+            write_labels(Path(output).expanduser(), labels)
+    return labels

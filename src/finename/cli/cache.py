@@ -1,0 +1,23 @@
+from typing import Annotated, Literal
+
+from typer import Argument
+
+
+def cache(
+    action: Annotated[Literal["show", "clear"], Argument(help="What to do.")] = "show",
+) -> None:
+    """Show or clear the cache of vectors and converted models. Clearing it breaks no run."""
+    from finename.cli.report import say
+    from finename.labelling.failures import plain_errors
+    from finename.models.cache import cache_folder, clear, part_sizes
+
+    with plain_errors(cache_folder()):
+        sizes = part_sizes()
+        if action == "clear":
+            clear()
+            say(f"Cleared {sum(sizes.values()) / 1e6:,.1f} MB from {cache_folder()}.")
+            return
+    say(f"The cache is in {cache_folder()}.")
+    for part, size in sizes.items():
+        say(f"  {part}: {size / 1e6:,.1f} MB")
+    say("Downloaded models are in the Hugging Face cache, which this leaves alone.")

@@ -1,0 +1,34 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from finename.cli.options import Device, Photos
+
+
+def predict(
+    run: Annotated[Path, Argument(metavar="RUN", help="A run folder, or its classifier file.")],
+    photos: Photos,
+    output: Annotated[Path, Option(metavar="FILE.csv", help="Where to write the labels.")],
+    exact: Annotated[bool, Option("--exact", help="Use no approximation made for speed.")] = False,
+    encoder: Annotated[
+        str | None, Option(metavar="FOLDER", help="Where the run's own encoder is, if it moved.")
+    ] = None,
+    device: Device = "auto",
+) -> None:
+    """Label new photos with the classes of a run."""
+    from finename import api
+    from finename.cli import report
+    from finename.cli.terminal import TerminalProgress
+
+    labels = api.predict(
+        run,
+        photos,
+        output,
+        encoder=encoder,
+        exact=exact,
+        device=device,
+        progress=TerminalProgress(),
+    )
+    report.show_statuses(labels)
+    report.say(f"Every label is in {output}.")

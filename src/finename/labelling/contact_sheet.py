@@ -1,0 +1,87 @@
+"""Chooses the photos of a run's page, and makes their thumbnails."""
+
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+
+from finename.labelling.judging import LEAST_CONFIDENCE, LEAST_NAME_CONFIDENCE
+from finename.labelling.results import Label, Result
+from finename.pages.rendering import write_page
+from finename.pages.thumbnails import SIDE, thumbnail
+from finename.photos.folder import Folder
+from finename.photos.loader import PhotoError
+from finename.run.files import FileRecord, one_per_photo
+from finename.run.folder import THUMBNAILS
+from finename.threads import in_threads
+
+_MOST_A_CLASS = 12
+_MOST_IN_ALL = 3000
+_MOST_FAILURES = 200
+
+
+def write_contact_sheet(
+    path: Path,
+    folder: Folder,
+    records: Sequence[FileRecord],
+    result: Result,
+    thumbnails: Mapping[str, bytes],
+) -> None:
+    """`thumbnails` holds those that are made already, by content."""
+    shown = _choose(records, result)
+    wanted = {_file_name(record): record for photos in shown.values() for record, _ in photos}
+    _update_thumbnails(path.with_name(THUMBNAILS), wanted, folder, thumbnails)
+    failures = [label for label in result.labels if label.status == "failed"]
+    write_page(
+        path,
+        "index.html",
+        title=folder.location.replace("\\", "/").rstrip("/").rpartition("/")[2],
+        result=result,
+        statuses=Counter(label.status for label in result.labels),
+        least_confidence=LEAST_CONFIDENCE,
+        least_name_confidence=LEAST_NAME_CONFIDENCE,
+        photos={
+            class_id: [(f"{THUMBNAILS}/{_file_name(record)}", label) for record, label in photos]
+            for class_id, photos in shown.items()
+        },
+        failures=failures[:_MOST_FAILURES],
+    )
+
+
+def _choose(
+    records: Sequence[FileRecord], result: Result
+) -> dict[int, list[tuple[FileRecord, Label]]]:
+    """Each class's surest photos, and then its least sure, which are where mistakes show."""
+    by_path = {label.file: label for label in result.labels}
+    members = defaultdict(list)
+    for record in one_per_photo(records):
+        members[by_path[record.path].class_id].append((record, by_path[record.path]))
+    room = max(1, min(_MOST_A_CLASS, _MOST_IN_ALL // len(result.classes)))
+    shown = {}
+    for each in result.classes[:_MOST_IN_ALL]:
+        ranked = sorted(members[each.id], key=lambda m: (m[0].truncated, -(m[1].confidence or 0)))
+        del ranked[room - room // 3 : max(len(ranked) - room // 3, 0)]
+        shown[each.id] = ranked
+    return shown
+
+
+def _update_thumbnails(
+    target: Path, wanted: Mapping[str, FileRecord], folder: Folder, made: Mapping[str, bytes]
+) -> None:
+    target.mkdir(exist_ok=True)
+    present = {file.name for file in target.glob("*.jpg") if file.stat().st_size}
+    for name in present - wanted.keys():
+        (target / name).unlink()
+
+    def write(name: str) -> None:
+        record = wanted[name]
+        with suppress(PhotoError):  # The page then shows the file's name in its place.
+            jpeg = made.get(record.content) or thumbnail(folder.open(record.path).pixels(SIDE))
+            (target / name).write_bytes(jpeg)
+
+    for _ in in_threads(write, wanted.keys() - present, ahead=64):
+        pass
+
+
+def _file_name(record: FileRecord) -> str:
+    return f"{record.content[:24]}-{record.orientation}.jpg"

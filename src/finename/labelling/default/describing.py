@@ -1,0 +1,122 @@
+"""What each class is called, and how sure that is."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from scipy.special import expit
+
+from finename.arrays import Floats
+from finename.labelling.class_ids import ClassIds
+from finename.labelling.default.sorting import Sorted
+from finename.methods.confidence import name_shares
+from finename.methods.discovery import fit_of
+from finename.methods.partition import FREE
+from finename.naming.candidate import Candidate
+from finename.run.classes import UNNAMED, PhotoClass
+
+_SAFE = 0.8
+# Logits by which a class may miss the least fit, and still be of its best name's broad kind.
+_COARSE_SLACK = 3.0
+
+
+@dataclass(frozen=True)
+class _Opinion:
+    candidate: Candidate
+    confidence: float
+    # The longest start of the candidate's lineage and name that is very likely right.
+    safe: tuple[str, ...]
+
+
+def describe(
+    found: Sorted, kept: Sequence[PhotoClass], least_fit: float | None, ids: ClassIds
+) -> list[PhotoClass]:
+    """A description of each class. Larger classes get lower ids."""
+    partition, opinions = found.partition, list(_opinions(found, least_fit))
+    sizes = np.bincount(partition.classes)
+    claims = Counter(opinion.candidate.name for opinion in opinions)
+    taken = {each.name for each in kept}
+    described = {}
+    for each in np.argsort(-sizes, kind="stable"):
+        opinion = opinions[each]
+        # One photo is no group, and the only cups in a folder are simply cups.
+        stands_alone = claims[opinion.candidate.name] == 1 and opinion.candidate.name not in taken
+        if found.kept[each] != FREE:
+            described[each] = _refreshed(kept[found.kept[each]], opinion)
+        elif partition.unnamed[each] and not (
+            stands_alone and (sizes[each] == 1 or opinion.confidence >= _SAFE)
+        ):
+            described[each] = _unnamed(opinion, ids)
+        else:
+            described[each] = _named(opinion, taken, ids)
+        taken.add(described[each].name)
+    return [described[each] for each in range(len(sizes))]
+
+
+def _opinions(found: Sorted, least_fit: float | None) -> Iterator[_Opinion]:
+    pooled, names = found.evidence.pooled(found.partition.classes), found.partition.names
+    shares = name_shares(pooled.logits(), np.bincount(found.partition.classes))
+    surplus = fit_of(pooled, names) - (-np.inf if least_fit is None else least_fit)
+    for each, name in enumerate(names):
+        candidate = found.candidates[name]
+        confidence = float(shares[each, name] * expit(2 * surplus[each]))
+        coarse = shares[each] * expit(2 * (surplus[each] + _COARSE_SLACK))
+        safe = _safe_lineage(candidate, found.candidates, coarse)
+        yield _Opinion(
+            candidate, confidence, (*safe, candidate.name) if confidence >= _SAFE else safe
+        )
+
+
+def _safe_lineage(
+    own: Candidate, candidates: Sequence[Candidate], shares: Floats
+) -> tuple[str, ...]:
+    likely = np.flatnonzero(shares > 0.002).tolist()
+    paths = [(*candidates[name].lineage, candidates[name].name) for name in likely]
+    for depth in range(len(own.lineage), 0, -1):
+        under = [path[:depth] == own.lineage[:depth] for path in paths]
+        if shares[likely][under].sum() >= _SAFE:
+            return own.lineage[:depth]
+    return ()
+
+
+def _named(opinion: _Opinion, taken: set[str], ids: ClassIds) -> PhotoClass:
+    candidate, name = opinion.candidate, opinion.candidate.name
+    if name in taken:  # The kiwi that is a bird, beside the fruit.
+        name = f"{name} ({candidate.lineage[0]})" if candidate.lineage else name
+        name = ids.numbered(name) if name in taken else name
+    described = PhotoClass(
+        id=ids.id_for(name, candidate.lineage),
+        name=name,
+        scientific_name=candidate.scientific_name,
+        aliases=candidate.aliases,
+        lineage=candidate.lineage,
+        source=candidate.source,
+    )
+    return _refreshed(described, opinion)
+
+
+def _unnamed(opinion: _Opinion, ids: ClassIds) -> PhotoClass:
+    candidate = opinion.candidate
+    is_likely = opinion.confidence >= 0.5
+    lineage = (*candidate.lineage, candidate.name) if is_likely else opinion.safe
+    name = ids.numbered(lineage[-1] if lineage else "group")
+    return PhotoClass(
+        id=ids.id_for(name, lineage),
+        name=name,
+        lineage=lineage,
+        name_confidence=0.0,
+        safe_name=opinion.safe[-1] if opinion.safe else "",
+        source=UNNAMED,
+    )
+
+
+def _refreshed(described: PhotoClass, opinion: _Opinion) -> PhotoClass:
+    if described.is_unnamed:
+        return described
+    safe_name = opinion.safe[-1] if opinion.safe else ""
+    return replace(
+        described,
+        name_confidence=round(opinion.confidence, 4),
+        safe_name=described.name if opinion.confidence >= _SAFE else safe_name,
+    )

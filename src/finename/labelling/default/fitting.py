@@ -1,0 +1,150 @@
+"""Fits the default method on a bounded sample, and labels the rest: time grows with the photos."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+import numpy as np
+
+from finename.arrays import Floats, Ints, Mask
+from finename.labelling.class_ids import ClassIds
+from finename.labelling.collection import Photos
+from finename.labelling.default.describing import describe
+from finename.labelling.default.interview import Interview
+from finename.labelling.default.sampling import SAMPLE_PHOTOS, draw_sample, must_stay
+from finename.labelling.default.sorting import Kept, Sorter
+from finename.labelling.fit import Earlier, Fit
+from finename.labelling.passes import label_in_chunks
+from finename.methods.classifier import ExpertsClassifier
+from finename.methods.partition import FREE
+from finename.methods.plain import GatedClassifier, PlainGate
+from finename.methods.tuning import Tuning
+from finename.methods.verdicts import Verdicts
+from finename.naming.candidate import PLAIN
+from finename.naming.lexicon import Lexicon
+from finename.naming.namer import Namer
+from finename.naming.parsing import Naming
+from finename.progress import Progress
+from finename.run.classes import PhotoClass
+
+
+@dataclass(frozen=True)
+class DefaultMethod:
+    namer: Namer
+    lexicon: Lexicon
+    ids: ClassIds
+    progress: Progress
+    seed: int = 0
+    # None fits on every photo at once, which takes quadratic time.
+    sample_photos: int | None = SAMPLE_PHOTOS
+    tuning: Tuning = field(default_factory=Tuning)
+
+    def fit(self, photos: Photos, earlier: Earlier | None = None) -> Fit:
+        limit = self.sample_photos or len(photos)
+        rows = draw_sample(photos, self.namer, earlier, limit, self.seed)
+        fit = self._fit_on(rows, photos, earlier)
+        # A kind too rare for the sample shows up as photos of nothing known. They get a second fit.
+        strangers = np.flatnonzero(fit.verdicts.unknown & photos.whole)
+        if len(rows) < photos.whole.sum() and len(strangers):
+            confidence = fit.verdicts.confidence[:, 0]
+            strangest = strangers[np.argsort(confidence[strangers], kind="stable")[: limit // 4]]
+            places = np.full(len(photos), FREE) if earlier is None else _places_in(fit, earlier)
+            places[rows] = fit.verdicts.classes[rows, 0]
+            so_far = Earlier(fit.model, fit.classes, places, confidence, fit.namings)
+            fit = self._fit_on(np.union1d(rows, strangest), photos, so_far)
+        return fit
+
+    def _fit_on(self, rows: Ints, photos: Photos, earlier: Earlier | None) -> Fit:
+        sample = photos.vectors(rows)
+        stays = must_stay(earlier) if earlier else np.zeros(len(photos), dtype=bool)
+        gate, classes = self._plain_gate(sample)
+        is_plain, plain = gate.judge(sample)
+        if earlier:
+            is_kept_kind = stays[rows] & (earlier.places[rows] >= gate.class_count)
+            plain = plain[np.flatnonzero(~is_kept_kind[is_plain])]
+            is_plain &= ~is_kept_kind
+        seen = np.isin(np.arange(gate.class_count), plain.classes[:, 0])
+
+        experts, of_kinds, namings = None, None, dict(earlier.namings) if earlier else {}
+        if not is_plain.all():
+            kind_rows = rows[~is_plain]
+            kept = _kept(earlier, kind_rows, stays) if earlier else Kept.nothing(len(kind_rows))
+            experts, kinds, of_kinds, said = self._fit_kinds(
+                sample[~is_plain], kind_rows, photos.whole[kind_rows], kept, namings
+            )
+            classes, namings = classes + kinds, namings | said
+        model = GatedClassifier(gate, seen, experts)
+        verdicts = model.combined(is_plain, plain, of_kinds)
+        del sample
+        if len(rest := np.setdiff1d(np.arange(len(photos)), rows)):
+            both = Verdicts.joined([verdicts, label_in_chunks(model, photos, rest, self.progress)])
+            verdicts = both[np.argsort(np.concatenate([rows, rest]))]
+        fit = Fit(model, [self._with_id(each) for each in classes], verdicts, namings)
+        if earlier:
+            _hold_in_place(fit, earlier, stays)
+        return fit
+
+    def _plain_gate(self, sample: Floats) -> tuple[PlainGate, list[PhotoClass]]:
+        known = self.lexicon.at_hand
+        plain, kinds = np.flatnonzero(known.is_plain), np.flatnonzero(~known.is_plain)
+        names, classes = np.unique(
+            [known.candidates[i].lineage[0] for i in plain.tolist()], return_inverse=True
+        )
+        gate = PlainGate.fit(sample, known.names.texts[plain], classes, known.names[kinds])
+        return gate, [
+            PhotoClass(id=0, name=name, name_confidence=1.0, safe_name=name, source=PLAIN)
+            for name in names.tolist()
+        ]
+
+    def _with_id(self, each: PhotoClass) -> PhotoClass:
+        """Plain classes get theirs last, since most runs have no photo of them."""
+        return each if each.id else replace(each, id=self.ids.id_for(each.name, each.lineage))
+
+    def _fit_kinds(
+        self, sample: Floats, rows: Ints, whole: Mask, kept: Kept, namings: Mapping[int, Naming]
+    ) -> tuple[ExpertsClassifier, list[PhotoClass], Verdicts, dict[int, Naming]]:
+        least_fit = None if self.namer.is_closed else self.lexicon.least_fit
+        sorter = Sorter(sample, kept, least_fit, self.tuning)
+        vocabulary = sorter.with_kept_names(self.namer.offer(sample))
+        interview = Interview(sorter, self.namer, rows, whole, namings)
+        with self.progress.task("Finding the classes", None):
+            found = interview.run(vocabulary, self.lexicon)
+            experts = ExpertsClassifier.fit(found.evidence, found.partition, self.tuning)
+            said = found.evidence.said[:, found.partition.names]
+            verdicts = experts.review(sample, found.partition.classes, said)
+        return (
+            experts,
+            describe(found, kept.classes, least_fit, self.ids),
+            verdicts,
+            interview.namings,
+        )
+
+
+def _kept(earlier: Earlier, rows: Ints, stays: Mask) -> Kept:
+    model = earlier.model
+    if not isinstance(model, GatedClassifier) or model.kinds is None:
+        return Kept.nothing(len(rows))
+    among_kinds = earlier.places[rows] - model.gate.class_count
+    held = stays[rows] & (among_kinds >= 0)
+    present, places = np.unique(among_kinds[held], return_inverse=True)
+    all_places = np.full(len(rows), FREE)
+    all_places[held] = places
+    classes = [earlier.classes[model.gate.class_count + each] for each in present]
+    return Kept(classes, model.kinds.texts[present], all_places)
+
+
+def _places_in(fit: Fit, earlier: Earlier) -> Ints:
+    """Each photo's earlier class as a place among the classes of `fit`, or FREE."""
+    place_of = {each.id: place for place, each in enumerate(fit.classes)}
+    return np.array([*(place_of.get(each.id, FREE) for each in earlier.classes), FREE])[
+        earlier.places
+    ]
+
+
+def _hold_in_place(fit: Fit, earlier: Earlier, stays: Mask) -> None:
+    """Photos outside the sample were labelled afresh, and the settled ones must not have moved."""
+    places = _places_in(fit, earlier)
+    moved = stays & (places != FREE) & (places != fit.verdicts.classes[:, 0])
+    fit.verdicts.classes[moved], fit.verdicts.confidence[moved] = FREE, 0
+    fit.verdicts.classes[moved, 0] = places[moved]
+    fit.verdicts.confidence[moved, 0] = earlier.confidence[moved]
+    fit.verdicts.unknown[moved] = False

@@ -1,0 +1,78 @@
+"""Sorts a sample of photos into classes, from the names at hand."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from finename.arrays import Floats, Ints, unit
+from finename.methods.discovery import discover, in_context
+from finename.methods.evidence import Evidence
+from finename.methods.partition import FREE, Partition, Pins
+from finename.methods.tuning import Tuning
+from finename.naming.candidate import Candidate
+from finename.naming.vocabulary import Vocabulary
+from finename.run.classes import PhotoClass
+
+
+@dataclass(frozen=True)
+class Kept:
+    """The classes of an earlier fit that this one must keep."""
+
+    classes: Sequence[PhotoClass]
+    # (classes, width): the vector of each one's name.
+    texts: Floats
+    # (photos,): the place in `classes` that a photo must stay in, or FREE.
+    places: Ints
+
+    @classmethod
+    def nothing(cls, photos: int) -> "Kept":
+        return cls([], np.zeros((0, 0)), np.full(photos, FREE))
+
+
+@dataclass(frozen=True)
+class Sorted:
+    # The names that `evidence` and `partition` count by.
+    candidates: Sequence[Candidate]
+    evidence: Evidence
+    partition: Partition
+    # (classes,): each class's place among the kept ones, or FREE for a new class.
+    kept: Ints
+
+
+class Sorter:
+    def __init__(self, photos: Floats, kept: Kept, least_fit: float | None, tuning: Tuning) -> None:
+        self.photos = photos
+        self.least_fit = least_fit
+        self._kept = kept
+        self._tuning = tuning
+
+    def with_kept_names(self, vocabulary: Vocabulary) -> Vocabulary:
+        """Adds the kept classes' names that are not there, such as those that an LMM gave."""
+        present = {(each.name, each.lineage) for each in vocabulary.candidates}
+        absent = [i for i, c in enumerate(self._kept.classes) if (c.name, c.lineage) not in present]
+        classes = [self._kept.classes[place] for place in absent]
+        candidates = [
+            # An unnamed class's name is a label for its photos, and must draw no others.
+            Candidate(
+                c.name, c.scientific_name, c.aliases, c.lineage, c.source, -3.0 * c.is_unnamed
+            )
+            for c in classes
+        ]
+        return vocabulary.plus(candidates, unit(self._kept.texts[absent]))
+
+    def sort(self, vocabulary: Vocabulary, said: csr_array | None = None) -> Sorted:
+        """`vocabulary` must have come through `with_kept_names`."""
+        if said is None:
+            said = csr_array((len(self.photos), len(vocabulary)), dtype=np.float32)
+        position = {(each.name, each.lineage): i for i, each in enumerate(vocabulary.candidates)}
+        names = np.array([position[c.name, c.lineage] for c in self._kept.classes], dtype=int)
+        near, evidence = in_context(
+            Evidence(self.photos, vocabulary.names, said), names, self._tuning
+        )
+        unnamed = np.array([each.is_unnamed for each in self._kept.classes], dtype=bool)
+        pins = Pins(self._kept.places, np.searchsorted(near, names), unnamed)
+        partition = discover(evidence, pins, self._tuning, self.least_fit)
+        candidates = [vocabulary.candidates[name] for name in near]
+        return Sorted(candidates, evidence, partition, pins.known(partition.classes))

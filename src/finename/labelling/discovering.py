@@ -1,0 +1,148 @@
+"""The `discover` job: bring a run up to date with its folder of photos."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+from finename.errors import FinenameError
+from finename.labelling.collection import Collection
+from finename.labelling.embedding import Embedder
+from finename.labelling.intake import changed, check_readable, find_files, take_in
+from finename.labelling.results import Changes, Result, label_files
+from finename.labelling.settings import Settings
+from finename.labelling.sources import Sources
+from finename.labelling.views import Views
+from finename.models.engine import Engine
+from finename.photos.folder import Folder
+from finename.photos.scan import FoundFile
+from finename.progress import Progress
+from finename.run.files import FileRecord, fingerprint, one_per_photo
+from finename.run.fits import StoredLabel
+from finename.run.folder import Run, check_free, is_run
+
+
+@dataclass(frozen=True)
+class Discovery:
+    """`asked` holds the settings that the user gave. The rest are the run's, or the defaults."""
+
+    folder: Folder
+    out: Path
+    asked: Mapping[str, Any]
+    progress: Progress
+    refit: bool = False
+    device: str = "auto"
+    concurrency: int = 4
+
+    def run(self) -> Result:
+        files = find_files(self.folder)
+        check_free(self.out, self.folder.local_path)
+        if not is_run(self.out):  # Bad settings must leave no folder behind.
+            self.sources(Settings().overridden(self.asked))
+        with closing(Run(self.out)) as run, run.fitting(self.progress):
+            settings, before = self.settings(run), run.fits.labels()
+            records, thumbnails = self._update(run, files, settings)
+            result = _result(run, records, before, settings)
+            Views(run, self.folder, records, result, settings).write(thumbnails, self.progress)
+        return result
+
+    def settings(self, run: Run) -> Settings:
+        latest = None if self.refit else run.fits.latest()
+        return Settings(**latest.settings if latest else {}).overridden(self.asked)
+
+    def sources(self, settings: Settings) -> tuple[Engine, Sources]:
+        engine = Engine(self.progress, device=self.device, exact=settings.exact)
+        return engine, Sources(settings, engine, self.concurrency, self.progress)
+
+    def _update(
+        self, run: Run, files: Sequence[FoundFile], settings: Settings
+    ) -> tuple[list[FileRecord], dict[str, bytes]]:
+        """The records of `files`, and the thumbnails that reading them made on the way."""
+        known = {record.path: record for record in run.files.present()}
+        self._check_same_collection(run, files, known)
+        latest, inputs = run.fits.latest(), settings.digest()
+        carries_on = latest is not None and latest.inputs == inputs and not self.refit
+
+        def current() -> list[FileRecord]:
+            return [known[file.path] for file in files]
+
+        def is_fitted() -> bool:
+            photos = fingerprint(one_per_photo(current()))
+            return carries_on and latest is not None and latest.photos_fingerprint == photos
+
+        stale, thumbnails = changed(files, known), {}
+        if stale or not is_fitted():
+            engine, sources = self.sources(settings)
+            sources.connect(run.replies, len(files))
+            encoders = [engine.encoder(engine.checkpoint(model)) for model in settings.encoders]
+            with closing(Embedder(encoders)) as embedder:
+                save, thumbnails = run.files.save, embedder.thumbnails
+                known = take_in(self.folder, stale, known, embedder.read, save, self.progress)
+                check_readable(current(), self.folder)
+                if not is_fitted():
+                    lost = _without_vectors(files, known, embedder)
+                    known = take_in(self.folder, lost, known, embedder.read, save, self.progress)
+                    check_readable(current(), self.folder)
+                    if latest and not carries_on and not self.refit:
+                        self.progress.note("The settings differ, so the classes are found afresh.")
+                    # SciPy and the methods take longer to import than an unchanged run takes.
+                    from finename.labelling.refitting import refit
+
+                    photos = Collection(self.folder, current(), embedder)
+                    refit(
+                        *(run, photos, embedder, engine, sources, settings, self.progress),
+                        inputs=inputs,
+                        keep_classes=carries_on,
+                    )
+        run.fits.keep_settings(asdict(settings))
+        run.files.mark_missing(known.keys() - {file.path for file in files})
+        run.found_photos_at(self.folder.location)
+        return current(), thumbnails
+
+    def _check_same_collection(
+        self, run: Run, files: Sequence[FoundFile], known: Mapping[str, FileRecord]
+    ) -> None:
+        """Other photos would replace the run's labels, and go to its endpoint unasked."""
+        if self.refit or run.photo_folder in (None, self.folder.location):
+            return
+        sizes = {record.size for record in known.values() if record.digest}
+        shared = sum(file.size in sizes for file in files)
+        if shared < min(len(files), len(sizes)) / 2:
+            raise FinenameError(
+                f"The run in {self.out} is of other photos ({run.photo_folder}): choose another "
+                "--out, or replace its labels with --refit."
+            )
+
+
+def _without_vectors(
+    files: Sequence[FoundFile], known: Mapping[str, FileRecord], embedder: Embedder
+) -> list[FoundFile]:
+    """Unchanged files whose vectors are not cached: the cache was cleared, or the encoder is new."""
+    photos = one_per_photo(known[file.path] for file in files)
+    lost = {photo.digest for photo in photos if not embedder.has(photo.content)}
+    return [file for file in files if known[file.path].digest in lost]
+
+
+def _result(
+    run: Run, records: Sequence[FileRecord], before: Mapping[str, StoredLabel], settings: Settings
+) -> Result:
+    labels, classes, latest = run.fits.labels(), run.fits.classes(), run.fits.latest()
+    counts = Counter(label.class_id for label in labels.values())
+    largest_first = sorted(counts, key=lambda class_id: (-counts[class_id], class_id))
+    old_classes = {label.class_id for label in before.values()}
+    changes = Changes(
+        new_photos=len(labels.keys() - before.keys()),
+        missing_photos=len(before.keys() - labels.keys()),
+        moved_photos=sum(before[d].class_id != labels[d].class_id for d in before if d in labels),
+        new_classes=tuple(class_id for class_id in largest_first if class_id not in old_classes),
+    )
+    return Result(
+        run=run.folder,
+        labels=label_files(records, labels, classes, has_checklist=bool(settings.names)),
+        classes=[classes[class_id] for class_id in largest_first],
+        counts=dict(counts),
+        lmm_calls=latest.lmm_calls if latest else 0,
+        changes=changes if before else None,
+    )

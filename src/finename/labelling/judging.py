@@ -1,0 +1,48 @@
+"""From a classifier's verdicts to labels with a status."""
+
+from collections.abc import Iterator, Sequence
+from functools import cache
+from os.path import commonprefix
+
+from finename.methods.verdicts import Verdicts
+from finename.run.classes import PhotoClass
+from finename.run.fits import StoredLabel
+
+# A photo is `ok` with at least this confidence, in a class with at least this name confidence.
+LEAST_CONFIDENCE = 0.7
+LEAST_NAME_CONFIDENCE = 0.5
+_LEAST_RUNNER_UP = 0.005
+# A runner-up with less is too unlikely to make the safe name any coarser.
+_SERIOUS_RUNNER_UP = 0.1
+
+
+def judge(verdicts: Verdicts, classes: Sequence[PhotoClass]) -> Iterator[StoredLabel]:
+    @cache
+    def shared_name(*places: int) -> str:
+        shared = commonprefix([_safe_path(classes[place]) for place in places])
+        return shared[-1] if shared else ""
+
+    for row in range(len(verdicts.unknown)):
+        places, confidences = verdicts.classes[row].tolist(), verdicts.confidence[row].tolist()
+        (place, confidence), *others = zip(places, confidences, strict=True)
+        own, status = classes[place], "ok"
+        safe_name = own.safe_name
+        if verdicts.unknown[row]:
+            status, safe_name = "unknown", ""
+        elif confidence < LEAST_CONFIDENCE:
+            status = "unsure"
+            safe_name = shared_name(
+                place, *(p for p, share in others if share >= _SERIOUS_RUNNER_UP)
+            )
+            if safe_name == own.name:
+                safe_name = own.lineage[-1] if own.lineage else ""
+        elif own.name_confidence is not None and own.name_confidence < LEAST_NAME_CONFIDENCE:
+            status = "unsure"
+        least = _LEAST_RUNNER_UP if status == "ok" else 0
+        runners_up = [(classes[p].id, round(c, 4)) for p, c in others if p >= 0 and c >= least]
+        yield StoredLabel(own.id, round(confidence, 4), status, safe_name, runners_up)
+
+
+def _safe_path(each: PhotoClass) -> list[str]:
+    path = [*each.lineage, each.name]
+    return path[: path.index(each.safe_name) + 1] if each.safe_name in path else []

@@ -1,0 +1,54 @@
+"""What a `discover` would cost, without doing any of it."""
+
+from contextlib import closing
+from dataclasses import dataclass
+
+from finename.labelling.discovering import Discovery
+from finename.labelling.findr_fit import LIST_DISCOVERY_PHOTOS
+from finename.labelling.intake import changed, find_files
+from finename.labelling.settings import Settings
+from finename.labelling.sources import most_calls
+from finename.machine import cores
+from finename.models import defaults, hub
+from finename.run.folder import Run, check_free, is_run
+
+# Seconds of one core for each photo and encoder, roughly, on a recent x86 processor.
+_INT8_SECONDS, _FP32_SECONDS, _GPU_SECONDS = 0.07, 0.35, 0.02
+
+
+@dataclass(frozen=True)
+class Plan:
+    settings: Settings
+    files: int
+    to_read: int
+    most_calls: int
+    seconds: float
+    # The models that are not on this machine, with their size in bytes where that is known.
+    downloads: dict[str, int | None]
+
+
+def plan(discovery: Discovery) -> Plan:
+    files = find_files(discovery.folder)
+    check_free(discovery.out, discovery.folder.local_path)
+    to_read, is_current = len(files), False
+    if is_run(discovery.out):
+        with closing(Run(discovery.out)) as run:
+            settings, latest = discovery.settings(run), run.fits.latest()
+            if latest and latest.inputs == settings.digest():
+                to_read = len(changed(files, {each.path: each for each in run.files.present()}))
+                is_current = not to_read and not discovery.refit
+    else:
+        settings = Settings().overridden(discovery.asked)
+    engine, sources = discovery.sources(settings)
+
+    calls = most_calls(settings, len(files)) if settings.lmm else len(sources.recording)
+    calls = 0 if is_current else min(calls, settings.max_calls)
+    embeddings = to_read * len(settings.encoders)
+    if settings.method == "findr" and not is_current:
+        embeddings += settings.views * min(len(files), calls or LIST_DISCOVERY_PHOTOS)
+    is_fast = not settings.exact and settings.encoder == defaults.ENCODER
+    each = _GPU_SECONDS if engine.device != "cpu" else _INT8_SECONDS if is_fast else _FP32_SECONDS
+    local_lmm = [settings.lmm] if settings.lmm and settings.lmm_url is None else []
+    absent = [model for model in [*settings.encoders, *local_lmm] if not hub.find(model)]
+    downloads = {model: defaults.DOWNLOAD_BYTES.get(model) for model in absent}
+    return Plan(settings, len(files), to_read, calls, embeddings * each / cores(), downloads)

@@ -1,0 +1,80 @@
+"""The `predict` job: label new photos with a run's classifier."""
+
+from contextlib import closing
+from pathlib import Path
+
+import numpy as np
+
+from finename.errors import FinenameError
+from finename.labelling.collection import Collection
+from finename.labelling.embedding import Embedder
+from finename.labelling.intake import check_readable, find_files, take_in
+from finename.labelling.judging import judge
+from finename.labelling.passes import label_in_chunks
+from finename.labelling.results import Label, label_files
+from finename.models.encoder import Encoder
+from finename.models.engine import Engine
+from finename.photos.folder import Folder
+from finename.photos.formats import PHOTO_EXTENSIONS
+from finename.progress import Progress
+from finename.run.classifier import Classifier, FeatureSpace
+from finename.run.folder import CLASSIFIER, Run, is_run
+
+
+def load_classifier(source: Path) -> Classifier:
+    """From a run folder, or from a classifier file that was copied out of one."""
+    if is_run(source):
+        with closing(Run(source)) as run:
+            if (stored := run.fits.classifier()) is None:
+                raise FinenameError(f"The run in {source} has no classifier yet: finish discover.")
+        return Classifier.from_bytes(stored, source)
+    file = source / CLASSIFIER if source.is_dir() else source
+    if not file.is_file():
+        raise FinenameError(f"{source} is neither a run folder nor a classifier file.")
+    return Classifier.from_bytes(file.read_bytes(), file)
+
+
+def check_output(output: Path) -> None:
+    """Refuse, before the long work, a destination that cannot be meant."""
+    if output.is_dir():
+        raise FinenameError(f"{output} is a folder: give --output the name of a CSV file.")
+    kept = PHOTO_EXTENSIONS | {".sqlite", ".safetensors"}
+    if output.is_file() and output.suffix.lower() in kept:
+        raise FinenameError(f"The labels would replace {output}: give --output another name.")
+
+
+def predict(
+    classifier: Classifier, folder: Folder, engine: Engine, progress: Progress, encoder: str | None
+) -> list[Label]:
+    """`encoder` says where the first encoder's folder is now, if it has moved."""
+    files = find_files(folder)
+    first, *others = classifier.spaces
+    encoders = [
+        _encoder(engine, first, encoder),
+        *(_encoder(engine, each, None) for each in others),
+    ]
+    with closing(Embedder(encoders)) as embedder:
+        known = take_in(folder, files, {}, embedder.read, lambda batch: None, progress)
+        records = [known[file.path] for file in files]
+        check_readable(records, folder)
+        photos = Collection(folder, records, embedder)
+        verdicts = label_in_chunks(classifier.model, photos, np.arange(len(photos)), progress)
+    digests = [record.digest or "" for record in photos.records]
+    return label_files(
+        records,
+        dict(zip(digests, judge(verdicts, classifier.classes), strict=True)),
+        {each.id: each for each in classifier.classes},
+        has_checklist=any(each.source == "checklist" for each in classifier.classes),
+    )
+
+
+def _encoder(engine: Engine, space: FeatureSpace, moved_to: str | None) -> Encoder:
+    model = moved_to or space.model
+    if Path(model).is_absolute() and not Path(model).is_dir():
+        raise FinenameError(f"The encoder is no longer in {model}: say where it is with --encoder.")
+    checkpoint = engine.checkpoint(model, space.revision)
+    if checkpoint.revision != space.revision:
+        raise FinenameError(
+            f"{model} does not hold the weights that this classifier was made with."
+        )
+    return engine.encoder(checkpoint)

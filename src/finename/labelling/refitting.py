@@ -1,0 +1,79 @@
+"""Makes a run's next fit, and publishes it."""
+
+from dataclasses import asdict
+from functools import cache
+
+import numpy as np
+
+from finename.labelling.class_ids import ClassIds
+from finename.labelling.collection import Collection
+from finename.labelling.default.fitting import DefaultMethod
+from finename.labelling.default.sampling import SAMPLE_PHOTOS
+from finename.labelling.embedding import Embedder
+from finename.labelling.findr_fit import fit_findr
+from finename.labelling.fit import Earlier
+from finename.labelling.judging import judge
+from finename.labelling.settings import Settings
+from finename.labelling.sources import Sources
+from finename.methods.partition import FREE
+from finename.models.engine import Engine
+from finename.naming.lexicon import Lexicon
+from finename.progress import Progress
+from finename.run.classifier import Classifier, FeatureSpace
+from finename.run.files import fingerprint
+from finename.run.fits import FitRecord
+from finename.run.folder import Run
+
+
+def refit(
+    run: Run,
+    photos: Collection,
+    embedder: Embedder,
+    engine: Engine,
+    sources: Sources,
+    settings: Settings,
+    progress: Progress,
+    *,
+    inputs: str,
+    keep_classes: bool,
+) -> None:
+    spaces = [
+        FeatureSpace(e.checkpoint.model, e.checkpoint.revision, e.recipe) for e in embedder.encoders
+    ]
+    checkpoint = embedder.encoders[0].checkpoint
+    lexicon = Lexicon(checkpoint, cache(lambda: engine.text_encoder(checkpoint)), progress)
+    namer, ids = sources.namer(photos, lexicon), ClassIds(run.fits.classes().values())
+    earlier = _earlier(run, photos, spaces) if keep_classes else None
+    if settings.method == "findr":
+        fit = fit_findr(photos, namer, lexicon, settings, earlier, ids, progress)
+    else:
+        limit = None if settings.exact else SAMPLE_PHOTOS
+        fit = DefaultMethod(namer, lexicon, ids, progress, settings.seed, limit).fit(
+            photos, earlier
+        )
+    digests = [record.digest or "" for record in photos.records]
+    run.fits.publish(
+        FitRecord(asdict(settings), inputs, fingerprint(photos.records), namer.calls),
+        Classifier(spaces, fit.classes, fit.model).to_bytes(),
+        fit.classes,
+        zip(digests, judge(fit.verdicts, fit.classes), strict=True),
+        {digests[photo]: naming for photo, naming in fit.namings.items()},
+    )
+
+
+def _earlier(run: Run, photos: Collection, spaces: list[FeatureSpace]) -> Earlier | None:
+    """None where an encoder's weights have changed, since its old vectors then mean nothing."""
+    classifier = Classifier.from_bytes(run.fits.classifier() or b"", run.folder)
+    if [space.revision for space in classifier.spaces] != [space.revision for space in spaces]:
+        return None
+    place_of = {each.id: place for place, each in enumerate(classifier.classes)}
+    labels, namings = run.fits.labels(), run.fits.namings()
+    digests = [record.digest or "" for record in photos.records]
+    stored = [labels.get(digest) for digest in digests]
+    return Earlier(
+        classifier.model,
+        classifier.classes,
+        np.array([place_of[label.class_id] if label else FREE for label in stored]),
+        np.array([label.confidence if label else 0.0 for label in stored]),
+        {photo: namings[digest] for photo, digest in enumerate(digests) if digest in namings},
+    )

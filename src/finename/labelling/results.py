@@ -1,0 +1,94 @@
+"""What `discover` and `predict` give back."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal, cast
+
+from finename.run.classes import PhotoClass
+from finename.run.files import FileRecord
+from finename.run.fits import StoredLabel
+
+Status = Literal["ok", "unsure", "unknown", "failed"]
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Label:
+    """One file's row in `labels.csv`. A failed file has only `file`, `status` and `note`."""
+
+    file: str
+    """Relative to the photo folder, and separated by "/"."""
+    label: str | None = None
+    class_id: int | None = None
+    confidence: float | None = None
+    """That the photo belongs to its class."""
+    status: Status
+    name_confidence: float | None = None
+    """That the class has the right name."""
+    scientific_name: str | None = None
+    safe_name: str = ""
+    """The label, or the coarser name that is very likely right where the label may not be."""
+    runners_up: tuple[tuple[str, float], ...] = ()
+    note: str = ""
+    """Why the file failed, or that it is truncated, or that its name is not on the checklist."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Changes:
+    """How a run differs from the run before it in the same folder."""
+
+    new_photos: int
+    missing_photos: int
+    moved_photos: int
+    """Photos that were there before, and are now in another class."""
+    new_classes: tuple[int, ...]
+    """Their ids."""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Result:
+    run: Path
+    labels: Sequence[Label]
+    """One for each file, in order of path."""
+    classes: Sequence[PhotoClass]
+    """The classes that have photos, the largest first."""
+    counts: Mapping[int, int]
+    """The number of photos in each class, by its id. Copies of a photo count once."""
+    lmm_calls: int
+    changes: Changes | None
+    """None for the first run in a folder."""
+
+
+def label_files(
+    records: Iterable[FileRecord],
+    by_digest: Mapping[str, StoredLabel],
+    classes: Mapping[int, PhotoClass],
+    *,
+    has_checklist: bool,
+) -> list[Label]:
+    def label(record: FileRecord) -> Label:
+        if record.digest is None:
+            return Label(file=record.path, status="failed", note=record.failure or "")
+        stored = by_digest[record.digest]
+        own = classes[stored.class_id]
+        notes = ["truncated file"] if record.truncated else []
+        if has_checklist and is_off_list(own):
+            notes.append("not on the checklist")
+        return Label(
+            file=record.path,
+            label=own.name,
+            class_id=own.id,
+            confidence=stored.confidence,
+            status=cast(Status, stored.status),
+            name_confidence=own.name_confidence,
+            scientific_name=own.scientific_name,
+            safe_name=stored.safe_name,
+            runners_up=tuple((classes[other].name, share) for other, share in stored.runners_up),
+            note="; ".join(notes),
+        )
+
+    return list(map(label, records))
+
+
+def is_off_list(each: PhotoClass) -> bool:
+    return each.source not in ("checklist", "plain")

@@ -1,0 +1,108 @@
+"""All that shapes a run's labels, besides its photos."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import asdict, dataclass, fields, replace
+from pathlib import Path
+from typing import Any, Literal, Self
+
+from finename.errors import FinenameError
+from finename.models import defaults
+
+Method = Literal["default", "findr"]
+Prompt = Literal["bare", "category", "expert"]
+Rule = Literal["votes", "mean"]
+
+_SOURCES = ("lmm", "lmm_url", "replies", "names")
+_FINDR_ONLY = ("rule", "keep", "text_weight", "views")
+_CHOICES = {
+    "method": ("default", "findr"),
+    "prompt": ("bare", "category", "expert"),
+    "rule": ("votes", "mean"),
+}
+_RANGES = {
+    "max_calls": (0, 10**7),
+    "seed": (0, 2**32 - 1),
+    "temperature": (0, 2),
+    "keep": (1, 10**6),
+    "text_weight": (0, 1),
+    "views": (0, 100),
+}
+
+
+@dataclass(frozen=True)
+class Settings:
+    method: Method = "default"
+    encoder: str = defaults.ENCODER
+    exact: bool = False
+    seed: int = 0
+    lmm: str | None = None
+    lmm_url: str | None = None
+    # Absolute paths.
+    replies: str | None = None
+    names: str | None = None
+    about: str | None = None
+    max_calls: int = 1000
+    prompt: Prompt = "expert"
+    temperature: float = 0.0
+    rule: Rule = "votes"
+    keep: int | None = None
+    text_weight: float = 0.7
+    views: int = 10
+
+    @property
+    def encoders(self) -> list[str]:
+        return [self.encoder] if self.method == "findr" else [self.encoder, defaults.SECOND_ENCODER]
+
+    def overridden(self, asked: Mapping[str, Any]) -> Self:
+        """With each of `asked` that is not None. Naming any source of names drops the others."""
+        given = {name: value for name, value in asked.items() if value is not None}
+        if given.keys() & set(_SOURCES):
+            given = dict.fromkeys(_SOURCES) | given
+        for name in ("replies", "names"):
+            if given.get(name) is not None:
+                given[name] = str(Path(given[name]).expanduser().resolve())
+        for name in ("encoder",) if given.get("lmm_url") else ("encoder", "lmm"):
+            if given.get(name):
+                given[name] = _absolute_if_folder(str(given[name]))
+        settings = replace(self, **given)
+        settings._check(given)
+        return settings
+
+    def digest(self) -> str:
+        """Equal for settings that give the same labels. A list counts by its content."""
+        described = asdict(self)
+        for name in ("replies", "names"):
+            if described[name] and Path(described[name]).is_file():
+                with Path(described[name]).open("rb") as file:
+                    described[name] = hashlib.file_digest(file, "sha256").hexdigest()
+        return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()
+
+    def _check(self, given: Mapping[str, Any]) -> None:
+        for name, choices in _CHOICES.items():
+            if (value := getattr(self, name)) not in choices:
+                raise FinenameError(f"{_flag(name)} must be {' or '.join(choices)}, not {value!r}.")
+        for name, (least, most) in _RANGES.items():
+            if (value := getattr(self, name)) is not None and not least <= value <= most:
+                raise FinenameError(f"{_flag(name)} must be from {least} to {most:,}, not {value}.")
+        if self.lmm_url is not None and not self.lmm:
+            raise FinenameError("--lmm-url needs --lmm, the name of the model to ask there.")
+        if self.lmm and self.replies:
+            raise FinenameError("Give --lmm or --replies, not both.")
+        if self.method != "findr" and (stray := [name for name in _FINDR_ONLY if name in given]):
+            raise FinenameError(f"{_flag(stray[0])} is a setting of --method findr alone.")
+
+
+def settings_among(arguments: Mapping[str, Any]) -> dict[str, Any]:
+    """Picks the settings out of a function's arguments, which must have them all."""
+    return {field.name: arguments[field.name] for field in fields(Settings)}
+
+
+def _absolute_if_folder(model: str) -> str:
+    folder = Path(model).expanduser()
+    return str(folder.resolve()) if folder.is_dir() else model
+
+
+def _flag(name: str) -> str:
+    return f"--{name.replace('_', '-')}"

@@ -1,0 +1,142 @@
+"""The default method's classifier: a gate that picks a domain's expert, and the experts."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from finename.arrays import Floats, Ints, unit
+from finename.methods import confidence
+from finename.methods.evidence import Evidence, blocks, renumbered
+from finename.methods.expert import Expert
+from finename.methods.partition import Partition
+from finename.methods.tuning import Tuning
+from finename.methods.verdicts import Verdicts
+
+_RIVALS_A_CLASS = 12
+_MOST_RIVALS = 2000
+_GATE_WEIGHT = 40
+_UNKNOWN_BELOW = 0.3
+
+
+@dataclass(frozen=True)
+class ExpertsClassifier:
+    # (names, width of the text space) and (names,). The classes' names come first, and then their
+    # rivals: near names that no class has, which show when a photo is of something else.
+    texts: Floats
+    priors: Floats
+    # These have a row for each class.
+    means: Floats
+    doubts: Floats
+    expert_of: Ints
+    experts: Sequence[Expert]
+
+    @classmethod
+    def fit(cls, evidence: Evidence, found: Partition, tuning: Tuning) -> Self:
+        pooled, sizes = evidence.pooled(found.classes), np.bincount(found.classes)
+        experts, doubts = [], np.zeros(len(sizes))
+        for expert in range(found.experts.max() + 1):
+            own = found.experts == expert
+            rows = np.flatnonzero(own[found.classes])
+            experts.append(
+                Expert.fit(evidence.of_photos(rows), renumbered(found.classes[rows]), tuning)
+            )
+            doubts[own] = confidence.class_doubt(sizes[own], found.unnamed[own])
+        by_rank = np.argsort(-pooled.logits(), axis=1)[:, :_RIVALS_A_CLASS].T.ravel()
+        taken = set(found.names.tolist())
+        rivals = [name for name in dict.fromkeys(by_rank.tolist()) if name not in taken]
+        names = evidence.names[np.array([*found.names, *rivals[:_MOST_RIVALS]])]
+        return cls(names.texts, names.priors, pooled.photos, doubts, found.experts, experts)
+
+    def label(self, photos: Floats) -> Verdicts:
+        """Judge photos that had no part in the fit."""
+        rows = blocks(len(photos), len(self.texts))
+        return Verdicts.joined([self._judge(photos[block], None, None) for block in rows])
+
+    def review(self, photos: Floats, classes: Ints, said: csr_array | None = None) -> Verdicts:
+        """Judge photos that the fit put in `classes`, each against the class's other photos.
+
+        `said` (photos, classes) is added to the logits of the classes' names.
+        """
+        return Verdicts.joined(
+            [
+                self._judge(photos[block], classes[block], None if said is None else said[block])
+                for block in blocks(len(photos), len(self.texts))
+            ]
+        )
+
+    def _judge(self, photos: Floats, fitted: Ints | None, said: csr_array | None) -> Verdicts:
+        everyone, class_count = np.arange(len(photos)), len(self.means)
+        all_logits = photos[:, : self.texts.shape[1]] @ self.texts.T + self.priors
+        logits = all_logits[:, :class_count]
+        if said is not None:
+            logits += said.toarray()
+        scores, shortfalls = self._scores(photos, logits, fitted)
+        chosen = scores.argmax(axis=1) if fitted is None else fitted
+
+        others = np.maximum(scores, -1e4)
+        others[everyone, chosen] = -1e4
+        margin = scores[everyone, chosen] - _log_total(others)
+        name_gap = all_logits.max(axis=1) - logits[everyone, chosen]
+        belonging = confidence.belonging(margin, name_gap, self.doubts[chosen])
+        if fitted is not None:
+            return Verdicts.ranked(scores, chosen, belonging, np.zeros(len(photos), dtype=bool))
+        width = self.texts.shape[1]
+        familiarity = confidence.familiarity(
+            _log_total(logits) - _log_total(all_logits),
+            name_gap,
+            shortfalls,
+            ((self.means[chosen, :width] - photos[:, :width]) * self.texts[chosen]).sum(axis=1),
+        )
+        return Verdicts.ranked(
+            scores, chosen, belonging * familiarity, familiarity < _UNKNOWN_BELOW
+        )
+
+    def _scores(self, photos: Floats, logits: Floats, fitted: Ints | None) -> tuple[Floats, Floats]:
+        """Scores from each photo's expert, and how much less like its best class it is than usual."""
+        gate = np.zeros(len(photos), dtype=int) if fitted is None else self.expert_of[fitted]
+        if fitted is None and len(self.experts) > 1:
+            likeness = unit(photos) @ unit(self.means).T
+            gate = self.expert_of[(logits + _GATE_WEIGHT * likeness).argmax(axis=1)]
+        scores, shortfalls = np.full_like(logits, -np.inf), np.zeros(len(photos))
+        for number in np.unique(gate):
+            expert, rows = self.experts[number], np.flatnonzero(gate == number)
+            columns = np.flatnonzero(self.expert_of == number)
+            own = None
+            if fitted is not None:
+                at = (np.arange(len(rows)), np.searchsorted(columns, fitted[rows]))
+                own = csr_array((np.ones(len(rows)), at), shape=(len(rows), len(columns)))
+            looks = expert.space(photos[rows])
+            part = expert.field.scores(logits[rows][:, columns], looks, own)
+            scores[np.ix_(rows, columns)], best = part, part.argmax(axis=1)
+            shortfalls[rows] = expert.tightness[best] - (looks * unit(expert.field.sums)[best]).sum(
+                1
+            )
+        return scores, shortfalls
+
+    def arrays(self) -> dict[str, Any]:
+        arrays = {f.name: getattr(self, f.name) for f in fields(self) if f.name != "experts"}
+        for number, expert in enumerate(self.experts):
+            arrays |= {f"expert.{number}.{key}": array for key, array in expert.arrays().items()}
+        return arrays
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
+        def expert(prefix: str) -> Expert:
+            own = {
+                key.removeprefix(prefix): arrays[key] for key in arrays if key.startswith(prefix)
+            }
+            return Expert.from_arrays(own, arrays["texts"].shape[1])
+
+        experts = [expert(f"expert.{number}.") for number in range(arrays["expert_of"].max() + 1)]
+        named = {f.name: arrays[f.name] for f in fields(cls) if f.name != "experts"}
+        return cls(**named, experts=experts)
+
+
+def _log_total(logits: Floats) -> Floats:
+    """SciPy's logsumexp along rows, which is several times slower for the cases that it guards."""
+    peak = logits.max(axis=1)
+    total: Floats = peak + np.log(np.exp(logits - peak[:, np.newaxis]).sum(axis=1))
+    return total

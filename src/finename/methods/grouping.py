@@ -1,0 +1,66 @@
+"""Classes by looks alone, for photos that no name tells apart."""
+
+import numpy as np
+from scipy.cluster.hierarchy import fcluster, linkage
+
+from finename.arrays import Floats, Ints, unit
+from finename.methods.evidence import membership, renumbered
+from finename.methods.partition import FREE, Pins
+from finename.methods.space import Space, nearest_neighbours, whitening
+from finename.methods.tuning import Tuning
+
+# The tree is quadratic, so it is built on this many photos, and the rest join its classes.
+_TREE_PHOTOS = 2000
+# Past this many photos, more of them add no certainty that two groups differ.
+_CERTAIN_SIZE = 8
+_POLISHING_ROUNDS = 2
+
+
+def group(photos: Floats, text_width: int, pins: Pins, tuning: Tuning) -> Ints:
+    """Each photo's class, of as many classes as stand apart. Pinned classes stay as they are."""
+    classes = np.zeros(len(photos), dtype=int)
+    looks = Space.of(photos, text_width, max(1, len(photos) / _CERTAIN_SIZE))(photos)
+    if len(photos) > 3:
+        sample = looks[:: 1 + (len(looks) - 1) // _TREE_PHOTOS]
+        classes = _cut_tree(sample, tuning.group_gap)
+        classes = renumbered((looks @ unit(membership(classes).T @ sample).T).argmax(axis=1))
+        for _ in range(_POLISHING_ROUNDS):
+            classes = _polish(looks, classes, tuning.shrinkage)
+    return _keeping(pins, looks, classes)
+
+
+def _cut_tree(looks: Floats, gap: float) -> Ints:
+    """Cut Ward's tree where a join costs `gap` times the distance between near neighbours."""
+    tree, count = linkage(looks, "ward"), len(looks)
+    children, sizes = tree[:, :2].astype(int), np.concatenate([np.ones(count), tree[:, 3]])
+    uncertainty = (1 / sizes[children]).sum(axis=1)
+    costs = np.zeros(2 * count - 1)
+    costs[count:] = tree[:, 2] ** 2 / 2 * uncertainty / (uncertainty + 1 / _CERTAIN_SIZE)
+    for join, pair in enumerate(children, start=count):
+        costs[join] = max(costs[join], *costs[pair])
+    # The second neighbour, since the first may be a frame of the same burst.
+    spacing = 1 - (looks * looks[nearest_neighbours(looks, 2)[:, 1]]).sum(axis=1).mean()
+    return renumbered(fcluster(tree, gap * max(spacing, 0.05), "monocrit", monocrit=costs[count:]))
+
+
+def _polish(looks: Floats, classes: Ints, shrinkage: float) -> Ints:
+    members = membership(classes)
+    looks = unit(looks @ whitening(looks, members, shrinkage))
+    sums = members.T @ looks
+    cosines = looks @ unit(sums).T
+    alone = np.bincount(classes)[classes] == 1
+    without_itself = (looks * unit(sums[classes] - looks)).sum(axis=1)
+    cosines[np.arange(len(looks)), classes] = np.where(alone, 1, without_itself)
+    return renumbered(cosines.argmax(axis=1))
+
+
+def _keeping(pins: Pins, looks: Floats, groups: Ints) -> Ints:
+    """A group that is mostly new photos is a new class. Other new photos join a known one."""
+    if not pins.held.any():
+        return groups
+    known = renumbered(pins.classes[pins.held])
+    nearest = (looks @ unit(membership(known).T @ looks[pins.held]).T).argmax(axis=1)
+    is_new = np.bincount(groups, pins.classes == FREE) > 2 * np.bincount(groups, pins.held)
+    classes = np.where(is_new[groups], known.max() + 1 + groups, nearest)
+    classes[pins.held] = known
+    return renumbered(classes)

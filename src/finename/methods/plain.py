@@ -1,0 +1,103 @@
+"""Keeps photos of no kind at all (empty frames, people, scenery, screenshots) from the experts."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from typing import Any, ClassVar, Self
+
+import numpy as np
+from scipy.special import expit
+
+from finename.arrays import Floats, Ints, Mask
+from finename.methods.classifier import ExpertsClassifier
+from finename.methods.evidence import Names, blocks
+from finename.methods.verdicts import RUNNERS_UP, Verdicts
+
+_MOST_RIVALS = 500
+
+
+@dataclass(frozen=True)
+class PlainGate:
+    """A photo is plain when a plain sentence fits it better than the name of any kind does."""
+
+    # (sentences, width), and the plain class that each sentence describes.
+    texts: Floats
+    classes: Ints
+    # (kinds, width) and (kinds,).
+    rival_texts: Floats
+    rival_priors: Floats
+
+    @classmethod
+    def fit(cls, photos: Floats, texts: Floats, classes: Ints, kinds: Names) -> Self:
+        """Of all `kinds`, it keeps those that `photos` need to be judged as all would judge them."""
+        # A rare kind is hard to name, but a photo of one is still not scenery.
+        priors = np.clip(kinds.priors, -2, 0)
+        best, is_close = [], []
+        for block in blocks(len(photos), len(kinds)):
+            worded = photos[block, : texts.shape[1]]
+            logits = worded @ kinds.texts.T + priors
+            best.append(logits.argmax(axis=1))
+            is_close.append((worded @ texts.T).max(axis=1) > logits.max(axis=1) - 5)
+        votes = np.bincount(np.concatenate(best), minlength=len(kinds))
+        usual = np.argsort(-votes, kind="stable")[: min(_MOST_RIVALS, np.count_nonzero(votes))]
+        kept = np.union1d(usual, np.concatenate(best)[np.concatenate(is_close)])
+        return cls(texts, classes, kinds.texts[kept], priors[kept])
+
+    @property
+    def class_count(self) -> int:
+        return int(self.classes.max()) + 1
+
+    def judge(self, photos: Floats) -> tuple[Mask, Verdicts]:
+        """Which photos are plain, and the verdicts of those."""
+        worded = photos[:, : self.texts.shape[1]]
+        logits = worded @ self.texts.T
+        scores = np.column_stack(
+            [logits[:, self.classes == each].max(axis=1) for each in range(self.class_count)]
+        )
+        lead = scores.max(axis=1) - (worded @ self.rival_texts.T + self.rival_priors).max(axis=1)
+        is_plain = lead > 0
+        scores, second = scores[is_plain], np.sort(scores[is_plain], axis=1)[:, -2]
+        confidence = expit(np.minimum(lead[is_plain], scores.max(axis=1) - second))
+        known = np.zeros(len(scores), dtype=bool)
+        return is_plain, Verdicts.ranked(scores, scores.argmax(axis=1), confidence, known)
+
+
+@dataclass(frozen=True)
+class GatedClassifier:
+    """The plain classes come first, and then those of `kinds`, which is None if there are none."""
+
+    kind: ClassVar = "experts"
+    gate: PlainGate
+    # (plain classes,): whether the run had any photo of it. If not, such a photo is unknown.
+    seen: Mask
+    kinds: ExpertsClassifier | None
+
+    def label(self, photos: Floats) -> Verdicts:
+        is_plain, plain = self.gate.judge(photos)
+        unseen = ~self.seen[plain.classes[:, 0]]
+        confidence = np.where(unseen[:, np.newaxis], 0, plain.confidence)
+        plain = replace(plain, confidence=confidence, unknown=unseen)
+        if self.kinds is None or is_plain.all():
+            return self.combined(is_plain, plain, None)
+        return self.combined(is_plain, plain, self.kinds.label(photos[~is_plain]))
+
+    def combined(self, is_plain: Mask, plain: Verdicts, kinds: Verdicts | None) -> Verdicts:
+        shape = (len(is_plain), 1 + RUNNERS_UP)
+        verdicts = Verdicts(np.full(shape, -1, np.int32), np.zeros(shape, np.float32), ~is_plain)
+        verdicts.classes[:, 0] = self.seen.argmax()
+        verdicts[np.flatnonzero(is_plain)] = plain
+        if kinds is not None:
+            classes = np.where(kinds.classes < 0, -1, kinds.classes + self.gate.class_count)
+            verdicts[np.flatnonzero(~is_plain)] = replace(kinds, classes=classes)
+        return verdicts
+
+    def arrays(self) -> dict[str, Any]:
+        gate = {f"plain.{name}": array for name, array in vars(self.gate).items()}
+        return gate | {"seen": self.seen} | (self.kinds.arrays() if self.kinds else {})
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
+        gate = {
+            key.removeprefix("plain."): arrays[key] for key in arrays if key.startswith("plain.")
+        }
+        kinds = ExpertsClassifier.from_arrays(arrays) if "texts" in arrays else None
+        return cls(PlainGate(**gate), arrays["seen"], kinds)

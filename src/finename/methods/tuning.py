@@ -1,0 +1,31 @@
+"""The settings of the default method. One set serves every domain.
+
+Only the benchmarks make another, to show what each part buys and how much each value matters.
+"""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Tuning:
+    # Logits for one unit of cosine with a class's prototype, where neighbours always agree.
+    looks_weight: float = 40.0
+    # Looks count for a class above the cosine `neutral + crowding / photos per class`.
+    neutral: float = 0.12
+    crowding: float = 1.9
+    # The count that a name has before any photo takes it.
+    empty_count: float = 0.4
+    # Added to each direction's spread before whitening, in units of the mean spread.
+    shrinkage: float = 1.4
+    # Logits against a name such as "apple" that has narrower names below it.
+    broad_penalty: float = 1.0
+    # How far the share of a name's branch in the folder counts for the name.
+    branch_weight: float = 0.5
+    # Added to the log odds that two classes are one.
+    merge_bias: float = 0.0
+    # How many times the distance between neighbours two unnamed classes must lie apart.
+    group_gap: float = 2.1
+    # Whether the weight of looks and the photos per class are measured from the folder.
+    adaptive: bool = True
+    # A domain with fewer photos shares the expert of the largest.
+    least_domain: float = 12

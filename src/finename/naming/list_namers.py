@@ -1,0 +1,89 @@
+"""The namers that have a list, and see no photo: the lexicon, and the user's checklist."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from finename.arrays import Floats
+from finename.naming.candidate import CHECKLIST, PLAIN, Candidate
+from finename.naming.checklist import ListedName
+from finename.naming.lexicon import Lexicon
+from finename.naming.lexicon.hint import hinted_odds
+from finename.naming.parsing import Naming
+from finename.naming.vocabulary import Vocabulary
+from finename.progress import Progress
+
+
+class _NamesNoPhoto:
+    calls = 0
+    calls_left = 0
+
+    def can_name(self, photo: int) -> bool:
+        return False
+
+    def name(self, photos: Sequence[int], examples: Sequence[int]) -> Mapping[int, Naming]:
+        return {}
+
+
+class LexiconNamer(_NamesNoPhoto):
+    is_closed = False
+
+    def __init__(self, lexicon: Lexicon, about: str | None, progress: Progress) -> None:
+        self._lexicon = lexicon
+        self._about = about
+        self._progress = progress
+
+    def offer(self, photos: Floats) -> Vocabulary:
+        vocabulary = self._lexicon.for_photos(photos)
+        if not self._about:
+            return vocabulary
+        odds = hinted_odds(vocabulary.candidates, self._about)
+        if not odds.any():
+            self._progress.note(
+                "The hint names no group in the lexicon (such as weeds, gulls or cattle), "
+                "so it favours none."
+            )
+        return vocabulary.with_priors(np.array([c.prior for c in vocabulary.candidates]) + odds)
+
+
+class ChecklistNamer(_NamesNoPhoto):
+    """Keeps the user's spelling, and takes lineages and other names from the lexicon."""
+
+    is_closed = True
+
+    def __init__(self, listed: Sequence[ListedName], lexicon: Lexicon) -> None:
+        self._listed = listed
+        self._lexicon = lexicon
+
+    def offer(self, photos: Floats) -> Vocabulary:
+        matches = [self._matches(listed) for listed in self._listed]
+        # A Boxer in a list of dogs is a dog, and a kiwi in a list of fruit is no bird.
+        usual = Counter(match.lineage[0] for found in matches for match in found[:1])
+        entries = [max(found, key=lambda e: usual[e.lineage[0]], default=None) for found in matches]
+        shown = list(map(_candidate, self._listed, entries))
+        # The encoder knows English best, so a name found only by its Latin is read out in English.
+        spoken = [
+            replace(candidate, name=entry.name)
+            if entry and not self._lexicon.index.find(candidate.name)
+            else candidate
+            for candidate, entry in zip(shown, entries, strict=True)
+        ]
+        return replace(self._lexicon.embed(spoken), candidates=shown)
+
+    def _matches(self, listed: ListedName) -> list[Candidate]:
+        for spelling in filter(None, (listed.name, listed.scientific_name)):
+            found = [self._lexicon.entries[i] for i in self._lexicon.index.find(spelling)]
+            if kinds := [entry for entry in found if entry.branch != PLAIN]:
+                return kinds
+        return []
+
+
+def _candidate(listed: ListedName, entry: Candidate | None) -> Candidate:
+    if entry is None:
+        return Candidate(listed.name, listed.scientific_name, listed.aliases, branch=CHECKLIST)
+    scientific_name = listed.scientific_name or entry.scientific_name
+    others = dict.fromkeys((*listed.aliases, entry.name, *entry.aliases))
+    aliases = tuple(other for other in others if other.casefold() != listed.name.casefold())
+    return Candidate(listed.name, scientific_name, aliases, entry.lineage, CHECKLIST)

@@ -1,0 +1,97 @@
+"""The namers that can be asked about a photo: an LMM, and a recording of one."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from finename.arrays import Floats
+from finename.models.caller import Caller
+from finename.naming.expert import Expert
+from finename.naming.namer import Album, Namer
+from finename.naming.parsing import Naming, Profile
+from finename.naming.vocabulary import Vocabulary
+from finename.progress import Progress
+
+PROFILE_PHOTOS = 3
+
+
+class _BesideAList:
+    def __init__(self, listing: Namer, album: Album) -> None:
+        self.is_closed = listing.is_closed
+        self._listing = listing
+        self._album = album
+
+    def offer(self, photos: Floats) -> Vocabulary:
+        return self._listing.offer(photos)
+
+
+class LmmNamer(_BesideAList):
+    def __init__(
+        self, listing: Namer, album: Album, expert: Expert, caller: Caller, progress: Progress
+    ) -> None:
+        super().__init__(listing, album)
+        self._expert = expert
+        self._caller = caller
+        self._progress = progress
+        self._profiles: dict[tuple[int, ...], Profile] = {}
+
+    @property
+    def calls(self) -> int:
+        return self._caller.used
+
+    @property
+    def calls_left(self) -> int:
+        return self._caller.remaining
+
+    def can_name(self, photo: int) -> bool:
+        return True
+
+    def name(self, photos: Sequence[int], examples: Sequence[int]) -> Mapping[int, Naming]:
+        shown = tuple(examples[:PROFILE_PHOTOS])
+        # A last call is better spent on a name than on a profile.
+        wants_profile = shown not in self._profiles and self.calls_left > 1
+        photos = photos[: self.calls_left - wants_profile]
+        if not photos:
+            return {}
+        self._progress.note(f"Asking the model about {len(photos):,} photos, one call each.")
+        if wants_profile:
+            self._profiles[shown] = self._expert.profile(list(map(self._album.jpeg, shown)))
+        namings, failures = {}, []
+        outcomes = self._expert.name(
+            self._profiles.get(shown, Profile()), map(self._album.jpeg, photos)
+        )
+        with self._progress.task("Asking for names", len(photos)) as advance:
+            for position, outcome in outcomes:
+                if isinstance(outcome, Naming):
+                    namings[photos[position]] = outcome
+                else:
+                    failures.append(outcome)
+                advance(1)
+        if failures:
+            self._progress.note(f"{len(failures):,} of those calls failed. {failures[0]}")
+        return namings
+
+
+class RecordingNamer(_BesideAList):
+    def __init__(
+        self, listing: Namer, album: Album, recording: Mapping[Path, Naming], max_calls: int
+    ) -> None:
+        super().__init__(listing, album)
+        self._recording = recording
+        self._max_calls = max_calls
+        self.calls = 0
+
+    @property
+    def calls_left(self) -> int:
+        return self._max_calls - self.calls
+
+    def can_name(self, photo: int) -> bool:
+        return self._recorded(photo) is not None
+
+    def name(self, photos: Sequence[int], examples: Sequence[int]) -> Mapping[int, Naming]:
+        read = {photo: self._recorded(photo) for photo in photos[: self.calls_left]}
+        self.calls += len(read)
+        return {photo: naming for photo, naming in read.items() if naming}
+
+    def _recorded(self, photo: int) -> Naming | None:
+        paths = self._album.paths(photo)
+        return next((self._recording[path] for path in paths if path in self._recording), None)

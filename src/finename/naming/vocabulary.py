@@ -1,0 +1,68 @@
+"""Candidate names with their vectors."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Self
+
+import numpy as np
+
+from finename.arrays import Floats, Ints, Mask
+from finename.methods.evidence import Names
+from finename.naming.candidate import PLAIN, Candidate
+
+# Their names are types of thing. Brands and designs within a type are found by looks.
+_GENERAL_BRANCHES = ("groceries", "objects")
+_NARROWER_NAMES = 3
+
+
+@dataclass(frozen=True)
+class Vocabulary:
+    candidates: Sequence[Candidate]
+    # (candidates, width), each of length 1.
+    vectors: Floats
+    logit_scale: float
+
+    def __len__(self) -> int:
+        return len(self.candidates)
+
+    def __getitem__(self, which: Ints) -> "Vocabulary":
+        return Vocabulary(
+            [self.candidates[i] for i in which], self.vectors[which], self.logit_scale
+        )
+
+    def plus(self, candidates: Sequence[Candidate], vectors: Floats) -> Self:
+        if not candidates:
+            return self
+        joined = np.concatenate([self.vectors.reshape(-1, vectors.shape[1]), vectors])
+        return replace(self, candidates=[*self.candidates, *candidates], vectors=joined)
+
+    def with_priors(self, priors: Floats) -> Self:
+        pairs = zip(self.candidates, priors.tolist(), strict=True)
+        changed = [old if old.prior == new else replace(old, prior=new) for old, new in pairs]
+        return replace(self, candidates=changed)
+
+    @cached_property
+    def is_plain(self) -> Mask:
+        """True for the names of photos that show no kind at all, such as an empty frame."""
+        return np.array([candidate.branch == PLAIN for candidate in self.candidates], dtype=bool)
+
+    @cached_property
+    def names(self) -> Names:
+        """The same, as the arrays that the default method takes."""
+        headings = Counter((c.branch, level) for c in self.candidates for level in c.lineage)
+        return Names(
+            texts=(self.vectors * self.logit_scale).astype(np.float32),
+            priors=np.array([c.prior for c in self.candidates], dtype=np.float32),
+            branches=_numbered([c.branch for c in self.candidates]),
+            domains=_numbered([c.lineage[0] if c.lineage else "" for c in self.candidates]),
+            broad=np.array(
+                [headings[c.branch, c.name.lower()] >= _NARROWER_NAMES for c in self.candidates]
+            ),
+            general=np.array([c.branch in _GENERAL_BRANCHES for c in self.candidates]),
+        )
+
+
+def _numbered(words: Sequence[str]) -> Ints:
+    return np.unique(words, return_inverse=True)[1]

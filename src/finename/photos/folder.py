@@ -1,0 +1,38 @@
+"""A folder of photos, wherever it is."""
+
+from pathlib import Path
+from typing import Protocol
+
+from finename.photos.loader import Photo, open_photo
+from finename.photos.scan import FoundFile, scan
+
+
+class Folder(Protocol):
+    @property
+    def location(self) -> str:
+        """An absolute path or a URL, which is safe to show and to store."""
+
+    @property
+    def local_path(self) -> Path | None: ...
+
+    def scan(self) -> list[FoundFile]: ...
+
+    def open(self, path: str) -> Photo:
+        """Raises `PhotoError` for whatever is wrong with the file."""
+
+
+class LocalFolder:
+    def __init__(self, path: Path) -> None:
+        self._typed = path
+        self.local_path = path.resolve()
+        self.location = str(self.local_path)
+
+    def scan(self) -> list[FoundFile]:
+        return scan(self._typed)
+
+    def open(self, path: str) -> Photo:
+        return open_photo(self.local_path / path)
+
+
+def open_folder(location: str | Path) -> Folder:
+    return LocalFolder(Path(location).expanduser())

@@ -1,0 +1,34 @@
+"""A class of photos, and all that it is called."""
+
+from dataclasses import dataclass
+from typing import Any
+
+UNNAMED = "unnamed"
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class PhotoClass:
+    """`id` stays the same from run to run, and is never given to another class."""
+
+    id: int
+    name: str
+    scientific_name: str | None = None
+    aliases: tuple[str, ...] = ()
+    lineage: tuple[str, ...] = ()
+    """From broad to narrow, without the name itself."""
+    name_confidence: float | None = None
+    """That the name is right for the class. FiNDR gives no such figure."""
+    safe_name: str = ""
+    """The narrowest of the name and its lineage that is very likely right, if any is."""
+    source: str = "lexicon"
+    """Where the name is from: lexicon, checklist, lmm, plain (no subject) or unnamed."""
+
+    @property
+    def is_unnamed(self) -> bool:
+        """True for a group that no name fits, which goes by a coarse name and a number."""
+        return self.source == UNNAMED
+
+
+def class_from_json(stored: dict[str, Any]) -> PhotoClass:
+    stored = stored | {key: tuple(stored[key]) for key in ("aliases", "lineage")}
+    return PhotoClass(**stored)

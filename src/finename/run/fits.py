@@ -1,0 +1,103 @@
+"""The fits of a run. Each is published whole, in one transaction, or not at all."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Mapping
+from dataclasses import asdict, dataclass
+from datetime import UTC, datetime
+from typing import Any, NamedTuple
+
+from finename.naming.parsing import Naming
+from finename.run.classes import PhotoClass, class_from_json
+
+
+@dataclass(frozen=True)
+class FitRecord:
+    settings: dict[str, Any]
+    # A digest of all that shaped the fit but its photos, and one of those.
+    inputs: str
+    photos_fingerprint: str
+    lmm_calls: int
+
+
+class StoredLabel(NamedTuple):
+    class_id: int
+    confidence: float
+    status: str
+    safe_name: str
+    # (class id, confidence), best first.
+    runners_up: list[tuple[int, float]]
+
+
+class Fits:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def latest(self) -> FitRecord | None:
+        row = self._connection.execute(
+            "SELECT settings, inputs, photos_fingerprint, lmm_calls FROM fits ORDER BY id DESC"
+        ).fetchone()
+        return None if row is None else FitRecord(json.loads(row[0]), *row[1:])
+
+    def classifier(self) -> bytes | None:
+        row = self._connection.execute("SELECT classifier FROM fits ORDER BY id DESC").fetchone()
+        return None if row is None else bytes(row[0])
+
+    def classes(self) -> dict[int, PhotoClass]:
+        """Every class that any fit has had."""
+        rows = self._connection.execute("SELECT id, description FROM classes ORDER BY id")
+        return {row[0]: class_from_json(json.loads(row[1])) for row in rows}
+
+    def labels(self) -> dict[str, StoredLabel]:
+        """By the photo's digest."""
+        rows = self._connection.execute(
+            "SELECT digest, class_id, confidence, status, safe_name, runners_up FROM labels"
+        )
+        return {row[0]: StoredLabel._make((*row[1:5], json.loads(row[5]))) for row in rows}
+
+    def namings(self) -> dict[str, Naming]:
+        rows = self._connection.execute("SELECT digest, names, scientific_name, reply FROM namings")
+        return {row[0]: Naming(tuple(json.loads(row[1])), row[2], row[3]) for row in rows}
+
+    def keep_settings(self, settings: dict[str, Any]) -> None:
+        """For a change that leaves the fit as it is, such as a list that has moved."""
+        with self._connection:
+            self._connection.execute(
+                "UPDATE fits SET settings = ? WHERE id = (SELECT max(id) FROM fits)",
+                (json.dumps(settings),),
+            )
+
+    def publish(
+        self,
+        fit: FitRecord,
+        classifier: bytes,
+        classes: Iterable[PhotoClass],
+        labels: Iterable[tuple[str, StoredLabel]],
+        namings: Mapping[str, Naming],
+    ) -> None:
+        made_at = datetime.now(UTC).isoformat(timespec="seconds")
+        row = (made_at, json.dumps(fit.settings), fit.inputs, fit.photos_fingerprint, fit.lmm_calls)
+        with self._connection as database:
+            database.execute("UPDATE fits SET classifier = NULL")
+            database.execute("INSERT INTO fits VALUES (NULL, ?, ?, ?, ?, ?, ?)", (*row, classifier))
+            database.execute("DELETE FROM labels")
+            database.execute("DELETE FROM namings")
+            database.executemany(
+                "INSERT OR REPLACE INTO classes VALUES (?, ?)",
+                ((each.id, json.dumps(asdict(each))) for each in classes),
+            )
+            database.executemany(
+                "INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?)",
+                ((digest, *label[:4], json.dumps(label.runners_up)) for digest, label in labels),
+            )
+            database.executemany(
+                "INSERT INTO namings VALUES (?, ?, ?, ?)",
+                (
+                    (digest, json.dumps(said.names), said.scientific_name, _storable(said.reply))
+                    for digest, said in namings.items()
+                ),
+            )
+
+
+def _storable(text: str) -> str:
+    return text.encode("utf-8", "replace").decode("utf-8")

@@ -1,0 +1,93 @@
+"""The run folder: its database, its lock, and the names of its views."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+
+from finename.database import connect
+from finename.errors import FinenameError
+from finename.photos.scan import RUN_MARKER
+from finename.progress import Progress
+from finename.run.files import Files
+from finename.run.fits import Fits
+from finename.run.replies import Replies
+from finename.run.schema import migrate
+
+LABELS = "labels.csv"
+CLASSES = "classes.csv"
+SUMMARY = "summary.json"
+PAGE = "index.html"
+THUMBNAILS = "thumbnails"
+CLASSIFIER = "classifier.safetensors"
+RECORDING = "replies.jsonl"
+_VIEWS = (LABELS, CLASSES, SUMMARY, PAGE, THUMBNAILS, CLASSIFIER, RECORDING)
+
+
+def is_run(folder: Path) -> bool:
+    return (folder / RUN_MARKER).is_file()
+
+
+def check_free(folder: Path, photos: Path | None) -> None:
+    """Refuse a folder in which a new run would replace the user's files or hide their photos."""
+    if is_run(folder) or not folder.exists():
+        return
+    if not folder.is_dir():
+        raise FinenameError(
+            f"{folder} is a file, so the run cannot go there: choose another --out."
+        )
+    if photos and folder.resolve().is_relative_to(photos.resolve()) and any(folder.iterdir()):
+        raise FinenameError(
+            f"The run cannot go among the photos in {folder}: choose another --out."
+        )
+    for view in _VIEWS:
+        if (folder / view).exists():
+            raise FinenameError(
+                f"A run in {folder} would replace its {view}: choose another --out."
+            )
+
+
+class Run:
+    """Opens the run in `folder`, or starts one there."""
+
+    def __init__(self, folder: Path) -> None:
+        folder.mkdir(parents=True, exist_ok=True)
+        self.folder = folder
+        self._connection = connect(folder / RUN_MARKER, durable=True)
+        try:
+            migrate(self._connection, folder / RUN_MARKER)
+        except BaseException:
+            self.close()
+            raise
+        self.files = Files(self._connection)
+        self.fits = Fits(self._connection)
+        self.replies = Replies(self._connection)
+
+    @property
+    def photo_folder(self) -> str | None:
+        """Where the photos were last found."""
+        row = self._connection.execute("SELECT path FROM places WHERE name = 'photos'").fetchone()
+        return None if row is None else str(row[0])
+
+    def found_photos_at(self, location: str) -> None:
+        if location != self.photo_folder:
+            with self._connection:
+                self._connection.execute("REPLACE INTO places VALUES ('photos', ?)", (location,))
+
+    @contextmanager
+    def fitting(self, progress: Progress) -> Iterator[None]:
+        """One fit at a time. The system frees the lock of a process that is killed."""
+        lock = FileLock(self.folder / "fit.lock")
+        try:
+            lock.acquire(blocking=False)
+        except Timeout:
+            progress.note(f"Another finename is working on {self.folder}, so this one waits.")
+            lock.acquire()
+        try:
+            yield
+        finally:
+            lock.release()
+
+    def close(self) -> None:
+        self._connection.close()
