@@ -53,8 +53,12 @@ _THINGS = [
     ("04451818", "objects", ("object", "tool")),
     ("03094503", "objects", ("object", "container")),
 ]
+# No other list has these, so their names cannot all be rare.
+_ONLY_HERE = ("objects", "minerals")
 # Cars and aircraft have lists of makes and models, which "sedan" and "jetliner" would blur.
 _LEFT_TO_THE_LISTS = {"02958343", "02686568", "03790512"}
+# No photo of a person should be labelled with one of these by mistake.
+_UNDERWEAR = {"04508163", "03464053"}
 # Old common names that hold a slur. The kind keeps its other names.
 _SLUR = re.compile(
     r"\b(?:[ck]aff?[ie]r\w*|negro|nigg\w*|squaw(?!k)\w*|jew(?:'?s|fish)?|hottentot\w*|jap|coon"
@@ -76,7 +80,7 @@ def nouns(folder: Path) -> set[str]:
 def entries(folder: Path) -> Iterator[Candidate]:
     synsets = _read(folder / "data.noun")
     words = nouns(folder)
-    seen = set(_LEFT_TO_THE_LISTS)
+    seen = _LEFT_TO_THE_LISTS | _UNDERWEAR
 
     def descendants(offset: str) -> Iterator[_Synset]:
         for child in synsets[offset].hyponyms:
@@ -103,7 +107,8 @@ def entries(folder: Path) -> Iterator[Candidate]:
             # An object's general name is as good a label as its narrow ones: a cup is a cup.
             if synset.words and (not synset.hyponyms or branch == "objects"):
                 name, *aliases = synset.words
-                yield Candidate(name, None, tuple(aliases), lineage, branch, prior=RARE)
+                prior = RARE / 2 if branch in _ONLY_HERE else RARE
+                yield Candidate(name, None, tuple(aliases), lineage, branch, prior)
 
 
 def _read(path: Path) -> dict[str, _Synset]:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from os.path import commonprefix
+from itertools import takewhile
 
 from finename.methods.verdicts import Verdicts
 from finename.run.classes import PhotoClass
@@ -19,8 +19,9 @@ _SERIOUS_RUNNER_UP = 0.1
 def judge(verdicts: Verdicts, classes: Sequence[PhotoClass]) -> Iterator[StoredLabel]:
     @cache
     def shared_name(*places: int) -> str:
-        shared = commonprefix([_safe_path(classes[place]) for place in places])
-        return shared[-1] if shared else ""
+        levels = zip(*(_safe_path(classes[place]) for place in places), strict=False)
+        shared = list(takewhile(lambda names: len(set(names)) == 1, levels))
+        return shared[-1][0] if shared else ""
 
     for row in range(len(verdicts.unknown)):
         places, confidences = verdicts.classes[row].tolist(), verdicts.confidence[row].tolist()

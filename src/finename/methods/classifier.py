@@ -95,7 +95,7 @@ class ExpertsClassifier:
         )
 
     def _scores(self, photos: Floats, logits: Floats, fitted: Ints | None) -> tuple[Floats, Floats]:
-        """Scores from each photo's expert, and how much less like its best class it is than usual."""
+        """Scores from each photo's expert, and how far it falls short of its best class's looks."""
         gate = np.zeros(len(photos), dtype=int) if fitted is None else self.expert_of[fitted]
         if fitted is None and len(self.experts) > 1:
             likeness = unit(photos) @ unit(self.means).T

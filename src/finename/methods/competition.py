@@ -21,7 +21,7 @@ def compete(
     rounds: int,
     whiten_from: int,
 ) -> Ints:
-    """Each photo's class. `shares` starts with a class for each name, and `held` photos keep theirs."""
+    """Each photo's class. `shares` has a class for each name, and `held` photos keep theirs."""
     # Half steps, or two photos that are each other's only support would swap for ever.
     step = np.where(held, 0, 0.5).astype(np.float32)
     whitened = looks

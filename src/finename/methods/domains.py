@@ -1,4 +1,4 @@
-"""Works out what a folder is of: which branches of names apply, and which photos share an expert."""
+"""What a folder is of: which branches of names apply, and which photos share an expert."""
 
 import numpy as np
 from scipy.sparse import csr_array

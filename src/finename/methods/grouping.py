@@ -14,6 +14,8 @@ _TREE_PHOTOS = 2000
 # Past this many photos, more of them add no certainty that two groups differ.
 _CERTAIN_SIZE = 8
 _POLISHING_ROUNDS = 2
+# Unrelated photos have a cosine near 0.3, and 99% of pairs of one kind are above this.
+_RELATED = 0.43
 
 
 def group(photos: Floats, text_width: int, pins: Pins, tuning: Tuning) -> Ints:
@@ -26,7 +28,19 @@ def group(photos: Floats, text_width: int, pins: Pins, tuning: Tuning) -> Ints:
         classes = renumbered((looks @ unit(membership(classes).T @ sample).T).argmax(axis=1))
         for _ in range(_POLISHING_ROUNDS):
             classes = _polish(looks, classes, tuning.shrinkage)
-    return _keeping(pins, looks, classes)
+    return _keeping(pins, looks, _coherent(unit(photos), classes))
+
+
+def _coherent(photos: Floats, classes: Ints) -> Ints:
+    """Break up groups of unrelated photos, which are near only for want of anything nearer."""
+    classes = classes.copy()
+    for each in range(classes.max() + 1):
+        rows = np.flatnonzero(classes == each)
+        likeness = photos[rows] @ photos[rows].sum(axis=0) - 1
+        if 1 < len(rows) <= _TREE_PHOTOS and likeness.min() < _RELATED * (len(rows) - 1):
+            tree = linkage(photos[rows], "average", "cosine")
+            classes[rows] = classes.max() + fcluster(tree, 1 - _RELATED, "distance")
+    return renumbered(classes)
 
 
 def _cut_tree(looks: Floats, gap: float) -> Ints:

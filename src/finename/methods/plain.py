@@ -28,9 +28,10 @@ class PlainGate:
 
     @classmethod
     def fit(cls, photos: Floats, texts: Floats, classes: Ints, kinds: Names) -> Self:
-        """Of all `kinds`, it keeps those that `photos` need to be judged as all would judge them."""
-        # A rare kind is hard to name, but a photo of one is still not scenery.
-        priors = np.clip(kinds.priors, -2, 0)
+        """Keeps enough of `kinds` to judge `photos` as all of them would."""
+        # A rare kind is hard to name, but a photo of one is still not scenery. All lose 1, since
+        # the best of very many names scores higher by chance than the best of a few sentences.
+        priors = np.clip(kinds.priors, -2, 0) - 1
         best, is_close = [], []
         for block in blocks(len(photos), len(kinds)):
             worded = photos[block, : texts.shape[1]]

@@ -8,9 +8,9 @@ from typing import Self
 
 import numpy as np
 
-from finename.arrays import Floats, Ints, Mask
+from finename.arrays import Floats, Ints
 from finename.methods.evidence import Names
-from finename.naming.candidate import PLAIN, Candidate
+from finename.naming.candidate import Candidate
 
 # Their names are types of thing. Brands and designs within a type are found by looks.
 _GENERAL_BRANCHES = ("groceries", "objects")
@@ -42,11 +42,6 @@ class Vocabulary:
         pairs = zip(self.candidates, priors.tolist(), strict=True)
         changed = [old if old.prior == new else replace(old, prior=new) for old, new in pairs]
         return replace(self, candidates=changed)
-
-    @cached_property
-    def is_plain(self) -> Mask:
-        """True for the names of photos that show no kind at all, such as an empty frame."""
-        return np.array([candidate.branch == PLAIN for candidate in self.candidates], dtype=bool)
 
     @cached_property
     def names(self) -> Names:

@@ -84,12 +84,9 @@ class DefaultMethod:
         return fit
 
     def _plain_gate(self, sample: Floats) -> tuple[PlainGate, list[PhotoClass]]:
-        known = self.lexicon.at_hand
-        plain, kinds = np.flatnonzero(known.is_plain), np.flatnonzero(~known.is_plain)
-        names, classes = np.unique(
-            [known.candidates[i].lineage[0] for i in plain.tolist()], return_inverse=True
-        )
-        gate = PlainGate.fit(sample, known.names.texts[plain], classes, known.names[kinds])
+        plain, kinds = self.lexicon.plain, self.lexicon.kinds_at_hand
+        names, classes = np.unique([c.lineage[0] for c in plain.candidates], return_inverse=True)
+        gate = PlainGate.fit(sample, plain.names.texts, classes, kinds.names)
         return gate, [
             PhotoClass(id=0, name=name, name_confidence=1.0, safe_name=name, source=PLAIN)
             for name in names.tolist()

@@ -50,20 +50,35 @@ class Lexicon:
         """The logit under which a name does not describe a photo, where that is known."""
         return defaults.LEAST_FIT if self._is_shipped else -np.inf
 
+    @property
+    def plain(self) -> Vocabulary:
+        """Sentences for photos that show no kind at all. Each one's lineage is its class."""
+        return self._at_hand[0]
+
+    @property
+    def kinds_at_hand(self) -> Vocabulary:
+        """Every kind where vectors are shipped, and otherwise a few probes from each branch."""
+        return self._at_hand[1]
+
     @cached_property
-    def at_hand(self) -> Vocabulary:
-        """All of it where its vectors are shipped, and otherwise a few probes from each branch."""
+    def _at_hand(self) -> tuple[Vocabulary, Vocabulary]:
+        both = self._shipped_or_probes()
+        is_plain = np.array([each.branch == PLAIN for each in both.candidates])
+        return both[np.flatnonzero(is_plain)], both[np.flatnonzero(~is_plain)]
+
+    def _shipped_or_probes(self) -> Vocabulary:
         if self._is_shipped:
             return Vocabulary(self.entries, read_vectors(), self.logit_scale)
         probes = []
         for branch, members in groupby(self.entries, key=lambda entry: entry.branch):
-            popular = sorted(members, key=lambda entry: -entry.prior)[: 8 * _PROBES_A_BRANCH]
-            probes += popular[:: 1 if branch == PLAIN else -(-len(popular) // _PROBES_A_BRANCH)]
+            ranked = sorted(members, key=lambda entry: -entry.prior)
+            popular = ranked[: max(8 * _PROBES_A_BRANCH, len(ranked) // 8)]
+            probes += ranked if branch == PLAIN else popular[:: len(popular) // _PROBES_A_BRANCH]
         return self.embed(probes)
 
     def for_photos(self, photos: Floats) -> Vocabulary:
         """The names that might apply to `photos`, whose first columns are this checkpoint's."""
-        kinds = self.at_hand[np.flatnonzero(~self.at_hand.is_plain)]
+        kinds = self.kinds_at_hand
         if self._is_shipped:
             return kinds
         nearest: Ints = (photos[:, : kinds.vectors.shape[1]] @ kinds.vectors.T).argmax(axis=1)

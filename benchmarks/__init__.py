@@ -1,0 +1,1 @@
+"""Measures the product. Run `python -m benchmarks --help`."""

@@ -1,0 +1,22 @@
+"""Each benchmark prints Markdown tables. The sets are read from FINENAME_DATA."""
+
+import argparse
+import sys
+from importlib import import_module
+
+from finename.errors import FinenameError
+
+_BENCHMARKS = ("accuracy", "robustness", "confidence", "ablations", "settings", "exact", "speed", "scale")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
+    parser.add_argument("benchmark", nargs="?", default="accuracy", choices=_BENCHMARKS)
+    try:
+        import_module(f"benchmarks.{parser.parse_args().benchmark}").main()
+    except FinenameError as error:
+        sys.exit(str(error))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,90 @@
+"""Runs the product's methods on part of a set, as `discover` and `predict` do, with no run folder."""
+
+from dataclasses import dataclass, field
+from functools import cache
+
+import numpy as np
+
+from benchmarks.photo_sets import DATA, PhotoSet, embedder, engine
+from finename.labelling.class_ids import ClassIds
+from finename.labelling.collection import Collection
+from finename.labelling.default.fitting import DefaultMethod
+from finename.labelling.findr_fit import fit_findr
+from finename.labelling.fit import Earlier, Fit
+from finename.labelling.judging import judge
+from finename.labelling.settings import Settings
+from finename.labelling.sources import Sources
+from finename.methods.tuning import Tuning
+from finename.methods.verdicts import Verdicts
+from finename.models import defaults
+from finename.naming.lexicon import Lexicon
+from finename.photos.folder import LocalFolder
+from finename.progress import Progress
+from finename.run.classes import PhotoClass
+
+
+@dataclass(frozen=True)
+class Labels:
+    """One entry for each photo of a set."""
+
+    classes: list[PhotoClass]
+    confidence: np.ndarray
+    status: np.ndarray
+
+    @property
+    def ids(self) -> np.ndarray:
+        return np.array([each.id for each in self.classes])
+
+
+@dataclass(frozen=True)
+class Fitted:
+    fit: Fit
+    settings: Settings
+    calls: int
+    # Each fitted photo's row in the fit, by its digest.
+    rows: dict[str | None, int] = field(repr=False)
+
+    def labels(self, photos: PhotoSet) -> Labels:
+        """As `discover` gave them."""
+        rows = np.array([self.rows[record.digest] for record in photos.records])
+        return self._judged(self.fit.verdicts[rows])
+
+    def predict(self, photos: PhotoSet) -> Labels:
+        contents = [record.content for record in photos.records]
+        vectors = embedder(self.settings.method, photos.exact).vectors(contents)
+        return self._judged(self.fit.model.label(vectors))
+
+    def as_earlier(self, photos: Collection) -> Earlier:
+        rows = np.array([self.rows.get(record.digest, -1) for record in photos.records])
+        places = np.where(rows < 0, -1, self.fit.verdicts.classes[rows, 0])
+        return Earlier(self.fit.model, self.fit.classes, places, self.fit.verdicts.confidence[rows, 0])
+
+    def _judged(self, verdicts: Verdicts) -> Labels:
+        return Labels(
+            [self.fit.classes[place] for place in verdicts.classes[:, 0].tolist()],
+            verdicts.confidence[:, 0],
+            np.array([label.status for label in judge(verdicts, self.fit.classes)]),
+        )
+
+
+@cache
+def lexicon(exact: bool = False) -> Lexicon:
+    checkpoint = engine(exact).checkpoint(defaults.ENCODER)
+    return Lexicon(checkpoint, cache(lambda: engine(exact).text_encoder(checkpoint)), Progress())
+
+
+def fit(
+    photos: PhotoSet, tuning: Tuning | None = None, after: Fitted | None = None, **asked: object
+) -> Fitted:
+    """`asked` are settings, as `discover` takes them."""
+    settings, quiet, names = Settings().overridden(asked), Progress(), lexicon(photos.exact)
+    collection = Collection(LocalFolder(DATA), photos.records, embedder(settings.method, photos.exact))
+    namer = Sources(settings, engine(photos.exact), 1, quiet).namer(collection, names)
+    ids = ClassIds(after.fit.classes if after else ())
+    if settings.method == "findr":
+        made = fit_findr(collection, namer, names, settings, None, ids, quiet)
+    else:
+        method = DefaultMethod(namer, names, ids, quiet, tuning=tuning or Tuning())
+        made = method.fit(collection, after.as_earlier(collection) if after else None)
+    rows = {record.digest: row for row, record in enumerate(collection.records)}
+    return Fitted(made, settings, namer.calls, rows)
