@@ -1,10 +1,15 @@
 """A folder of photos, wherever it is."""
 
+import re
 from pathlib import Path
 from typing import Protocol
 
 from finename.photos.loader import Photo, open_photo
+from finename.photos.remote_folder import RemoteFolder
 from finename.photos.scan import FoundFile, scan
+
+# A scheme has two letters or more, since C://photos is a folder on Windows.
+_URL = re.compile(r"[a-z][\w+.-]+(::\w+)*://", re.I)
 
 
 class Folder(Protocol):
@@ -35,4 +40,6 @@ class LocalFolder:
 
 
 def open_folder(location: str | Path) -> Folder:
+    if isinstance(location, str) and _URL.match(location):
+        return RemoteFolder(location)
     return LocalFolder(Path(location).expanduser())

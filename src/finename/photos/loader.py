@@ -15,7 +15,7 @@ from finename.photos.orientation import to_upright, upright_size
 from finename.photos.pictures import Picture, read_picture
 from finename.photos.raw import read_raw
 
-__all__ = ["Photo", "PhotoError", "open_photo"]
+__all__ = ["Photo", "PhotoError", "open_photo", "photo_from_bytes"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,9 +69,16 @@ def open_photo(path: Path) -> Photo:
     Raises `PhotoError`, and nothing else, for whatever is wrong with the file.
     """
     with blaming_the_file():
-        data = _read_file(path)
+        return photo_from_bytes(_read_file(path), path.suffix)
+
+
+def photo_from_bytes(data: bytes, extension: str) -> Photo:
+    """Like `open_photo`, for a file that has been read already."""
+    if not data:
+        raise PhotoError("empty file")
+    with blaming_the_file():
         # Most RAW files look like TIFFs from inside, so only the name tells them apart.
-        named_raw = path.suffix.lower() in RAW_EXTENSIONS
+        named_raw = extension.lower() in RAW_EXTENSIONS
         is_raw = named_raw and not data.startswith(jpeg_segments.SIGNATURE)
         picture, metadata = read_raw(data) if is_raw else read_picture(data)
     width, height = upright_size(picture.size, metadata.orientation)
@@ -95,9 +102,6 @@ def _read_file(path: Path) -> bytes:
         if not stat.S_ISREG(status.st_mode):  # Reading a pipe would wait for ever.
             raise PhotoError("not a regular file")
         check_file_size(status.st_size)
-        data = path.read_bytes()
+        return path.read_bytes()
     except OSError as error:
         raise PhotoError(f"cannot read the file ({error.strerror})") from error
-    if not data:
-        raise PhotoError("empty file")
-    return data

@@ -5,7 +5,7 @@ import os
 import posixpath
 import stat
 from collections import deque
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -49,8 +49,21 @@ def scan(folder: Path) -> list[FoundFile]:
     folders are left out.
     """
     _check_folder(folder)
-    found = sorted(map(_with_storable_path, _walk(folder)), key=lambda file: file.path)
-    return _pair_twins(found)
+    return arranged(_walk(folder))
+
+
+def arranged(files: Iterable[FoundFile]) -> list[FoundFile]:
+    """Sorted by path, with each RAW file pointed at its twin."""
+    return _pair_twins(sorted(map(_with_storable_path, files), key=lambda file: file.path))
+
+
+def is_skipped(name: str) -> bool:
+    """Whether a file or folder of this name is hidden, or junk."""
+    return name.startswith(".") or name.casefold() in _JUNK_FOLDERS
+
+
+def is_photo(path: str) -> bool:
+    return _stem_and_extension(path)[1] in PHOTO_EXTENSIONS
 
 
 def _check_folder(folder: Path) -> None:
@@ -85,7 +98,7 @@ def _walk(root: Path) -> Iterator[FoundFile]:
         if any(entry.name == RUN_MARKER for entry in entries):
             continue
         for entry in entries:
-            if entry.name.startswith(".") or entry.name.casefold() in _JUNK_FOLDERS:
+            if is_skipped(entry.name):
                 continue
             path = posixpath.join(relative, entry.name)
             if not _is_folder(entry):
