@@ -6,9 +6,9 @@ from pathlib import Path
 from finename.labelling.discovering import Discovery
 from finename.labelling.failures import plain_errors
 from finename.labelling.label_table import write_labels
+from finename.labelling.placement import Placement
 from finename.labelling.results import Label, Result
 from finename.labelling.settings import Method, Prompt, Rule, settings_among
-from finename.models.engine import Engine
 from finename.photos.folder import open_folder
 from finename.progress import Progress
 
@@ -38,6 +38,7 @@ def discover(
     refit: bool = False,
     device: str = "auto",
     concurrency: int = 4,
+    ray: str | None = None,
     progress: Progress | None = None,
 ) -> Result:
     """Find, name and label the classes in the folder `photos`, and write the run to `out`.
@@ -50,7 +51,7 @@ def discover(
     with plain_errors(run):
         folder = open_folder(os.fspath(photos))
         return Discovery(
-            folder, run, asked, progress or Progress(), refit, device, concurrency
+            folder, run, asked, progress or Progress(), refit, device, concurrency, ray
         ).run()
 
 
@@ -62,6 +63,7 @@ def predict(
     encoder: str | None = None,
     exact: bool = False,
     device: str = "auto",
+    ray: str | None = None,
     progress: Progress | None = None,
 ) -> list[Label]:
     """Label the folder `photos` with the classes of `run`, and write them to the CSV `output`.
@@ -76,8 +78,9 @@ def predict(
         folder = open_folder(os.fspath(photos))
         if output is not None:
             predicting.check_output(Path(output).expanduser())
-        engine = Engine(progress, device=device, exact=exact)
-        labels = predicting.predict(classifier, folder, engine, progress, encoder)
+        labels = predicting.predict(
+            classifier, folder, Placement(device, ray), progress, encoder=encoder, exact=exact
+        )
         if output is not None:
             write_labels(Path(output).expanduser(), labels)
     return labels

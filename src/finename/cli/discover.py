@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from finename.cli.options import Device, Photos
+from finename.cli.options import Device, Photos, Ray
 
 
 def discover(
@@ -45,6 +45,7 @@ def discover(
         str | None, Option(metavar="MODEL", help="A CLIP-style checkpoint, by hub id or folder.")
     ] = None,
     device: Device = "auto",
+    ray: Ray = None,
     concurrency: Annotated[int, Option(metavar="N", help="Calls to an endpoint at once.")] = 4,
     seed: Annotated[int | None, Option(metavar="N", help="For samples and views.")] = None,
     prompt: Annotated[
@@ -85,7 +86,7 @@ def discover(
     with plain_errors(out):
         asked, progress = settings_among(arguments), TerminalProgress()
         job = Discovery(
-            open_folder(photos), out.expanduser(), asked, progress, refit, device, concurrency
+            open_folder(photos), out.expanduser(), asked, progress, refit, device, concurrency, ray
         )
         if dry_run:
             from finename.labelling.planning import plan

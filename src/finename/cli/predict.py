@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from finename.cli.options import Device, Photos
+from finename.cli.options import Device, Photos, Ray
 
 
 def predict(
@@ -15,6 +15,7 @@ def predict(
         str | None, Option(metavar="FOLDER", help="Where the run's own encoder is, if it moved.")
     ] = None,
     device: Device = "auto",
+    ray: Ray = None,
 ) -> None:
     """Label new photos with the classes of a run."""
     from finename import api
@@ -28,6 +29,7 @@ def predict(
         encoder=encoder,
         exact=exact,
         device=device,
+        ray=ray,
         progress=TerminalProgress(),
     )
     report.show_statuses(labels)

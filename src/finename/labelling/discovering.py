@@ -1,7 +1,7 @@
 """The `discover` job: bring a run up to date with its folder of photos."""
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import asdict, dataclass
 from pathlib import Path
@@ -11,6 +11,7 @@ from finename.errors import FinenameError
 from finename.labelling.collection import Collection
 from finename.labelling.embedding import Embedder
 from finename.labelling.intake import changed, check_readable, find_files, take_in
+from finename.labelling.placement import Placement
 from finename.labelling.results import Changes, Result, label_files
 from finename.labelling.settings import Settings
 from finename.labelling.sources import Sources
@@ -35,8 +36,10 @@ class Discovery:
     refit: bool = False
     device: str = "auto"
     concurrency: int = 4
+    ray: str | None = None
 
     def run(self) -> Result:
+        self._placement.check()
         files = find_files(self.folder)
         check_free(self.out, self.folder.local_path)
         if not is_run(self.out):  # Bad settings must leave no folder behind.
@@ -53,8 +56,13 @@ class Discovery:
         return Settings(**latest.settings if latest else {}).overridden(self.asked)
 
     def sources(self, settings: Settings) -> tuple[Engine, Sources]:
-        engine = Engine(self.progress, device=self.device, exact=settings.exact)
+        has_views = settings.method == "findr" and settings.views > 0
+        engine = self._placement.engine(self.progress, exact=settings.exact, embeds_here=has_views)
         return engine, Sources(settings, engine, self.concurrency, self.progress)
+
+    @property
+    def _placement(self) -> Placement:
+        return Placement(self.device, self.ray)
 
     def _update(
         self, run: Run, files: Sequence[FoundFile], settings: Settings
@@ -65,32 +73,24 @@ class Discovery:
         latest, inputs = run.fits.latest(), settings.digest()
         carries_on = latest is not None and latest.inputs == inputs and not self.refit
 
-        def current() -> list[FileRecord]:
-            return [known[file.path] for file in files]
-
-        def is_fitted() -> bool:
-            photos = fingerprint(one_per_photo(current()))
+        def is_fitted(records: Mapping[str, FileRecord]) -> bool:
+            photos = fingerprint(one_per_photo(_of(files, records)))
             return carries_on and latest is not None and latest.photos_fingerprint == photos
 
-        stale, thumbnails = changed(files, known), {}
-        if stale or not is_fitted():
+        thumbnails: dict[str, bytes] = {}
+        if changed(files, known) or not is_fitted(known):
             engine, sources = self.sources(settings)
             sources.connect(run.replies, len(files))
-            encoders = [engine.encoder(engine.checkpoint(model)) for model in settings.encoders]
-            with closing(Embedder(encoders)) as embedder:
-                save, thumbnails = run.files.save, embedder.thumbnails
-                known = take_in(self.folder, stale, known, embedder.read, save, self.progress)
-                check_readable(current(), self.folder)
-                if not is_fitted():
-                    lost = _without_vectors(files, known, embedder)
-                    known = take_in(self.folder, lost, known, embedder.read, save, self.progress)
-                    check_readable(current(), self.folder)
+            with closing(self._embedder(engine, settings)) as embedder:
+                known = self._read(run, files, known, embedder, settings, is_fitted)
+                thumbnails = embedder.thumbnails
+                if not is_fitted(known):
                     if latest and not carries_on and not self.refit:
                         self.progress.note("The settings differ, so the classes are found afresh.")
                     # SciPy and the methods take longer to import than an unchanged run takes.
                     from finename.labelling.refitting import refit
 
-                    photos = Collection(self.folder, current(), embedder)
+                    photos = Collection(self.folder, _of(files, known), embedder)
                     refit(
                         *(run, photos, embedder, engine, sources, settings, self.progress),
                         inputs=inputs,
@@ -99,7 +99,31 @@ class Discovery:
         run.fits.keep_settings(asdict(settings))
         run.files.mark_missing(known.keys() - {file.path for file in files})
         run.found_photos_at(self.folder.location)
-        return current(), thumbnails
+        return _of(files, known), thumbnails
+
+    def _embedder(self, here: Engine, settings: Settings) -> Embedder:
+        engine = self._placement.photo_engine(here, self.progress)
+        return Embedder([engine.encoder(engine.checkpoint(model)) for model in settings.encoders])
+
+    def _read(
+        self,
+        run: Run,
+        files: Sequence[FoundFile],
+        known: Mapping[str, FileRecord],
+        embedder: Embedder,
+        settings: Settings,
+        is_fitted: Callable[[Mapping[str, FileRecord]], bool],
+    ) -> dict[str, FileRecord]:
+        """Read the files that changed and, if a fit is due, those whose vectors it would lack."""
+        folder, save = self.folder, run.files.save
+        with self._placement.reader(embedder, exact=settings.exact) as read:
+            records = take_in(folder, changed(files, known), known, read, save, self.progress)
+            check_readable(_of(files, records), folder)
+            if not is_fitted(records):
+                lost = _without_vectors(files, records, embedder)
+                records = take_in(folder, lost, records, read, save, self.progress)
+                check_readable(_of(files, records), folder)
+        return records
 
     def _check_same_collection(
         self, run: Run, files: Sequence[FoundFile], known: Mapping[str, FileRecord]
@@ -116,11 +140,15 @@ class Discovery:
             )
 
 
+def _of(files: Sequence[FoundFile], known: Mapping[str, FileRecord]) -> list[FileRecord]:
+    return [known[file.path] for file in files]
+
+
 def _without_vectors(
     files: Sequence[FoundFile], known: Mapping[str, FileRecord], embedder: Embedder
 ) -> list[FoundFile]:
-    """Unchanged files whose vectors are not cached: the cache was cleared, or the encoder is new."""
-    photos = one_per_photo(known[file.path] for file in files)
+    """Unchanged files that lack vectors: the cache was cleared, or the encoder is new."""
+    photos = one_per_photo(_of(files, known))
     lost = {photo.digest for photo in photos if not embedder.has(photo.content)}
     return [file for file in files if known[file.path].digest in lost]
 

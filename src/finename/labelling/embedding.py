@@ -17,7 +17,7 @@ from finename.run.files import FileRecord
 from finename.threads import in_threads
 
 # About 30 MB. In a larger folder, decoding the contact sheet's photos again is a small part.
-_KEPT_THUMBNAILS = 5000
+KEPT_THUMBNAILS = 5000
 
 
 class Embedder:
@@ -41,7 +41,7 @@ class Embedder:
 
         def read_one(file: FoundFile) -> Reading:
             reading = read_file(folder, file, self.encoders, lambda content: not self.has(content))
-            if reading.pixels and len(self.thumbnails) < _KEPT_THUMBNAILS:
+            if reading.pixels and len(self.thumbnails) < KEPT_THUMBNAILS:
                 self.thumbnails[reading.record.content] = thumbnail(reading.pixels)
             return reading._replace(pixels=None)
 
@@ -59,6 +59,11 @@ class Embedder:
         if unseen := [content for content in inputs if not cache.has(content)]:
             vectors = self.encoders[encoder].embed([inputs[content] for content in unseen])
             cache.put(dict(zip(unseen, vectors, strict=True)))
+
+    def store(self, vectors: Sequence[Mapping[str, Floats]]) -> None:
+        """Cache, for each encoder, vectors that its checkpoint and recipe gave elsewhere."""
+        for cache, by_content in zip(self._caches, vectors, strict=True):
+            cache.put(by_content)
 
     def close(self) -> None:
         for cache in self._caches:

@@ -11,6 +11,7 @@ from finename.labelling.embedding import Embedder
 from finename.labelling.intake import check_readable, find_files, take_in
 from finename.labelling.judging import judge
 from finename.labelling.passes import label_in_chunks
+from finename.labelling.placement import Placement
 from finename.labelling.results import Label, label_files
 from finename.models.encoder import Encoder
 from finename.models.engine import Engine
@@ -44,17 +45,26 @@ def check_output(output: Path) -> None:
 
 
 def predict(
-    classifier: Classifier, folder: Folder, engine: Engine, progress: Progress, encoder: str | None
+    classifier: Classifier,
+    folder: Folder,
+    placement: Placement,
+    progress: Progress,
+    *,
+    encoder: str | None,
+    exact: bool,
 ) -> list[Label]:
     """`encoder` says where the first encoder's folder is now, if it has moved."""
+    placement.check()
     files = find_files(folder)
+    engine = placement.photo_engine(placement.engine(progress, exact=exact), progress)
     first, *others = classifier.spaces
     encoders = [
         _encoder(engine, first, encoder),
         *(_encoder(engine, each, None) for each in others),
     ]
     with closing(Embedder(encoders)) as embedder:
-        known = take_in(folder, files, {}, embedder.read, lambda batch: None, progress)
+        with placement.reader(embedder, exact=exact) as read:
+            known = take_in(folder, files, {}, read, lambda batch: None, progress)
         records = [known[file.path] for file in files]
         check_readable(records, folder)
         photos = Collection(folder, records, embedder)

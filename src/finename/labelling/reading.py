@@ -22,6 +22,11 @@ class Reading(NamedTuple):
     pixels: Image.Image | None = None
 
 
+def failed_for_now(record: FileRecord) -> bool:
+    """Whether the fault may lie with the way to the file, and not with the file."""
+    return record.mtime_ns == _TRY_AGAIN
+
+
 def read_file(
     folder: Folder, file: FoundFile, encoders: Sequence[Encoder], wanted: Callable[[str], bool]
 ) -> Reading:

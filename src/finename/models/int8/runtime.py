@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from finename.arrays import Floats
-from finename.machine import cores
+from finename.machine import cores, is_shared
 
 # OpenVINO reports its import to an analytics service, unless that package fails to import.
 sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
@@ -46,6 +46,9 @@ class Runner:
     def __init__(self, graph: Any) -> None:  # noqa: ANN401
         settings = {"PERFORMANCE_HINT": "THROUGHPUT", "INFERENCE_PRECISION_HINT": "f32"}
         settings["NUM_STREAMS"] = str(cores())
+        if is_shared():
+            # Pinned, every process on the machine would pick the same first cores.
+            settings |= {"INFERENCE_NUM_THREADS": str(cores()), "ENABLE_CPU_PINNING": "NO"}
         self._compiled = ov.Core().compile_model(graph, "CPU", settings)
         self._queue = ov.AsyncInferQueue(self._compiled)
 

@@ -1,0 +1,1 @@
+"""Embedding on a Ray cluster. Ray is imported only once there are photos to send."""

@@ -1,0 +1,141 @@
+"""What each Ray actor does: a batch of files in, their records and vectors out."""
+
+import pickle
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from importlib.metadata import version
+from typing import Any, NamedTuple, Self
+
+from filelock import FileLock
+
+from finename.arrays import Floats
+from finename.errors import FinenameError, first_clause
+from finename.labelling.reading import Reading, read_file
+from finename.machine import limit_cores
+from finename.models.cache import cache_folder
+from finename.models.encoder import Encoder
+from finename.models.engine import Engine
+from finename.pages.thumbnails import thumbnail
+from finename.photos.folder import Folder, open_folder
+from finename.photos.scan import FoundFile
+from finename.progress import Progress
+from finename.run.files import FileRecord
+from finename.threads import in_threads
+
+
+class VectorKind(NamedTuple):
+    """All that decides which cache an encoder's vectors belong in."""
+
+    model: str
+    revision: str
+    recipe: str
+
+    @classmethod
+    def of(cls, encoder: Encoder) -> Self:
+        return cls(encoder.checkpoint.model, encoder.checkpoint.revision, encoder.recipe)
+
+
+@dataclass(frozen=True)
+class Assignment:
+    """What the driver tells every worker."""
+
+    location: str
+    kinds: tuple[VectorKind, ...]
+    device: str
+    exact: bool
+    cores: int
+    version: str
+
+
+class Batch(NamedTuple):
+    files: Sequence[FoundFile]
+    with_thumbnails: bool
+
+
+class Embedded(NamedTuple):
+    records: list[FileRecord]
+    # By content: the vectors of each encoder, and the thumbnails.
+    vectors: list[dict[str, Floats]]
+    thumbnails: dict[str, bytes]
+
+
+class Worker:
+    """Keeps no vectors: the driver's cache is the only one, so a worker can die at any time."""
+
+    def __init__(self, assignment: Assignment) -> None:
+        self._assignment = assignment
+
+    def __call__(self, rows: Mapping[str, Any]) -> dict[str, list[bytes]]:
+        """Each row is a pickled `Batch`, and becomes an `Embedded` or a `FinenameError`."""
+        limit_cores(self._assignment.cores)
+        return {"item": [pickle.dumps(self._outcome(pickle.loads(row))) for row in rows["item"]]}
+
+    def embed(self, batch: Batch) -> Embedded:
+        folder, encoders = self._folder, self._encoders
+        thumbnails: dict[str, bytes] = {}
+
+        def read_one(file: FoundFile) -> Reading:
+            reading = read_file(folder, file, encoders, lambda content: True)
+            if reading.pixels and batch.with_thumbnails:
+                thumbnails[reading.record.content] = thumbnail(reading.pixels)
+            return reading._replace(pixels=None)
+
+        readings = list(in_threads(read_one, batch.files, ahead=len(batch.files)))
+        inputs = {each.record.content: each.inputs for each in readings if each.inputs}
+        vectors = [
+            _embed(encoder, {content: each[position] for content, each in inputs.items()})
+            for position, encoder in enumerate(encoders)
+        ]
+        return Embedded([each.record for each in readings], vectors, thumbnails)
+
+    def _outcome(self, batch: Batch) -> Embedded | FinenameError:
+        # An error that is raised would reach the user inside Ray's tracebacks.
+        try:
+            return self.embed(batch)
+        except FinenameError as error:
+            return FinenameError(f"On a Ray worker: {error}")
+        except Exception as error:
+            return FinenameError(f"A Ray worker failed ({first_clause(error)}).")
+
+    @cached_property
+    def _folder(self) -> Folder:
+        return open_folder(self._assignment.location)
+
+    @cached_property
+    def _encoders(self) -> list[Encoder]:
+        asked = self._assignment
+        if (installed := version("finename")) != asked.version:
+            raise FinenameError(
+                f"finename is at version {installed}, and not {asked.version} as on the driver: "
+                "install the same on every node."
+            )
+        engine = Engine(Progress(), device=asked.device, exact=asked.exact)
+        cache_folder().mkdir(parents=True, exist_ok=True)
+        # The actors of a node share its cache, and one conversion serves them all.
+        with FileLock(cache_folder() / "workers.lock"):
+            return [_encoder(engine, kind) for kind in asked.kinds]
+
+
+def _encoder(engine: Engine, kind: VectorKind) -> Encoder:
+    checkpoint = engine.checkpoint(kind.model, kind.revision)
+    if checkpoint.revision != kind.revision:
+        raise FinenameError(
+            f"{kind.model} holds other weights than on the driver: put the same on every node."
+        )
+    encoder = engine.encoder(checkpoint)
+    if encoder.recipe != kind.recipe:
+        raise FinenameError(
+            f"{kind.model} runs as {encoder.recipe}, but as {kind.recipe} on the driver, and "
+            "their vectors cannot be mixed: use --exact, or machines of one kind."
+        )
+    return encoder
+
+
+def _embed(encoder: Encoder, inputs: Mapping[str, Any]) -> dict[str, Floats]:
+    contents, size = list(inputs), encoder.batch_size
+    vectors: dict[str, Floats] = {}
+    for start in range(0, len(contents), size):
+        some = contents[start : start + size]
+        vectors.update(zip(some, encoder.embed([inputs[each] for each in some]), strict=True))
+    return vectors
