@@ -30,10 +30,6 @@ class RemoteFolder:
         self.local_path = Path(root).resolve() if is_local else None
         self.location: str = self._system.unstrip_protocol(root) if is_local else _trimmed(url)
 
-    def __reduce__(self) -> tuple[type["RemoteFolder"], tuple[str]]:
-        """Only the URL travels to another machine, which connects with its own credentials."""
-        return RemoteFolder, (self.location,)
-
     def scan(self) -> list[FoundFile]:
         listing = self._listing()
         runs = {posixpath.dirname(p) for p in listing if posixpath.basename(p) == RUN_MARKER}

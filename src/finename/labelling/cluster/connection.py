@@ -46,12 +46,7 @@ def connected(address: str) -> Iterator[None]:
     if ray.is_initialized():
         yield
         return
-    import ray.data
-
-    # Ray Data reports each step on the terminal. Its log files stay.
-    for handler in logging.getLogger("ray.data").handlers:
-        if isinstance(handler, logging.StreamHandler):
-            handler.setLevel(logging.CRITICAL)
+    _keep_off_the_terminal()
     try:
         ray.init(address, include_dashboard=False, log_to_driver=False, logging_level="critical")
     except Exception as error:  # Versions, tokens and missing nodes each fail in their own way.
@@ -63,6 +58,17 @@ def connected(address: str) -> Iterator[None]:
         yield
     finally:
         ray.shutdown()
+
+
+def _keep_off_the_terminal() -> None:
+    """Ray's messages would break into the progress display. Its log files still get them."""
+    import ray.data
+
+    for handler in logging.getLogger("ray.data").handlers:
+        if isinstance(handler, logging.StreamHandler):
+            handler.setLevel(logging.CRITICAL)
+    # No public switch stops the page of state that is printed for each node that dies.
+    ray._private.worker._worker_logs_enabled = False
 
 
 def _host_and_port(address: str) -> tuple[str, int]:

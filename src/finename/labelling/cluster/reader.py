@@ -16,9 +16,6 @@ from finename.photos.folder import Folder
 from finename.photos.scan import FoundFile
 from finename.run.files import FileRecord
 
-# Ray Data would retry for ever, even a batch that kills every worker that it is given to.
-_RETRIES = 3
-
 
 class ClusterReader:
     """Its `read` is a `Reader` that fills the caches of `embedder` from a cluster."""
@@ -37,7 +34,7 @@ class ClusterReader:
         self._open.enter_context(connected(self._address))
         by_path = {file.path: file for file in files}
         for embedded in self._embed(folder, files):
-            _check_worker_sees(folder, [by_path[r.path] for r in embedded.records], embedded)
+            check_worker_sees(folder, [by_path[r.path] for r in embedded.records], embedded.records)
             self._embedder.store(embedded.vectors)
             self._embedder.thumbnails.update(embedded.thumbnails)
             yield embedded.records
@@ -61,7 +58,9 @@ class ClusterReader:
                 if isinstance(outcome, FinenameError):
                     raise outcome
                 yield outcome
-        except (ray.exceptions.RayError, ConnectionError) as error:
+        except FinenameError:
+            raise
+        except Exception as error:  # Ray and Ray Data raise from several unrelated families.
             raise FinenameError(
                 f"The Ray cluster at {self._address} failed ({_gist(error)}): run the command "
                 "again to go on."
@@ -85,22 +84,23 @@ def _run(
         Worker,
         fn_constructor_args=(assignment,),
         batch_size=1,
+        # Ray retries a dead node's batches on the CPUs of the first actor to run out of work. A
+        # pool of fixed size would never give those up.
         compute=ray.data.ActorPoolStrategy(
             min_size=1, initial_size=actors, max_size=actors, max_tasks_in_flight_per_actor=2
         ),
         num_cpus=pool.cores,
         num_gpus=pool.gpus,
-        max_task_retries=_RETRIES,
     )
     for rows in embedded.iter_batches(batch_size=None, prefetch_batches=0):
         yield from map(pickle.loads, rows["item"])
 
 
-def _check_worker_sees(folder: Folder, files: Sequence[FoundFile], embedded: Embedded) -> None:
+def check_worker_sees(
+    folder: Folder, files: Sequence[FoundFile], records: Sequence[FileRecord]
+) -> None:
     """A node that lacks the mount or the credentials would turn its whole share into failures."""
-    tried = [
-        (f, record) for f, record in zip(files, embedded.records, strict=True) if not f.problem
-    ]
+    tried = [(f, record) for f, record in zip(files, records, strict=True) if not f.problem]
     if tried and all(failed_for_now(record) for _, record in tried):
         file, record = tried[0]
         if not failed_for_now(read_file(folder, file, [], lambda content: False).record):
