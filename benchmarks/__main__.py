@@ -6,7 +6,16 @@ from importlib import import_module
 
 from finename.errors import FinenameError
 
-_BENCHMARKS = ("accuracy", "robustness", "confidence", "ablations", "settings", "exact", "speed", "scale")
+_BENCHMARKS = (
+    "accuracy",
+    "robustness",
+    "confidence",
+    "ablations",
+    "settings",
+    "exact",
+    "speed",
+    "scale",
+)
 
 
 def main() -> None:

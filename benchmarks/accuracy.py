@@ -25,7 +25,9 @@ def _cell(photos: PhotoSet, method: str, with_replies: bool, whole: bool) -> str
     if with_replies and not photos.replies:
         return ""
     replies = photos.replies if with_replies else None
-    fitted = fit(photos if whole else photos.discovery, method=method, replies=replies)
+    # With no replies, FiNDR's discovery set is 500 photos, whose views would triple the time here.
+    views = 0 if method == "findr" and whole and not replies else None
+    fitted = fit(photos if whole else photos.discovery, method=method, replies=replies, views=views)
     labels = fitted.labels(photos.test) if whole else fitted.predict(photos.test)
     sacc = 100 * scores.name_cosines(labels, photos.test).mean()
     return f"{scores.cacc(labels, photos.test):.1f} / {sacc:.1f}"

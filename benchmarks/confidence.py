@@ -14,7 +14,10 @@ _OPEN_SET_DRAWS = 5
 def main() -> None:
     sets = list(map(load, NAMES))
     labels = [fit(each).labels(each.test) for each in sets]
-    pairs = [(own.confidence, scores.right(own, each.test)) for own, each in zip(labels, sets, strict=True)]
+    pairs = [
+        (own.confidence, scores.right(own, each.test))
+        for own, each in zip(labels, sets, strict=True)
+    ]
     pairs.append((np.concatenate([p[0] for p in pairs]), np.concatenate([p[1] for p in pairs])))
     table.header("", *NAMES, "all")
     table.row("ECE", *(100 * expected_calibration_error(*pair) for pair in pairs))

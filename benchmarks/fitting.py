@@ -1,4 +1,4 @@
-"""Runs the product's methods on part of a set, as `discover` and `predict` do, with no run folder."""
+"""Runs the methods on part of a set, as `discover` and `predict` do, with no run folder."""
 
 from dataclasses import dataclass, field
 from functools import cache
@@ -57,7 +57,9 @@ class Fitted:
     def as_earlier(self, photos: Collection) -> Earlier:
         rows = np.array([self.rows.get(record.digest, -1) for record in photos.records])
         places = np.where(rows < 0, -1, self.fit.verdicts.classes[rows, 0])
-        return Earlier(self.fit.model, self.fit.classes, places, self.fit.verdicts.confidence[rows, 0])
+        return Earlier(
+            self.fit.model, self.fit.classes, places, self.fit.verdicts.confidence[rows, 0]
+        )
 
     def _judged(self, verdicts: Verdicts) -> Labels:
         return Labels(
@@ -78,7 +80,9 @@ def fit(
 ) -> Fitted:
     """`asked` are settings, as `discover` takes them."""
     settings, quiet, names = Settings().overridden(asked), Progress(), lexicon(photos.exact)
-    collection = Collection(LocalFolder(DATA), photos.records, embedder(settings.method, photos.exact))
+    collection = Collection(
+        LocalFolder(DATA), photos.records, embedder(settings.method, photos.exact)
+    )
     namer = Sources(settings, engine(photos.exact), 1, quiet).namer(collection, names)
     ids = ClassIds(after.fit.classes if after else ())
     if settings.method == "findr":

@@ -29,7 +29,9 @@ def main() -> None:
     table.row("After growth: new kinds that get a new class", *(found for _, found in grown))
 
 
-def _against_findr(photos: PhotoSet, shape: Callable[[PhotoSet, int], PhotoSet], with_replies: bool) -> str:
+def _against_findr(
+    photos: PhotoSet, shape: Callable[[PhotoSet, int], PhotoSet], with_replies: bool
+) -> str:
     if with_replies and not photos.replies:
         return ""
     replies, figures = photos.replies if with_replies else None, []

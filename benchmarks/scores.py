@@ -9,8 +9,8 @@ from benchmarks.fitting import Labels
 from benchmarks.photo_sets import PhotoSet
 from finename.arrays import Floats, Mask
 from finename.metrics.matching import matched
-from finename.naming.lexicon.index import NameIndex
 from finename.naming.candidate import Candidate
+from finename.naming.lexicon.index import NameIndex
 
 _SENTENCE_MODEL = "sentence-transformers/all-mpnet-base-v2"
 _sentence_vectors: dict[str, Floats] = {}

@@ -44,35 +44,30 @@ class ExpertsClassifier:
                 Expert.fit(evidence.of_photos(rows), renumbered(found.classes[rows]), tuning)
             )
             doubts[own] = confidence.class_doubt(sizes[own], found.unnamed[own])
-        by_rank = np.argsort(-pooled.logits(), axis=1)[:, :_RIVALS_A_CLASS].T.ravel()
+        logits = pooled.photos[:, : pooled.text_width] @ pooled.names.texts.T + pooled.names.priors
+        by_rank = np.argsort(-logits, axis=1)[:, :_RIVALS_A_CLASS].T.ravel()
         taken = set(found.names.tolist())
         rivals = [name for name in dict.fromkeys(by_rank.tolist()) if name not in taken]
         names = evidence.names[np.array([*found.names, *rivals[:_MOST_RIVALS]])]
-        return cls(names.texts, names.priors, pooled.photos, doubts, found.experts, experts)
+        # A class whose name the encoder does not favour must not lose its photos for that.
+        priors = names.priors.copy()
+        priors[: len(sizes)] += logits.max(axis=1) - logits[np.arange(len(sizes)), found.names]
+        return cls(names.texts, priors, pooled.photos, doubts, found.experts, experts)
 
     def label(self, photos: Floats) -> Verdicts:
         """Judge photos that had no part in the fit."""
         rows = blocks(len(photos), len(self.texts))
-        return Verdicts.joined([self._judge(photos[block], None, None) for block in rows])
+        return Verdicts.joined([self._judge(photos[block], None) for block in rows])
 
-    def review(self, photos: Floats, classes: Ints, said: csr_array | None = None) -> Verdicts:
-        """Judge photos that the fit put in `classes`, each against the class's other photos.
+    def review(self, photos: Floats, classes: Ints) -> Verdicts:
+        """Judge photos that the fit put in `classes`, each against the class's other photos."""
+        rows = blocks(len(photos), len(self.texts))
+        return Verdicts.joined([self._judge(photos[block], classes[block]) for block in rows])
 
-        `said` (photos, classes) is added to the logits of the classes' names.
-        """
-        return Verdicts.joined(
-            [
-                self._judge(photos[block], classes[block], None if said is None else said[block])
-                for block in blocks(len(photos), len(self.texts))
-            ]
-        )
-
-    def _judge(self, photos: Floats, fitted: Ints | None, said: csr_array | None) -> Verdicts:
-        everyone, class_count = np.arange(len(photos)), len(self.means)
+    def _judge(self, photos: Floats, fitted: Ints | None) -> Verdicts:
+        everyone = np.arange(len(photos))
         all_logits = photos[:, : self.texts.shape[1]] @ self.texts.T + self.priors
-        logits = all_logits[:, :class_count]
-        if said is not None:
-            logits += said.toarray()
+        logits = all_logits[:, : len(self.means)]
         scores, shortfalls = self._scores(photos, logits, fitted)
         chosen = scores.argmax(axis=1) if fitted is None else fitted
 

@@ -21,7 +21,7 @@ def branch_odds(shares: csr_array, names: Names, weight: float) -> Floats:
     for _ in range(5):
         photos = np.bincount(branches, soft.reweighted(shares, odds[branches]).sum(axis=0))
         odds = weight * np.log(photos / sizes + 1e-12)
-        odds = np.maximum(odds - odds[photos.argmax()], _LEAST_LOG_ODDS)
+        odds = np.clip(odds - odds[photos.argmax()], _LEAST_LOG_ODDS, 0)
     return odds[branches]
 
 

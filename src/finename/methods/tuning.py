@@ -21,8 +21,12 @@ class Tuning:
     broad_penalty: float = 1.0
     # How far the share of a name's branch in the folder counts for the name.
     branch_weight: float = 0.5
+    # How far a name is marked down for fitting other classes too.
+    hub_weight: float = 0.6
     # Added to the log odds that two classes are one.
     merge_bias: float = 0.0
+    # The logits by which a photo must differ from its class, to leave it for a name of its own.
+    stray_gap: float = 9.0
     # How many times the distance between neighbours two unnamed classes must lie apart.
     group_gap: float = 2.1
     # Whether the weight of looks and the photos per class are measured from the folder.

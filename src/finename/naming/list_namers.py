@@ -7,7 +7,7 @@ from dataclasses import replace
 import numpy as np
 
 from finename.arrays import Floats
-from finename.naming.candidate import CHECKLIST, PLAIN, Candidate
+from finename.naming.candidate import CHECKLIST, Candidate
 from finename.naming.checklist import ListedName
 from finename.naming.lexicon import Lexicon
 from finename.naming.lexicon.hint import hinted_odds
@@ -66,18 +66,14 @@ class ChecklistNamer(_NamesNoPhoto):
         # The encoder knows English best, so a name found only by its Latin is read out in English.
         spoken = [
             replace(candidate, name=entry.name)
-            if entry and not self._lexicon.index.find(candidate.name)
+            if entry and not self._lexicon.find(candidate.name)
             else candidate
             for candidate, entry in zip(shown, entries, strict=True)
         ]
         return replace(self._lexicon.embed(spoken), candidates=shown)
 
     def _matches(self, listed: ListedName) -> list[Candidate]:
-        for spelling in filter(None, (listed.name, listed.scientific_name)):
-            found = [self._lexicon.entries[i] for i in self._lexicon.index.find(spelling)]
-            if kinds := [entry for entry in found if entry.branch != PLAIN]:
-                return kinds
-        return []
+        return self._lexicon.find(listed.name) or self._lexicon.find(listed.scientific_name or "")
 
 
 def _candidate(listed: ListedName, entry: Candidate | None) -> Candidate:

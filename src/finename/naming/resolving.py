@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from finename.arrays import Floats
-from finename.naming.candidate import PLAIN, SAID, Candidate
+from finename.naming.candidate import SAID, Candidate
 from finename.naming.lexicon import Lexicon
 from finename.naming.lexicon.index import NameIndex
 from finename.naming.parsing import Naming
@@ -19,6 +19,7 @@ class Resolver:
         self._embedded = vocabulary
         self._lexicon = lexicon
         self._index = NameIndex(vocabulary.candidates)
+        self._has_all = len(vocabulary) >= lexicon.kind_count
         self._added: list[Candidate] = []
 
     @property
@@ -41,8 +42,7 @@ class Resolver:
         # A reply's Latin name is never looked up: every breed and cultivar of a species shares it.
         if found := self._index.find(name):
             return max(found, key=lambda position: self._fit(position, photo))
-        entries = [self._lexicon.entries[i] for i in self._lexicon.index.find(name)]
-        entries = [entry for entry in entries if entry.branch != PLAIN]
+        entries = [] if self._has_all else self._lexicon.find(name)
         entry = max(entries, key=lambda entry: entry.lineage[:1] == lineage[:1], default=None)
         if entry and (found := self._index.find(entry.name)):
             return found[0]

@@ -11,7 +11,7 @@ from finename.arrays import Floats
 from finename.labelling.class_ids import ClassIds
 from finename.labelling.default.sorting import Sorted
 from finename.methods.confidence import name_shares
-from finename.methods.discovery import fit_of
+from finename.methods.name_choice import fit_of
 from finename.methods.partition import FREE
 from finename.naming.candidate import Candidate
 from finename.run.classes import UNNAMED, PhotoClass
@@ -56,7 +56,7 @@ def describe(
 
 def _opinions(found: Sorted, least_fit: float | None) -> Iterator[_Opinion]:
     pooled, names = found.evidence.pooled(found.partition.classes), found.partition.names
-    shares = name_shares(pooled.logits(), np.bincount(found.partition.classes))
+    shares = name_shares(found.name_logits, np.bincount(found.partition.classes))
     surplus = fit_of(pooled, names) - (-np.inf if least_fit is None else least_fit)
     for each, name in enumerate(names):
         candidate = found.candidates[name]

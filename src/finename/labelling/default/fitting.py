@@ -106,8 +106,7 @@ class DefaultMethod:
         with self.progress.task("Finding the classes", None):
             found = interview.run(vocabulary, self.lexicon)
             experts = ExpertsClassifier.fit(found.evidence, found.partition, self.tuning)
-            said = found.evidence.said[:, found.partition.names]
-            verdicts = experts.review(sample, found.partition.classes, said)
+            verdicts = experts.review(sample, found.partition.classes)
         return (
             experts,
             describe(found, kept.classes, least_fit, self.ids),

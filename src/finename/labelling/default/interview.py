@@ -6,7 +6,6 @@ import numpy as np
 
 from finename.arrays import Floats, Ints, Mask, unit
 from finename.labelling.default.sorting import Sorted, Sorter
-from finename.labelling.default.testimony import weigh
 from finename.methods.partition import FREE
 from finename.naming.lexicon import Lexicon
 from finename.naming.namer import Namer
@@ -40,13 +39,17 @@ class Interview:
         return {int(self._rows[photo]): naming for photo, naming in self._said.items()}
 
     def run(self, vocabulary: Vocabulary, lexicon: Lexicon) -> Sorted:
-        current = self._sorter.sort(vocabulary)
+        current = self._sorter.sort(vocabulary, {})
         if not self._said and not self._askable.any():
             return current
         resolver = Resolver(vocabulary, lexicon)
 
         def reconsidered() -> Sorted:
-            return self._sorter.sort(*weigh(self._said, current, resolver, self._sorter.least_fit))
+            said, names = {}, current.partition.names[current.partition.classes]
+            for photo, naming in sorted(self._said.items()):
+                lineage = current.candidates[names[photo]].lineage[:2]
+                said[photo] = resolver.resolve(naming, self._sorter.photos[photo], lineage)
+            return self._sorter.sort(resolver.vocabulary, said)
 
         if self._said:
             current = reconsidered()

@@ -4,11 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.sparse import csr_array
 
 from finename.arrays import Floats, Ints, unit
+from finename.labelling.default import testimony
 from finename.methods.discovery import discover, in_context
 from finename.methods.evidence import Evidence
+from finename.methods.name_choice import choose_names, name_logits
 from finename.methods.partition import FREE, Partition, Pins
 from finename.methods.tuning import Tuning
 from finename.naming.candidate import Candidate
@@ -39,6 +40,8 @@ class Sorted:
     partition: Partition
     # (classes,): each class's place among the kept ones, or FREE for a new class.
     kept: Ints
+    # (classes, names)
+    name_logits: Floats
 
 
 class Sorter:
@@ -62,17 +65,24 @@ class Sorter:
         ]
         return vocabulary.plus(candidates, unit(self._kept.texts[absent]))
 
-    def sort(self, vocabulary: Vocabulary, said: csr_array | None = None) -> Sorted:
+    def sort(self, vocabulary: Vocabulary, said: testimony.Said) -> Sorted:
         """`vocabulary` must have come through `with_kept_names`."""
-        if said is None:
-            said = csr_array((len(self.photos), len(vocabulary)), dtype=np.float32)
+        if said:
+            vocabulary = testimony.favouring(vocabulary, said)
+        odds = testimony.on_photos(said, (len(self.photos), len(vocabulary)))
         position = {(each.name, each.lineage): i for i, each in enumerate(vocabulary.candidates)}
-        names = np.array([position[c.name, c.lineage] for c in self._kept.classes], dtype=int)
+        kept = np.array([position[c.name, c.lineage] for c in self._kept.classes], dtype=int)
+        needed = np.union1d(kept, odds.indices)
         near, evidence = in_context(
-            Evidence(self.photos, vocabulary.names, said), names, self._tuning
+            Evidence(self.photos, vocabulary.names, odds), needed, self._tuning
         )
         unnamed = np.array([each.is_unnamed for each in self._kept.classes], dtype=bool)
-        pins = Pins(self._kept.places, np.searchsorted(near, names), unnamed)
-        partition = discover(evidence, pins, self._tuning, self.least_fit)
+        pins = Pins(self._kept.places, np.searchsorted(near, kept), unnamed)
+
+        found = discover(evidence, pins, self._tuning, self.least_fit)
+        said = {photo: np.searchsorted(near, names).tolist() for photo, names in said.items()}
+        evidence = testimony.for_classes(said, evidence, found, self.least_fit)
+        found = choose_names(evidence, found, pins, self.least_fit, self._tuning.hub_weight)
         candidates = [vocabulary.candidates[name] for name in near]
-        return Sorted(candidates, evidence, partition, pins.known(partition.classes))
+        logits = name_logits(evidence.pooled(found.classes), self._tuning.hub_weight)
+        return Sorted(candidates, evidence, found, pins.known(found.classes), logits)

@@ -1,62 +1,68 @@
-"""What an LMM's replies say for each name, on the photos that it saw and on their classmates."""
+"""What an LMM's replies say for each name."""
 
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
 import numpy as np
 from scipy.sparse import csr_array, lil_array
 
-from finename.labelling.default.sorting import Sorted
-from finename.methods.evidence import membership
-from finename.naming.parsing import Naming
-from finename.naming.resolving import Resolver
+from finename.methods.evidence import Evidence, membership
+from finename.methods.partition import Partition
+from finename.naming.candidate import SAID
 from finename.naming.vocabulary import Vocabulary
 
-# Log odds for a said name: in the whole folder, in its photo's class, and on that photo.
-_IN_FOLDER, _IN_CLASS, _ON_PHOTO = 1.0, 1.5, 2.0
+# By the photo's place in the sample: the positions of the names said of it, best first.
+Said = Mapping[int, Sequence[int]]
+
+# Log odds for a said name: on its photo, and as the name of that photo's class.
+_ON_PHOTO, _FOR_CLASS = 2.0, 1.0
 _NEIGHBOURS = 5
+# The priors that a said name and its neighbours have at the least.
+_SAID_PRIOR, _NEIGHBOUR_PRIOR = 0.5, -2.0
 
 
-def weigh(
-    namings: Mapping[int, Naming], before: Sorted, resolver: Resolver, least_fit: float | None
-) -> tuple[Vocabulary, csr_array]:
-    """The vocabulary with the said names in it, and the log odds (photos, names) for those."""
-    photos, partition = before.evidence.photos, before.partition
-    said = {}
-    for photo, naming in sorted(namings.items()):
-        likely = before.candidates[partition.names[partition.classes[photo]]]
-        said[photo] = resolver.resolve(naming, photos[photo], likely.lineage[:2])
-    vocabulary = resolver.vocabulary
+def on_photos(said: Said, shape: tuple[int, int]) -> csr_array:
+    odds = lil_array(shape, dtype=np.float32)
+    for photo, names in said.items():
+        for rank, name in enumerate(names):
+            odds[photo, name] = _ON_PHOTO / (1 + rank)
+    return csr_array(odds)
 
-    on_photos = lil_array((len(photos), len(vocabulary)), dtype=np.float32)
+
+def for_classes(
+    said: Said, evidence: Evidence, found: Partition, least_fit: float | None
+) -> Evidence:
+    """Evidence for choosing names, in which a reply speaks for its photo's whole class.
+
+    It has no part in forming the classes, where one wrong reply would merge two kinds.
+    """
     votes: defaultdict[int, Counter[int]] = defaultdict(Counter)
     for photo, names in said.items():
         for rank, name in enumerate(names):
-            on_photos[photo, name] = _ON_PHOTO / (1 + rank)
-            votes[int(partition.classes[photo])][name] += 1 if rank else 2
-
-    pooled = before.evidence.pooled(partition.classes)
-    in_classes = lil_array((len(pooled), len(vocabulary)), dtype=np.float32)
+            votes[int(found.classes[photo])][name] += 1 if rank else 2
+    pooled, names = evidence.pooled(found.classes), evidence.names
+    odds = lil_array((len(pooled), len(names)), dtype=np.float32)
     for each, counts in votes.items():
-        worded = pooled.photos[each, : pooled.text_width] * vocabulary.logit_scale
-        own = float(worded @ pooled.names.texts[partition.names[each]]) / vocabulary.logit_scale
+        fits = names.texts @ pooled.photos[each, : pooled.text_width]
+        best = max((fits + names.priors).max(), (least_fit or -np.inf) + 1)
         for name, half_votes in counts.items():
             # The encoder does not know every name. So where it has none of its own for a class, or
             # two replies agree, its doubts are set aside.
-            overrules = (partition.unnamed[each] and half_votes >= 2) or half_votes >= 4
-            doubt = max(own, least_fit or own) - float(worded @ vocabulary.vectors[name])
-            in_classes[each, name] = _IN_CLASS * half_votes / 2 + overrules * max(doubt, 0)
-    odds = membership(partition.classes) @ csr_array(in_classes) + csr_array(on_photos)
-    every_name = sorted({name for names in said.values() for name in names})
-    return _favouring(vocabulary, every_name), csr_array(odds)
+            overrules = half_votes >= (2 if found.unnamed[each] else 4)
+            doubt = max(best - fits[name] - names.priors[name], 0)
+            odds[each, name] = _FOR_CLASS * half_votes / 2 + overrules * doubt
+    return replace(evidence, said=csr_array(membership(found.classes) @ csr_array(odds)))
 
 
-def _favouring(vocabulary: Vocabulary, said: list[int]) -> Vocabulary:
+def favouring(vocabulary: Vocabulary, said: Said) -> Vocabulary:
     """A wrong reply is often a near miss, so a said name's neighbours are no longer rare either."""
+    names = sorted({name for names in said.values() for name in names})
     priors = np.array([candidate.prior for candidate in vocabulary.candidates])
-    likeness = vocabulary.vectors[said] @ vocabulary.vectors.T
+    likeness = vocabulary.vectors[names] @ vocabulary.vectors.T
     count = min(_NEIGHBOURS, len(vocabulary) - 1)
     near = np.argpartition(-likeness, count, axis=1)[:, : count + 1].ravel()
-    priors[near] = np.maximum(priors[near], -2)
-    priors[said] = np.maximum(priors[said], 0) + _IN_FOLDER
+    priors[near] = np.maximum(priors[near], _NEIGHBOUR_PRIOR)
+    is_offered = np.array([vocabulary.candidates[name].source != SAID for name in names], bool)
+    priors[names] = np.maximum(priors[names], _SAID_PRIOR * is_offered)
     return vocabulary.with_priors(priors)

@@ -38,7 +38,16 @@ class Lexicon:
         return read_entries()
 
     @cached_property
-    def index(self) -> NameIndex:
+    def kind_count(self) -> int:
+        return sum(entry.branch != PLAIN for entry in self.entries)
+
+    def find(self, name: str) -> list[Candidate]:
+        """Every kind that goes by `name`, those whose usual name it is first."""
+        found = (self.entries[position] for position in self._index.find(name))
+        return [entry for entry in found if entry.branch != PLAIN]
+
+    @cached_property
+    def _index(self) -> NameIndex:
         return NameIndex(self.entries)
 
     @cached_property

@@ -1,0 +1,109 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+from toy_photos import TEXT_WIDTH, no_pins, toy_evidence
+
+from finename.methods.discovery import discover, in_context
+from finename.methods.name_choice import choose_names
+from finename.methods.partition import FREE, Pins
+from finename.methods.tuning import Tuning
+from finename.metrics.matching import matched
+
+LEAST_FIT = 13.0
+
+
+def classes_of(evidence, pins=None, least_fit=LEAST_FIT):
+    pins = pins or no_pins(evidence)
+    found = discover(evidence, pins, Tuning(), least_fit)
+    return choose_names(evidence, found, pins, least_fit, Tuning().hub_weight)
+
+
+@pytest.mark.parametrize("sizes", [[8] * 6, [3] * 12, [60, 20, 6, 2, 1, 1], [25], [1], [1, 1]])
+def test_finds_the_kinds_and_their_names(sizes):
+    evidence, truth = toy_evidence(sizes)
+    found = classes_of(evidence)
+    assert found.names[found.classes].tolist() == truth.tolist()
+    assert not found.unnamed.any()
+
+
+def test_synonyms_do_not_split_a_kind():
+    evidence, truth = toy_evidence([30] * 4, synonyms=3)
+    assert len(set(evidence.best_names())) > 6
+    found = classes_of(evidence)
+    assert len(found.names) == 4
+    assert (found.names[found.classes] // 3).tolist() == truth.tolist()
+
+
+def test_looks_correct_a_photo_that_its_name_misleads():
+    evidence, truth = toy_evidence([12] * 5)
+    texts = evidence.names.texts
+    evidence.photos[0, :TEXT_WIDTH] = (0.45 * texts[0] + 0.55 * texts[1]) / 18
+    assert evidence.best_names()[0] == 1
+    found = classes_of(evidence)
+    assert found.names[found.classes].tolist() == truth.tolist()
+
+
+def test_kinds_with_no_name_become_unnamed_classes():
+    evidence, truth = toy_evidence([10] * 6)
+    found = classes_of(evidence.of_names(np.arange(3, len(evidence.names))))
+    assert matched(found.classes, truth).all()
+    assert found.unnamed[found.classes].tolist() == (truth < 3).tolist()
+
+
+def test_a_closed_list_leaves_no_class_unnamed():
+    evidence, _ = toy_evidence([10] * 6)
+    found = classes_of(evidence.of_names(np.arange(3, 6)), least_fit=None)
+    assert sorted(found.names) == [0, 1, 2]
+    assert not found.unnamed.any()
+
+
+def test_unrelated_photos_are_not_grouped_for_want_of_a_name():
+    evidence, _ = toy_evidence([1] * 8, noise=3, general=True)
+    assert len(classes_of(evidence).names) == 8
+
+
+def test_pinned_photos_keep_a_split_and_a_merge_and_new_kinds_get_classes():
+    evidence, truth = toy_evidence([10] * 4)
+    pinned = np.repeat([0, 1, 2, 2, FREE], [5, 5, 10, 10, 10])
+    found = classes_of(evidence, Pins(pinned, np.array([0, 10, 1]), np.zeros(3, dtype=bool)))
+    assert found.names[found.classes].tolist() == np.repeat([0, 10, 1, 3], [5, 5, 20, 10]).tolist()
+    assert len(set(found.classes[truth == 3])) == 1
+
+
+def test_each_domain_gets_its_own_expert():
+    (first, truth), (second, _) = (toy_evidence([8] * 3, seed=s, strays=0) for s in (1, 2))
+    names = first.names[np.tile(np.arange(3), 2)]
+    texts = np.vstack([first.names.texts, second.names.texts])
+    evidence = replace(
+        first.of_photos(np.tile(np.arange(24), 2)).of_names(np.tile(np.arange(3), 2)),
+        photos=np.vstack([first.photos, second.photos]),
+        names=replace(names, texts=texts, domains=np.repeat([0, 1], 3)),
+    )
+    found = classes_of(evidence)
+    assert found.names[found.classes].tolist() == [*truth, *(truth + 3)]
+    assert found.experts[found.classes].tolist() == [0] * 24 + [1] * 24
+
+
+def test_a_branch_that_the_folder_does_not_show_is_marked_down():
+    evidence, _ = toy_evidence([10] * 3)
+    branches = (np.arange(len(evidence.names)) >= 3).astype(int)
+    evidence = replace(evidence, names=replace(evidence.names, branches=branches))
+    near, weighted = in_context(evidence, np.array([5]), Tuning())
+    priors = dict(zip(near.tolist(), weighted.names.priors, strict=True))
+    assert priors[0] == 0
+    assert priors[5] < -2
+
+
+@settings(max_examples=15, deadline=None, derandomize=True)
+@given(st.lists(st.integers(1, 9), min_size=1, max_size=6), st.integers(0, 99), st.floats(0, 2))
+def test_any_folder_gives_a_partition_that_ignores_the_order_of_its_photos(sizes, seed, noise):
+    evidence, _ = toy_evidence(sizes, seed=seed, noise=noise)
+    order = np.random.default_rng(seed).permutation(len(evidence))
+    found, shuffled = classes_of(evidence), classes_of(evidence.of_photos(order))
+    assert sorted(set(found.classes)) == list(range(len(found.names)))
+    named = found.names[~found.unnamed]
+    assert len(set(named)) == len(named)
+    assert matched(shuffled.classes, found.classes[order]).all()
