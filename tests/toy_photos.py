@@ -23,7 +23,7 @@ def toy_evidence(sizes, *, seed=0, synonyms=1, strays=20, noise=0.45, general=Fa
         kinds.append(unit(directions(width) + directions(len(sizes) + strays, width)))
         halves.append(unit(kinds[-1][truth] + noise * directions(len(truth), width)))
     texts = np.repeat(kinds[0], synonyms, axis=0)
-    texts = 20 * unit(texts + 0.15 * directions(*texts.shape))
+    texts = 24 * unit(texts + 0.15 * directions(*texts.shape))
     zeros = np.zeros(len(texts), dtype=int)
     names = Names(
         texts.astype(np.float32), zeros.astype(np.float32), zeros, zeros, zeros > 0, zeros < general

@@ -40,7 +40,7 @@ def test_synonyms_do_not_split_a_kind():
 def test_looks_correct_a_photo_that_its_name_misleads():
     evidence, truth = toy_evidence([12] * 5)
     texts = evidence.names.texts
-    evidence.photos[0, :TEXT_WIDTH] = (0.45 * texts[0] + 0.55 * texts[1]) / 18
+    evidence.photos[0, :TEXT_WIDTH] = (0.45 * texts[0] + 0.55 * texts[1]) / 21
     assert evidence.best_names()[0] == 1
     found = classes_of(evidence)
     assert found.names[found.classes].tolist() == truth.tolist()
