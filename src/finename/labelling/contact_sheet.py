@@ -35,7 +35,7 @@ def write_contact_sheet(
     write_page(
         path,
         "index.html",
-        title=folder.location.replace("\\", "/").rstrip("/").rpartition("/")[2],
+        title=_title(folder),
         result=result,
         statuses=Counter(label.status for label in result.labels),
         least_confidence=LEAST_CONFIDENCE,
@@ -46,6 +46,11 @@ def write_contact_sheet(
         },
         failures=failures[:_MOST_FAILURES],
     )
+
+
+def _title(folder: Folder) -> str:
+    name = folder.location.replace("\\", "/").rstrip("/").rpartition("/")[2]
+    return name.encode("utf-8", "replace").decode("utf-8")
 
 
 def _choose(

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from finename.database import is_damage
 from finename.errors import FinenameError
 from finename.models.cache import cache_folder
 
@@ -26,6 +27,10 @@ def plain_errors(destination: Path) -> Iterator[None]:
     except sqlite3.Error as error:
         if getattr(error, "sqlite_errorcode", None) == sqlite3.SQLITE_FULL:
             raise FinenameError(full) from error
+        if is_damage(error):  # The cache reports its own.
+            raise FinenameError(
+                f"The database of the run is damaged ({error}): restore it, or start another run."
+            ) from error
         raise FinenameError(f"A database in {places} cannot be used: {error}.") from error
     except MemoryError as error:
         raise FinenameError("There is not enough memory for this run.") from error

@@ -32,7 +32,7 @@ def plan(discovery: Discovery) -> Plan:
     check_free(discovery.out, discovery.folder.local_path)
     to_read, is_current = len(files), False
     if is_run(discovery.out):
-        with closing(Run(discovery.out)) as run:
+        with closing(Run(discovery.out, only_to_read=True)) as run:
             settings, latest = discovery.settings(run), run.fits.latest()
             if latest and latest.inputs == settings.digest():
                 to_read = len(changed(files, {each.path: each for each in run.files.present()}))

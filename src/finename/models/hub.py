@@ -34,6 +34,8 @@ def find(model: str, revision: str | None = None) -> Checkpoint | None:
         if not _is_whole(folder):
             raise FinenameError(f"{folder} is not a whole model with its processor and tokenizer.")
         return Checkpoint(str(folder.resolve()), folder, _fingerprint(folder))
+    if folder.is_absolute() or model.startswith("."):  # No hub id starts so.
+        raise FinenameError(f"There is no folder {model} to load a model from.")
     try:
         folder = _snapshot(model, revision, _SETTINGS_FILES, offline=True)
     except (OSError, ValueError):

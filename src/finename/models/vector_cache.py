@@ -3,12 +3,13 @@
 import hashlib
 import sqlite3
 import threading
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 
 import numpy as np
 
 from finename.arrays import Floats, unit
-from finename.database import connect
+from finename.database import connect, is_damage
 from finename.errors import FinenameError
 from finename.models.cache import cache_folder
 from finename.models.hub import Checkpoint
@@ -28,10 +29,11 @@ class VectorCache:
         folder = cache_folder() / "vectors"
         folder.mkdir(parents=True, exist_ok=True)
         self._lock = threading.Lock()
-        self._connection = connect(folder / f"{name}.sqlite", durable=False)
-        self._connection.execute(
-            "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL)"
-        )
+        with _damage_explained():
+            self._connection = connect(folder / f"{name}.sqlite", durable=False)
+            self._connection.execute(
+                "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL)"
+            )
 
     def has(self, key: str) -> bool:
         return self._first("SELECT 1 FROM vectors WHERE key = ?", key) is not None
@@ -51,13 +53,26 @@ class VectorCache:
     def put(self, vectors: Mapping[str, Floats]) -> None:
         """Store in one transaction. The first vector stored under a key stays."""
         rows = [(key, as_stored(vector).astype("<f2").tobytes()) for key, vector in vectors.items()]
-        with self._lock, self._connection:
+        with self._lock, _damage_explained(), self._connection:
             self._connection.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
 
     def close(self) -> None:
         self._connection.close()
 
     def _first(self, query: str, key: str) -> sqlite3.Row | None:
-        with self._lock:
+        with self._lock, _damage_explained():
             row: sqlite3.Row | None = self._connection.execute(query, (key,)).fetchone()
         return row
+
+
+@contextmanager
+def _damage_explained() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        raise FinenameError(
+            f"The cache in {cache_folder()} is damaged: run `finename cache clear`, which breaks "
+            "no run."
+        ) from error

@@ -1,5 +1,6 @@
 """The run folder: its database, its lock, and the names of its views."""
 
+import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -13,7 +14,7 @@ from finename.progress import Progress
 from finename.run.files import Files
 from finename.run.fits import Fits
 from finename.run.replies import Replies
-from finename.run.schema import migrate
+from finename.run.schema import is_outdated, migrate, migrated_copy
 
 LABELS = "labels.csv"
 CLASSES = "classes.csv"
@@ -49,13 +50,18 @@ def check_free(folder: Path, photos: Path | None) -> None:
 
 
 class Run:
-    """Opens the run in `folder`, or starts one there."""
+    """Opens the run in `folder`, or starts one there.
 
-    def __init__(self, folder: Path) -> None:
+    With `only_to_read`, a run in an older format is migrated in memory and stays as it is on disk.
+    """
+
+    def __init__(self, folder: Path, *, only_to_read: bool = False) -> None:
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self._connection = connect(folder / RUN_MARKER, durable=True)
         try:
+            if only_to_read and is_outdated(self._connection):
+                self._connection = migrated_copy(self._connection)
             migrate(self._connection, folder / RUN_MARKER)
         except BaseException:
             self.close()
@@ -68,12 +74,14 @@ class Run:
     def photo_folder(self) -> str | None:
         """Where the photos were last found."""
         row = self._connection.execute("SELECT path FROM places WHERE name = 'photos'").fetchone()
-        return None if row is None else str(row[0])
+        return None if row is None else os.fsdecode(row[0])
 
     def found_photos_at(self, location: str) -> None:
         if location != self.photo_folder:
+            # A folder's name need not be valid Unicode, and SQLite's text must be.
+            stored = location if location.isprintable() else os.fsencode(location)
             with self._connection:
-                self._connection.execute("REPLACE INTO places VALUES ('photos', ?)", (location,))
+                self._connection.execute("REPLACE INTO places VALUES ('photos', ?)", (stored,))
 
     @contextmanager
     def fitting(self, progress: Progress) -> Iterator[None]:

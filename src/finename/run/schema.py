@@ -76,6 +76,23 @@ def migrate(connection: sqlite3.Connection, path: Path) -> None:
     if version:
         with closing(sqlite3.connect(path.with_suffix(f".format-{version}.backup"))) as backup:
             connection.backup(backup)
+    _apply_missing_steps(connection)
+
+
+def is_outdated(connection: sqlite3.Connection) -> bool:
+    return _version(connection) < len(MIGRATIONS)
+
+
+def migrated_copy(connection: sqlite3.Connection) -> sqlite3.Connection:
+    """The database in memory and up to date, in place of `connection`, which is closed."""
+    copy = sqlite3.connect(":memory:")
+    with closing(connection):
+        connection.backup(copy)
+    _apply_missing_steps(copy)
+    return copy
+
+
+def _apply_missing_steps(connection: sqlite3.Connection) -> None:
     with connection:
         connection.execute("BEGIN IMMEDIATE")
         # Read again, since another process may have migrated while this one waited.
