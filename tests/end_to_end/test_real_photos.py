@@ -1,0 +1,115 @@
+"""Collections of real photos, from the folder that FINENAME_DATA names."""
+
+import json
+import os
+import shutil
+from collections import Counter
+from pathlib import Path
+
+import pytest
+from as_a_user import command, lacking, rows, summary, table
+
+import finename
+
+DATA = Path(os.environ.get("FINENAME_DATA") or Path(__file__).parents[3] / "shared" / "data")
+FLOWERS = ["Sunflower", "Foxglove", "Water Lily", "Bird Of Paradise", "Passion Flower"]
+LATER_FLOWER = "Grape Hyacinth"
+
+
+def copy_kinds(name, kinds, target):
+    """Copy the photos of `kinds` from the set `name`, and give the true label of each."""
+    if not (DATA / name / "labels.csv").is_file():
+        lacking(f"there are no {name} in {DATA}: set FINENAME_DATA to the development photos")
+    truth = {
+        r["file"]: r["label"] for r in table(DATA / name / "labels.csv") if r["label"] in kinds
+    }
+    for file in truth:
+        (target / file).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copy2(DATA / name / file, target / file)
+    assert set(truth.values()) == set(kinds)
+    return truth
+
+
+@pytest.fixture
+def flowers(tmp_path):
+    return tmp_path / "flowers"
+
+
+@pytest.fixture
+def truth(flowers):
+    return copy_kinds("flowers", FLOWERS, flowers)
+
+
+@pytest.fixture
+def recording(flowers, truth):
+    """The published replies of a 72B model, to three photos of each kind."""
+    lines = (DATA / "flowers" / "replies.jsonl").read_bytes().splitlines()
+    kept = [line for line in lines if json.loads(line)["file"] in truth]
+    (flowers / "replies.jsonl").write_bytes(b"\n".join(kept))
+    return flowers / "replies.jsonl"
+
+
+def usual_class_ids(labels, truth):
+    """For each kind, the class that most of its photos are in."""
+    by_kind = {kind: Counter() for kind in truth.values()}
+    for file, kind in truth.items():
+        by_kind[kind][labels[file]["class_id"]] += 1
+    return {kind: counts.most_common(1)[0][0] for kind, counts in by_kind.items()}
+
+
+def test_a_mixed_folder_gets_a_class_for_each_kind_from_its_own_domain(flowers, truth, run):
+    dogs = copy_kinds("dogs", ["Rhodesian Ridgeback", "Welsh Springer Spaniel"], flowers)
+
+    result = finename.discover(flowers, run)
+
+    ids = usual_class_ids(rows(run), truth | dogs)
+    assert len(set(ids.values())) == len(ids)
+    lineages = {str(each.id): each.lineage for each in result.classes}
+    assert {kind for kind in ids if "dog" in lineages[ids[kind]]} == set(dogs.values())
+
+
+def test_the_default_method_reads_fewer_replies_than_findr(
+    flowers, truth, recording, run, tmp_path
+):
+    options = ["--replies", recording]
+    command("discover", flowers, "--out", run, *options).succeeded()
+    options += ["--method", "findr", "--views", 1]
+    command("discover", flowers, "--out", tmp_path / "findr", *options).succeeded()
+
+    assert 0 < summary(run)["lmm_calls"] < summary(tmp_path / "findr")["lmm_calls"] == 15
+    for each in (run, tmp_path / "findr"):
+        assert len(set(usual_class_ids(rows(each), truth).values())) == len(FLOWERS)
+
+
+def test_new_photos_leave_ids_and_names_alone_and_are_reported(flowers, truth, run, tmp_path):
+    held_back = sorted(truth)[-5:]
+    for file in held_back:
+        (flowers / file).unlink()
+    finename.discover(flowers, run)
+    before = rows(run)
+    truth = copy_kinds("flowers", [*FLOWERS, LATER_FLOWER], flowers)
+
+    shown = command("discover", flowers, "--out", run).succeeded().out
+
+    after = rows(run)
+    settled = [file for file, row in before.items() if row["status"] == "ok"]
+    assert settled
+    for column in ("class_id", "label"):
+        assert [after[file][column] for file in settled] == [before[f][column] for f in settled]
+    ids = usual_class_ids(after, truth)
+    assert [after[file]["class_id"] for file in held_back] == [ids[truth[f]] for f in held_back]
+    assert ids[LATER_FLOWER] not in {row["class_id"] for row in before.values()}
+    assert int(ids[LATER_FLOWER]) in summary(run)["changes"]["new_classes"]
+    assert "Since the last run: 16 new photos, 1 new class" in shown
+
+
+def test_predict_tells_known_kinds_from_things_that_the_run_never_saw(flowers, truth, samples, run):
+    finename.discover(flowers / "discovery", run)
+
+    known = finename.predict(run, flowers / "test")
+    strange = {label.file: label for label in finename.predict(run, samples)}
+
+    assert Counter(label.status for label in known).most_common(1)[0][0] != "unknown"
+    for file in ("chelsea.png", "coffee.png", "motorcycle_left.png"):
+        assert strange[file].status == "unknown"
+        assert strange[file].label
