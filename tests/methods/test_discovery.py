@@ -12,7 +12,7 @@ from finename.methods.partition import FREE, Pins
 from finename.methods.tuning import Tuning
 from finename.metrics.matching import matched
 
-LEAST_FIT = 13.0
+LEAST_FIT = 17.0
 
 
 def classes_of(evidence, pins=None, least_fit=LEAST_FIT):
