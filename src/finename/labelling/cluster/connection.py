@@ -48,7 +48,9 @@ def connected(address: str) -> Iterator[None]:
         return
     _keep_off_the_terminal()
     try:
-        ray.init(address, include_dashboard=False, log_to_driver=False, logging_level="critical")
+        ray.init(
+            address, include_dashboard=False, log_to_driver=False, logging_level=logging.CRITICAL
+        )
     except Exception as error:  # Versions, tokens and missing nodes each fail in their own way.
         ray.shutdown()
         raise FinenameError(

@@ -46,8 +46,9 @@ class ClusterReader:
         import ray
 
         try:
-            nodes = [node["Resources"] for node in ray.nodes() if node["Alive"]]
-            pool = fit_pool(nodes, on_gpus=self._device == "cuda")
+            nodes = ray.nodes()  # type: ignore[no-untyped-call]
+            alive = [node["Resources"] for node in nodes if node["Alive"]]
+            pool = fit_pool(alive, on_gpus=self._device == "cuda")
             kinds = tuple(map(VectorKind.of, self._embedder.encoders))
             assignment = Assignment(
                 folder.location, kinds, self._device, self._exact, pool.cores, version("finename")
