@@ -17,7 +17,7 @@ MODEL = "google/siglip2-base-patch16-224"
 
 def main(folder: str, output: str, device: str) -> None:
     model = AutoModel.from_pretrained(MODEL).to(device).eval()
-    processor = AutoImageProcessor.from_pretrained(MODEL)  # type: ignore[no-untyped-call]
+    processor = AutoImageProcessor.from_pretrained(MODEL)
     paths, vectors = sorted(Path(folder).iterdir()), []
     started = time.perf_counter()
     for start in range(0, len(paths), 8):

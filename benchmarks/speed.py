@@ -60,7 +60,8 @@ def _compare(folder: Path, large: bool, truth: dict[str, str], peaks: tuple[floa
             [folder / n for n in names[:_LARGE_FOR_SCRIPT]], folder.with_name("part"), False
         )
     vectors = folder.with_suffix(".npy")
-    command = [sys.executable, "-m", "benchmarks.obvious", part, vectors, engine(False).device]
+    command = [sys.executable, "-m", "benchmarks.obvious", str(part), str(vectors)]
+    command.append(engine(False).device)
     seconds = float(subprocess.run(command, check=True, capture_output=True).stdout.split()[-1])
     script_rate = len(np.load(vectors)) / seconds
     rate = len(names) / _discover(folder, folder.with_suffix(".run"))
@@ -108,6 +109,6 @@ def _copies(photos: list[Path], folder: Path, large: bool) -> Path:
 
 def _discover(photos: Path, run: Path) -> float:
     started = time.perf_counter()
-    command = [sys.executable, "-m", "finename", "discover", photos, "--out", run]
+    command = [sys.executable, "-m", "finename", "discover", str(photos), "--out", str(run)]
     subprocess.run(command, check=True, capture_output=True)
     return time.perf_counter() - started

@@ -34,6 +34,30 @@ def test_a_checklist_gives_the_names_in_the_users_own_spelling(samples, run, tmp
     assert labels["coffee.png"]["label"] == "Cup of Coffee"
 
 
+def test_photos_that_are_not_on_the_checklist_are_never_ok(samples, run, tmp_path):
+    checklist = tmp_path / "names.txt"
+    checklist.write_text("cat\nwalrus\ntractor\n", encoding="utf-8")
+
+    finename.discover(samples, run, names=checklist)
+
+    labels = rows(run)
+    assert (labels["chelsea.png"]["label"], labels["chelsea.png"]["status"]) == ("cat", "ok")
+    for file in ("coffee.png", "flower.jpg", "motorcycle_left.png", "motorcycle_right.png"):
+        assert labels[file]["label"] in {"cat", "walrus", "tractor"}
+        assert labels[file]["status"] != "ok"
+
+
+def test_a_plain_name_on_the_checklist_is_the_users_own_class(samples, sample_run, run, tmp_path):
+    checklist = tmp_path / "names.txt"
+    checklist.write_text("cat\nperson\nprinted page\n", encoding="utf-8")
+    assert rows(sample_run.run)["page.png"]["label"] == "document"
+
+    result = finename.discover(samples, run, names=checklist)
+
+    assert rows(run)["page.png"]["label"] == "printed page"
+    assert [each.source for each in result.classes if each.name == "person"] == ["checklist"]
+
+
 def test_an_edited_checklist_is_noticed_by_the_next_run(samples, run, tmp_path):
     checklist = tmp_path / "names.txt"
     checklist.write_text("cat\nmotorbike\n", encoding="utf-8")

@@ -81,7 +81,25 @@ def test_the_default_method_reads_fewer_replies_than_findr(
         assert len(set(usual_class_ids(rows(each), truth).values())) == len(FLOWERS)
 
 
-def test_new_photos_leave_ids_and_names_alone_and_are_reported(flowers, truth, run, tmp_path):
+def test_beside_replies_kinds_off_the_checklist_get_classes_of_their_own(
+    flowers, truth, recording, run, tmp_path
+):
+    (tmp_path / "names.txt").write_text("\n".join(FLOWERS[:2]), encoding="utf-8")
+
+    finename.discover(flowers, run, replies=recording, names=tmp_path / "names.txt")
+
+    labels = rows(run)
+    ids = usual_class_ids(labels, truth)
+    flagged = {row["class_id"] for row in labels.values() if row["note"] == "not on the checklist"}
+    assert len(set(ids.values())) == len(FLOWERS)
+    assert {kind for kind in FLOWERS if ids[kind] in flagged} == set(FLOWERS[2:])
+
+
+@pytest.mark.parametrize("sample_size", [1000, 40])
+def test_new_photos_leave_ids_and_names_alone_and_are_reported(
+    flowers, truth, run, monkeypatch, sample_size
+):
+    monkeypatch.setattr("finename.labelling.refitting.SAMPLE_PHOTOS", sample_size)
     held_back = sorted(truth)[-5:]
     for file in held_back:
         (flowers / file).unlink()
@@ -113,3 +131,14 @@ def test_predict_tells_known_kinds_from_things_that_the_run_never_saw(flowers, t
     for file in ("chelsea.png", "coffee.png", "motorcycle_left.png"):
         assert strange[file].status == "unknown"
         assert strange[file].label
+
+
+def test_predict_takes_no_unseen_kind_for_a_person_or_a_page(samples, sample_run, tmp_path):
+    dogs = tmp_path / "dogs"
+    copy_kinds("dogs", ["Rhodesian Ridgeback", "Welsh Springer Spaniel"], dogs)
+    plain = {each.name for each in sample_run.classes if each.source == "plain"}
+    assert {"person", "document"} <= plain
+
+    labels = finename.predict(sample_run.run, dogs)
+
+    assert not [label for label in labels if label.label in plain and label.status == "ok"]

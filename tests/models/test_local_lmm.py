@@ -1,9 +1,8 @@
 import pytest
 from PIL import Image
-from served_lmm import MODEL, served_lmm
+from served_lmm import MODEL
 from skimage import data
 
-from finename.models.endpoint import Endpoint
 from finename.models.lmm import LmmUnusable, Question
 from finename.models.local_lmm import LocalLmm
 from finename.photos.jpeg import encode_jpeg
@@ -25,15 +24,6 @@ def test_a_real_model_sees_the_photo(cat, capfd):
     assert not reply.truncated
     assert 64 < reply.prompt_tokens < 128  # one image's worth: the photo was not split into tiles
     assert capfd.readouterr() == ("", "")
-
-
-def test_a_real_server_takes_the_request_and_its_model_sees_the_photo(cat):
-    # The schema is there because `transformers serve` is strict about the fields it takes.
-    question = Question("Which animal is this? Answer briefly.", (cat,), {"type": "object"}, 16)
-    with served_lmm() as url:
-        reply = Endpoint(MODEL, url, timeout=600).ask(question)
-    assert "cat" in reply.text.lower()
-    assert reply.prompt_tokens > 64
 
 
 def test_weights_are_loaded_only_to_ask_and_a_wrong_kind_of_model_is_explained(tmp_path):

@@ -77,6 +77,14 @@ def test_a_dry_run_migrates_nothing(samples, finished_run, upgrade):
     assert contents(finished_run) == before
 
 
+def test_predict_migrates_nothing(samples, finished_run, upgrade):
+    before, expected = contents(finished_run), finename.predict(finished_run, samples)
+    upgrade("ALTER TABLE photos ADD COLUMN stars INTEGER")
+
+    assert finename.predict(finished_run, samples) == expected
+    assert contents(finished_run) == before
+
+
 def test_a_damaged_run_is_reported_and_left_alone(samples, finished_run):
     (finished_run / RUN_MARKER).write_bytes(b"damaged" * 1000)
     before = contents(finished_run)

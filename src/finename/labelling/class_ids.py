@@ -3,13 +3,14 @@
 from collections.abc import Iterable
 from itertools import count
 
+from finename.naming.candidate import PLAIN
 from finename.run.classes import PhotoClass
 
 
 class ClassIds:
     def __init__(self, every_class_so_far: Iterable[PhotoClass] = ()) -> None:
         classes = list(every_class_so_far)
-        self._by_name = {(each.name, each.lineage[:1]): each.id for each in classes}
+        self._by_name = {(each.name, _domain(each)): each.id for each in classes}
         self._names = {each.name for each in classes}
         self._next = count(max((each.id for each in classes), default=0) + 1)
 
@@ -25,3 +26,7 @@ class ClassIds:
         name = next(name for name in names if name not in self._names)
         self._names.add(name)
         return name
+
+
+def _domain(each: PhotoClass) -> tuple[str, ...]:
+    return (PLAIN,) if each.source == PLAIN else each.lineage[:1]

@@ -43,7 +43,7 @@ def fit_findr(
     else:
         rows = np.sort(order[:LIST_DISCOVERY_PHOTOS])
         discovery = photos.vectors(rows)
-        vocabulary = _likeliest(namer.offer(discovery), discovery)
+        vocabulary = namer.listed or _likeliest(namer.offer(discovery), discovery)
 
     vocabulary = vocabulary[
         findr.refine(discovery, vocabulary.vectors, settings.rule, settings.keep)
@@ -78,12 +78,10 @@ def _said_names(namings: dict[int, Naming], lexicon: Lexicon) -> Vocabulary:
 
 
 def _likeliest(vocabulary: Vocabulary, photos: Floats) -> Vocabulary:
-    """Each photo's best name on a list, as if the list had been asked about it.
+    """Each photo's best name in the lexicon, as if it had been asked about it.
 
     FiNDR has no priors, so its rules alone would let every obscure name on a long list compete.
     """
-    if not vocabulary.names.priors.any():
-        return vocabulary
     logits = photos @ vocabulary.names.texts.T + vocabulary.names.priors
     return vocabulary[np.unique(logits.argmax(axis=1))]
 

@@ -25,7 +25,7 @@ from finename.run.folder import CLASSIFIER, Run, is_run
 def load_classifier(source: Path) -> Classifier:
     """From a run folder, or from a classifier file that was copied out of one."""
     if is_run(source):
-        with closing(Run(source)) as run:
+        with closing(Run(source, only_to_read=True)) as run:
             if (stored := run.fits.classifier()) is None:
                 raise FinenameError(f"The run in {source} has no classifier yet: finish discover.")
         return Classifier.from_bytes(stored, source)

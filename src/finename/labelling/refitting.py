@@ -69,7 +69,10 @@ def _earlier(run: Run, photos: Collection, spaces: list[FeatureSpace]) -> Earlie
     place_of = {each.id: place for place, each in enumerate(classifier.classes)}
     labels, namings = run.fits.labels(), run.fits.namings()
     digests = [record.digest or "" for record in photos.records]
-    stored = [labels.get(digest) for digest in digests]
+    # An `unknown` photo's class is only a guess, which the next fit is free to better.
+    stored = [
+        label if label and label.status != "unknown" else None for label in map(labels.get, digests)
+    ]
     return Earlier(
         classifier.model,
         classifier.classes,

@@ -55,7 +55,8 @@ class Sources:
         settings, progress = self._settings, self._progress
         listing: Namer = LexiconNamer(lexicon, settings.about, progress)
         if self.checklist:
-            listing = ChecklistNamer(self.checklist, lexicon)
+            is_alone = not (self._caller or self.recording)
+            listing = ChecklistNamer(self.checklist, lexicon, is_closed=is_alone)
         if self._caller:
             listed = [each.name for each in self.checklist]
             expert = Expert(

@@ -57,14 +57,17 @@ class ExpertsClassifier:
     def label(self, photos: Floats) -> Verdicts:
         """Judge photos that had no part in the fit."""
         rows = blocks(len(photos), len(self.texts))
-        return Verdicts.joined([self._judge(photos[block], None) for block in rows])
+        return Verdicts.joined([self._judge(photos[block], None, wary=True) for block in rows])
 
-    def review(self, photos: Floats, classes: Ints) -> Verdicts:
-        """Judge photos that the fit put in `classes`, each against the class's other photos."""
+    def review(self, photos: Floats, classes: Ints, *, forced: bool) -> Verdicts:
+        """Judge photos that the fit put in `classes`, each against the class's other photos.
+
+        Where they were `forced` to take a name from a list, some may be of no class at all.
+        """
         rows = blocks(len(photos), len(self.texts))
-        return Verdicts.joined([self._judge(photos[block], classes[block]) for block in rows])
+        return Verdicts.joined([self._judge(photos[b], classes[b], wary=forced) for b in rows])
 
-    def _judge(self, photos: Floats, fitted: Ints | None) -> Verdicts:
+    def _judge(self, photos: Floats, fitted: Ints | None, *, wary: bool) -> Verdicts:
         everyone = np.arange(len(photos))
         all_logits = photos[:, : self.texts.shape[1]] @ self.texts.T + self.priors
         logits = all_logits[:, : len(self.means)]
@@ -76,7 +79,7 @@ class ExpertsClassifier:
         margin = scores[everyone, chosen] - _log_total(others)
         name_gap = all_logits.max(axis=1) - logits[everyone, chosen]
         belonging = confidence.belonging(margin, name_gap, self.doubts[chosen])
-        if fitted is not None:
+        if not wary:
             return Verdicts.ranked(scores, chosen, belonging, np.zeros(len(photos), dtype=bool))
         width = self.texts.shape[1]
         familiarity = confidence.familiarity(
@@ -106,9 +109,8 @@ class ExpertsClassifier:
             looks = expert.space(photos[rows])
             part = expert.field.scores(logits[rows][:, columns], looks, own)
             scores[np.ix_(rows, columns)], best = part, part.argmax(axis=1)
-            shortfalls[rows] = expert.tightness[best] - (looks * unit(expert.field.sums)[best]).sum(
-                1
-            )
+            cosines = (looks * unit(expert.field.sums)[best]).sum(axis=1)
+            shortfalls[rows] = expert.tightness[best] - cosines
         return scores, shortfalls
 
     def arrays(self) -> dict[str, Any]:

@@ -13,6 +13,9 @@ from finename.methods.evidence import Names, blocks
 from finename.methods.verdicts import RUNNERS_UP, Verdicts
 
 _MOST_RIVALS = 500
+# New photos may be of any kind, so each branch keeps this many of its popular names as rivals too.
+_RIVALS_A_BRANCH = 96
+_LISTED_PRIOR = 1.0
 
 
 @dataclass(frozen=True)
@@ -41,7 +44,17 @@ class PlainGate:
         votes = np.bincount(np.concatenate(best), minlength=len(kinds))
         usual = np.argsort(-votes, kind="stable")[: min(_MOST_RIVALS, np.count_nonzero(votes))]
         kept = np.union1d(usual, np.concatenate(best)[np.concatenate(is_close)])
-        return cls(texts, classes, kinds.texts[kept], priors[kept])
+        kept = np.union1d(kept, _spread(kinds))
+        return cls(texts, classes, kinds.texts[kept].astype(np.float16), priors[kept])
+
+    def yielding_to(self, texts: Floats) -> Self:
+        """The same, with rivals that win unless a plain sentence fits clearly better."""
+        priors = np.full(len(texts), _LISTED_PRIOR, dtype=np.float32)
+        return replace(
+            self,
+            rival_texts=np.vstack([self.rival_texts, texts]),
+            rival_priors=np.concatenate([self.rival_priors, priors]),
+        )
 
     @property
     def class_count(self) -> int:
@@ -60,6 +73,19 @@ class PlainGate:
         confidence = expit(np.minimum(lead[is_plain], scores.max(axis=1) - second))
         known = np.zeros(len(scores), dtype=bool)
         return is_plain, Verdicts.ranked(scores, scores.argmax(axis=1), confidence, known)
+
+
+def _spread(kinds: Names) -> Ints:
+    """Popular names from every branch, each as unlike those before it as can be."""
+    chosen = []
+    for branch in np.unique(kinds.branches):
+        members = np.flatnonzero(kinds.branches == branch)
+        members = members[np.argsort(-kinds.priors[members], kind="stable")[:_MOST_RIVALS]]
+        texts, likeness = kinds.texts[members], np.full(len(members), -np.inf)
+        for _ in range(min(_RIVALS_A_BRANCH, len(members))):
+            chosen.append(members[farthest := likeness.argmin()])
+            likeness = np.maximum(likeness, texts @ texts[farthest])
+    return np.array(chosen)
 
 
 @dataclass(frozen=True)

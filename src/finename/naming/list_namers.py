@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
@@ -14,6 +15,9 @@ from finename.naming.lexicon.hint import hinted_odds
 from finename.naming.parsing import Naming
 from finename.naming.vocabulary import Vocabulary
 from finename.progress import Progress
+
+# Log odds against a name of the lexicon that the user's checklist does not have.
+_OFF_LIST = -3.0
 
 
 class _NamesNoPhoto:
@@ -29,6 +33,7 @@ class _NamesNoPhoto:
 
 class LexiconNamer(_NamesNoPhoto):
     is_closed = False
+    listed = None
 
     def __init__(self, lexicon: Lexicon, about: str | None, progress: Progress) -> None:
         self._lexicon = lexicon
@@ -49,15 +54,24 @@ class LexiconNamer(_NamesNoPhoto):
 
 
 class ChecklistNamer(_NamesNoPhoto):
-    """Keeps the user's spelling, and takes lineages and other names from the lexicon."""
+    """Keeps the user's spelling, and takes lineages and other names from the lexicon.
 
-    is_closed = True
+    The lexicon's other names are offered behind the list, to show which kinds are not on it.
+    """
 
-    def __init__(self, listed: Sequence[ListedName], lexicon: Lexicon) -> None:
+    def __init__(self, listed: Sequence[ListedName], lexicon: Lexicon, *, is_closed: bool) -> None:
+        self.is_closed = is_closed
         self._listed = listed
         self._lexicon = lexicon
 
     def offer(self, photos: Floats) -> Vocabulary:
+        lexicon = self._lexicon
+        kinds = lexicon.kinds_at_hand if self.is_closed else lexicon.for_photos(photos)
+        others = _off_list(kinds, self.listed)
+        return self.listed.plus(others.candidates, others.vectors)
+
+    @cached_property
+    def listed(self) -> Vocabulary:
         matches = [self._matches(listed) for listed in self._listed]
         # A Boxer in a list of dogs is a dog, and a kiwi in a list of fruit is no bird.
         usual = Counter(match.lineage[0] for found in matches for match in found[:1])
@@ -74,6 +88,15 @@ class ChecklistNamer(_NamesNoPhoto):
 
     def _matches(self, listed: ListedName) -> list[Candidate]:
         return self._lexicon.find(listed.name) or self._lexicon.find(listed.scientific_name or "")
+
+
+def _off_list(names: Vocabulary, listed: Vocabulary) -> Vocabulary:
+    """Those of `names` that the checklist does not have, marked down."""
+    known = {(name.casefold(), c.lineage) for c in listed.candidates for name in c.spellings}
+    others = names[
+        np.flatnonzero([(c.name.casefold(), c.lineage) not in known for c in names.candidates])
+    ]
+    return others.with_priors(np.array([min(c.prior, 0) + _OFF_LIST for c in others.candidates]))
 
 
 def _candidate(listed: ListedName, entry: Candidate | None) -> Candidate:

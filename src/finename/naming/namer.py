@@ -24,7 +24,11 @@ class Namer(Protocol):
 
     @property
     def is_closed(self) -> bool:
-        """True where the user has listed the kinds, so that no class goes unnamed."""
+        """True where every class must take one of the `listed` names."""
+
+    @property
+    def listed(self) -> Vocabulary | None:
+        """The user's own names."""
 
     @property
     def calls(self) -> int:

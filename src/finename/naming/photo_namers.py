@@ -20,6 +20,10 @@ class _BesideAList:
         self._listing = listing
         self._album = album
 
+    @property
+    def listed(self) -> Vocabulary | None:
+        return self._listing.listed
+
     def offer(self, photos: Floats) -> Vocabulary:
         return self._listing.offer(photos)
 

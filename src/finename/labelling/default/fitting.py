@@ -10,7 +10,7 @@ from finename.labelling.class_ids import ClassIds
 from finename.labelling.collection import Photos
 from finename.labelling.default.describing import describe
 from finename.labelling.default.interview import Interview
-from finename.labelling.default.sampling import SAMPLE_PHOTOS, draw_sample, must_stay
+from finename.labelling.default.sampling import SAMPLE_PHOTOS, SETTLED, draw_sample, must_stay
 from finename.labelling.default.sorting import Kept, Sorter
 from finename.labelling.fit import Earlier, Fit
 from finename.labelling.passes import label_in_chunks
@@ -23,6 +23,7 @@ from finename.naming.candidate import PLAIN
 from finename.naming.lexicon import Lexicon
 from finename.naming.namer import Namer
 from finename.naming.parsing import Naming
+from finename.naming.spelling import name_key
 from finename.progress import Progress
 from finename.run.classes import PhotoClass
 
@@ -47,10 +48,7 @@ class DefaultMethod:
         if len(rows) < photos.whole.sum() and len(strangers):
             confidence = fit.verdicts.confidence[:, 0]
             strangest = strangers[np.argsort(confidence[strangers], kind="stable")[: limit // 4]]
-            places = np.full(len(photos), FREE) if earlier is None else _places_in(fit, earlier)
-            places[rows] = fit.verdicts.classes[rows, 0]
-            so_far = Earlier(fit.model, fit.classes, places, confidence, fit.namings)
-            fit = self._fit_on(np.union1d(rows, strangest), photos, so_far)
+            fit = self._fit_on(np.union1d(rows, strangest), photos, _so_far(fit, rows, earlier))
         return fit
 
     def _fit_on(self, rows: Ints, photos: Photos, earlier: Earlier | None) -> Fit:
@@ -87,6 +85,11 @@ class DefaultMethod:
         plain, kinds = self.lexicon.plain, self.lexicon.kinds_at_hand
         names, classes = np.unique([c.lineage[0] for c in plain.candidates], return_inverse=True)
         gate = PlainGate.fit(sample, plain.names.texts, classes, kinds.names)
+        if listed := self.namer.listed:
+            # The user's own "beach" or "person" is a kind, however plain it looks.
+            keys = {name_key(each.name) for each in listed.candidates}
+            is_listed = np.array([name_key(name) in keys for name in names.tolist()])
+            gate = gate.yielding_to(np.vstack([listed.names.texts, gate.texts[is_listed[classes]]]))
         return gate, [
             PhotoClass(id=0, name=name, name_confidence=1.0, safe_name=name, source=PLAIN)
             for name in names.tolist()
@@ -94,7 +97,7 @@ class DefaultMethod:
 
     def _with_id(self, each: PhotoClass) -> PhotoClass:
         """Plain classes get theirs last, since most runs have no photo of them."""
-        return each if each.id else replace(each, id=self.ids.id_for(each.name, each.lineage))
+        return each if each.id else replace(each, id=self.ids.id_for(each.name, (PLAIN,)))
 
     def _fit_kinds(
         self, sample: Floats, rows: Ints, whole: Mask, kept: Kept, namings: Mapping[int, Naming]
@@ -106,13 +109,24 @@ class DefaultMethod:
         with self.progress.task("Finding the classes", None):
             found = interview.run(vocabulary, self.lexicon)
             experts = ExpertsClassifier.fit(found.evidence, found.partition, self.tuning)
-            verdicts = experts.review(sample, found.partition.classes)
+            verdicts = experts.review(sample, found.partition.classes, forced=self.namer.is_closed)
         return (
             experts,
             describe(found, kept.classes, least_fit, self.ids),
             verdicts,
             interview.namings,
         )
+
+
+def _so_far(fit: Fit, rows: Ints, earlier: Earlier | None) -> Earlier:
+    """What a second fit must keep: the classes of `rows`, and all that `earlier` had settled."""
+    confidence = fit.verdicts.confidence[:, 0]
+    is_placed = np.isin(np.arange(len(confidence)), rows)
+    if earlier:
+        stays = must_stay(earlier)
+        is_placed, confidence = is_placed | stays, np.maximum(confidence, stays * SETTLED)
+    places = np.where(is_placed, fit.verdicts.classes[:, 0], FREE)
+    return Earlier(fit.model, fit.classes, places, confidence, fit.namings)
 
 
 def _kept(earlier: Earlier, rows: Ints, stays: Mask) -> Kept:

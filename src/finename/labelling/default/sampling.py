@@ -9,13 +9,13 @@ from finename.methods.partition import FREE
 from finename.naming.namer import Namer
 
 SAMPLE_PHOTOS = 16_000
-_SETTLED = 0.5
+SETTLED = 0.5
 _ANCHORS = 3
 
 
 def must_stay(earlier: Earlier) -> Mask:
     """The photos that keep their class: those that were fairly sure, and each class's surest."""
-    is_sure = (earlier.confidence >= _SETTLED) | (_ranks(earlier) == 0)
+    is_sure = (earlier.confidence >= SETTLED) | (_ranks(earlier) == 0)
     stays: Mask = (earlier.places != FREE) & is_sure
     return stays
 

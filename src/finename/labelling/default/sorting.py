@@ -12,7 +12,7 @@ from finename.methods.evidence import Evidence
 from finename.methods.name_choice import choose_names, name_logits
 from finename.methods.partition import FREE, Partition, Pins
 from finename.methods.tuning import Tuning
-from finename.naming.candidate import Candidate
+from finename.naming.candidate import CHECKLIST, Candidate
 from finename.naming.vocabulary import Vocabulary
 from finename.run.classes import PhotoClass
 
@@ -45,6 +45,8 @@ class Sorted:
 
 
 class Sorter:
+    """With no `least_fit`, every class takes a name from the checklist."""
+
     def __init__(self, photos: Floats, kept: Kept, least_fit: float | None, tuning: Tuning) -> None:
         self.photos = photos
         self.least_fit = least_fit
@@ -72,17 +74,24 @@ class Sorter:
         odds = testimony.on_photos(said, (len(self.photos), len(vocabulary)))
         position = {(each.name, each.lineage): i for i, each in enumerate(vocabulary.candidates)}
         kept = np.array([position[c.name, c.lineage] for c in self._kept.classes], dtype=int)
-        needed = np.union1d(kept, odds.indices)
+        is_closed = self.least_fit is None
+        listed = np.flatnonzero(
+            [is_closed and c.source == CHECKLIST for c in vocabulary.candidates]
+        )
+        needed = np.concatenate([kept, odds.indices, listed])
         near, evidence = in_context(
             Evidence(self.photos, vocabulary.names, odds), needed, self._tuning
         )
         unnamed = np.array([each.is_unnamed for each in self._kept.classes], dtype=bool)
         pins = Pins(self._kept.places, np.searchsorted(near, kept), unnamed)
 
-        found = discover(evidence, pins, self._tuning, self.least_fit)
-        said = {photo: np.searchsorted(near, names).tolist() for photo, names in said.items()}
-        evidence = testimony.for_classes(said, evidence, found, self.least_fit)
-        found = choose_names(evidence, found, pins, self.least_fit, self._tuning.hub_weight)
+        # The checklist comes first in a vocabulary, so its names have the same places in both.
+        choices = evidence.of_names(listed) if is_closed else evidence
+        found = discover(choices, pins, self._tuning, self.least_fit)
+        if said:
+            said = {photo: np.searchsorted(near, names).tolist() for photo, names in said.items()}
+            choices = evidence = testimony.for_classes(said, evidence, found, self.least_fit)
+        found = choose_names(choices, found, pins, self.least_fit, self._tuning.hub_weight)
         candidates = [vocabulary.candidates[name] for name in near]
         logits = name_logits(evidence.pooled(found.classes), self._tuning.hub_weight)
         return Sorted(candidates, evidence, found, pins.known(found.classes), logits)

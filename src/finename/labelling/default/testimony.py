@@ -41,16 +41,16 @@ def for_classes(
     for photo, names in said.items():
         for rank, name in enumerate(names):
             votes[int(found.classes[photo])][name] += 1 if rank else 2
-    pooled, names = evidence.pooled(found.classes), evidence.names
-    odds = lil_array((len(pooled), len(names)), dtype=np.float32)
+    pooled, offered = evidence.pooled(found.classes), evidence.names
+    odds = lil_array((len(pooled), len(offered)), dtype=np.float32)
     for each, counts in votes.items():
-        fits = names.texts @ pooled.photos[each, : pooled.text_width]
-        best = max((fits + names.priors).max(), (least_fit or -np.inf) + 1)
+        fits = offered.texts @ pooled.photos[each, : pooled.text_width]
+        best = max((fits + offered.priors).max(), (least_fit or -np.inf) + 1)
         for name, half_votes in counts.items():
             # The encoder does not know every name. So where it has none of its own for a class, or
             # two replies agree, its doubts are set aside.
             overrules = half_votes >= (2 if found.unnamed[each] else 4)
-            doubt = max(best - fits[name] - names.priors[name], 0)
+            doubt = max(best - fits[name] - offered.priors[name], 0)
             odds[each, name] = _FOR_CLASS * half_votes / 2 + overrules * doubt
     return replace(evidence, said=csr_array(membership(found.classes) @ csr_array(odds)))
 

@@ -12,8 +12,8 @@ from finename.machine import cores, is_shared
 # OpenVINO reports its import to an analytics service, unless that package fails to import.
 sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
 
-import openvino as ov
-import openvino.opset15 as op
+import openvino as ov  # noqa: E402
+import openvino.opset15 as op  # noqa: E402
 
 __all__ = ["Node", "Runner", "floats", "ints", "op", "ov"]
 
