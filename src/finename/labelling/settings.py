@@ -71,10 +71,14 @@ class Settings:
         return settings
 
     def digest(self) -> str:
-        """Equal for settings that give the same labels. A list counts by its content."""
-        described = asdict(self)
+        """Equal for settings that give the same labels. A list counts by its content.
+
+        Defaults are left out, so that adding a setting leaves the digests of stored runs valid.
+        """
+        usual = asdict(type(self)())
+        described = {name: value for name, value in asdict(self).items() if value != usual[name]}
         for name in ("replies", "names"):
-            if described[name] and Path(described[name]).is_file():
+            if name in described and Path(described[name]).is_file():
                 with Path(described[name]).open("rb") as file:
                     described[name] = hashlib.file_digest(file, "sha256").hexdigest()
         return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()
