@@ -1,12 +1,27 @@
 """The expert and its prompts, through a real caller and endpoint."""
 
+from types import SimpleNamespace
+
 import pytest
-from scripted_endpoint import ScriptedEndpoint, answer, error, named, one_image_only, profiled
+from scripted_endpoint import (
+    DROP,
+    HANG,
+    SERVER_ERROR,
+    ScriptedEndpoint,
+    answer,
+    error,
+    named,
+    one_image_only,
+    profiled,
+    rate_limited,
+)
 
 from finename.models.caller import Caller
 from finename.models.endpoint import Endpoint
 from finename.models.lmm import CallFailed, LmmUnusable
 from finename.naming.expert import Expert, Profile
+from finename.naming.list_namers import LexiconNamer
+from finename.naming.photo_namers import LmmNamer
 from finename.progress import Progress
 
 PHOTOS = [b"Barn owl", b"Mute swan", b"Common eider"]
@@ -130,3 +145,32 @@ def test_a_long_checklist_is_left_out_with_a_note(hire, notes):
         list(hire(server, checklist=[f"Gull {n}" for n in range(2000)]).name(BIRDS, PHOTOS[:1]))
     assert "Gull" not in server.requests[0].prompt
     assert "2,000 names is too long" in notes.said[0]
+
+
+@pytest.mark.parametrize(
+    ("fault", "failed_calls"),
+    [
+        (SERVER_ERROR, 1),
+        (HANG, 1),
+        (DROP, 1),
+        (rate_limited(1), 1),
+        (error(400, "Invalid image"), 0),
+        (error(403, "The input was flagged"), 0),
+        (answer(""), 0),
+        (answer("{?"), 0),
+    ],
+)
+def test_a_photo_counts_as_failed_while_asking_again_may_mend_it(notes, fault, failed_calls):
+    faults = {PHOTOS[1]: fault}
+    with ScriptedEndpoint(lambda request: faults.get(request.images[0], birder)) as server:
+        timeout = 1 if fault is HANG else 30
+        endpoint = Endpoint("model", server.url, timeout=timeout, sleep=lambda _: None)
+        caller, album = Caller(endpoint, Store(), 4), SimpleNamespace(jpeg=PHOTOS.__getitem__)
+        expert = Expert(caller, notes, style="bare")
+        namer = LmmNamer(LexiconNamer(None, None, notes), album, expert, caller, notes)
+
+        namer.name([0, 1], [])
+        assert namer.failed_calls == failed_calls
+        faults.clear()
+        assert list(namer.name([1, 0, 2], [])) in ([1, 0], [0, 1])  # The budget ends before 2.
+        assert namer.failed_calls == 0

@@ -108,8 +108,10 @@ class Endpoint:
                     pause = fault.backoff * 2**retries * random.uniform(0.75, 1.0)
                     self._sleep(pause if fault.wait is None else fault.wait)
                     retries += 1
+                elif fault.fatal:
+                    raise LmmUnusable(fault.message) from None
                 else:
-                    raise (LmmUnusable if fault.fatal else CallFailed)(fault.message) from None
+                    raise CallFailed(fault.message, is_passing=not fault.lasting) from None
             else:
                 # Only a request that worked proves its quirks, so a wrong guess is not kept.
                 with self._lock:

@@ -45,11 +45,13 @@ class Fault(Exception):  # noqa: N818
 
     With a `quirk`, ask again with it. Otherwise retry up to `retries` times, after `wait` seconds
     if the server named a time, or else a pause that starts at `backoff` and doubles. When that is
-    over, a `fatal` fault ends the run, and any other fails this call alone.
+    over, a `fatal` fault ends the run, and any other fails this call alone. One that
+    is `lasting` refuses the request itself, so a later run would fare no better.
     """
 
     message: str
     fatal: bool = False
+    lasting: bool = False
     quirk: Quirk | None = None
     retries: int = 0
     wait: float | None = None
@@ -105,7 +107,7 @@ def diagnose(
         return Fault(message, retries=6, wait=wait, backoff=1.5)
     quirk = _quirk_behind(status, said, sent, has_answered)
     passing = status in (200, 408, 409) or status >= 500
-    return Fault(message, quirk=quirk, retries=4 if passing else 0, wait=wait)
+    return Fault(message, lasting=not passing, quirk=quirk, retries=4 if passing else 0, wait=wait)
 
 
 def _quirk_behind(

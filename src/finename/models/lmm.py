@@ -35,7 +35,14 @@ class Reply:
 
 
 class CallFailed(FinenameError):  # noqa: N818 (it is also yielded, as an outcome)
-    """One call failed, retries included. A failure is not a reply, and is never stored."""
+    """One call failed, retries included. A failure is not a reply, and is never stored.
+
+    It `is_passing` where the same call may work later, as after a timeout or a 5xx.
+    """
+
+    def __init__(self, message: str, *, is_passing: bool = False) -> None:
+        super().__init__(message)
+        self.is_passing = is_passing
 
 
 class LmmUnusable(FinenameError):  # noqa: N818

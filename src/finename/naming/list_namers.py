@@ -22,6 +22,7 @@ _OFF_LIST = -3.0
 
 class _NamesNoPhoto:
     calls = 0
+    failed_calls = 0
     calls_left = 0
 
     def can_name(self, photo: int) -> bool:

@@ -35,6 +35,10 @@ class Namer(Protocol):
         """The replies asked for so far, be they paid, stored or recorded."""
 
     @property
+    def failed_calls(self) -> int:
+        """The photos whose call failed in a way that asking again later may mend."""
+
+    @property
     def calls_left(self) -> int: ...
 
     def offer(self, photos: Floats) -> Vocabulary:

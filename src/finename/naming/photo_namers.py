@@ -37,10 +37,15 @@ class LmmNamer(_BesideAList):
         self._caller = caller
         self._progress = progress
         self._profiles: dict[tuple[int, ...], Profile] = {}
+        self._worth_asking_again: set[int] = set()
 
     @property
     def calls(self) -> int:
         return self._caller.used
+
+    @property
+    def failed_calls(self) -> int:
+        return len(self._worth_asking_again)
 
     @property
     def calls_left(self) -> int:
@@ -65,10 +70,14 @@ class LmmNamer(_BesideAList):
         )
         with self._progress.task("Asking for names", len(photos)) as advance:
             for position, outcome in outcomes:
+                photo = photos[position]
+                self._worth_asking_again.discard(photo)
                 if isinstance(outcome, Naming):
-                    namings[photos[position]] = outcome
+                    namings[photo] = outcome
                 else:
                     failures.append(outcome)
+                    if outcome.is_passing:
+                        self._worth_asking_again.add(photo)
                 advance(1)
         if failures:
             self._progress.note(f"{len(failures):,} of those calls failed. {failures[0]}")
@@ -76,6 +85,8 @@ class LmmNamer(_BesideAList):
 
 
 class RecordingNamer(_BesideAList):
+    failed_calls = 0
+
     def __init__(
         self, listing: Namer, album: Album, recording: Mapping[Path, Naming], max_calls: int
     ) -> None:
