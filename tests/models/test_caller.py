@@ -51,13 +51,12 @@ def test_a_resumed_run_asks_the_same_questions_and_pays_only_for_failures(concur
     first = Caller(Echo(concurrency), store, 4)
     outcomes = dict(first.ask_all(questions(prompts)))
     assert [getattr(outcomes[n], "text", None) for n in range(4)] == ["a", None, "b", "c"]
-    assert (first.used, first.paid, first.remaining) == (4, 4, 0)
-    assert (first.prompt_tokens, first.completion_tokens) == (30, 3)
+    assert (first.used, first.remaining) == (4, 0)
 
     lmm = Echo(concurrency)
     second = Caller(lmm, store, 4)
     assert dict(second.ask_all(questions(prompts))).keys() == outcomes.keys()
-    assert (lmm.asked, second.used, second.paid, second.prompt_tokens) == (["bad"], 4, 1, 0)
+    assert (lmm.asked, second.used) == (["bad"], 4)
 
 
 def test_questions_are_pulled_lazily_and_each_reply_is_stored_before_it_is_yielded():
@@ -71,9 +70,9 @@ def test_questions_are_pulled_lazily_and_each_reply_is_stored_before_it_is_yield
 
 def test_the_probe_goes_alone_and_then_calls_overlap():
     together = threading.Barrier(3, timeout=PATIENCE)
-    caller = Caller(Echo(3, lambda prompt: prompt == "0" or together.wait()), Store(), 7)
-    outcomes = caller.ask_all(questions(count()))
-    assert (next(outcomes)[0], caller.paid) == (0, 1)
+    lmm = Echo(3, lambda prompt: prompt == "0" or together.wait())
+    outcomes = Caller(lmm, Store(), 7).ask_all(questions(count()))
+    assert (next(outcomes)[0], lmm.asked) == (0, ["0"])
     assert sorted(dict(outcomes)) == [1, 2, 3, 4, 5, 6]
 
 
@@ -102,10 +101,10 @@ def test_many_failures_stop_the_run_only_in_a_row():
 
 def test_a_fallback_shares_one_of_the_budget_and_its_stored_reply_serves():
     store, lmm = Store(), Echo()
-    for paid in (1, 0):
+    for _ in ("first", "resumed"):
         caller = Caller(lmm, store, 1)
         assert caller.ask(Question("bad"), fallback=Question("a")).text == "a"
-        assert (lmm.asked, caller.used, caller.paid) == (["bad", "a"], 1, paid)
+        assert (lmm.asked, caller.used) == (["bad", "a"], 1)
     assert caller.ask(Question("b")) is None
 
 

@@ -49,8 +49,7 @@ class Caller:
     """Asks `lmm`, through `store`, at most `max_calls` questions.
 
     Every question takes one of the budget, whether stored or paid for, answered or failed, so
-    that a resumed run asks exactly what the first one did. `used` counts them, and `paid` those
-    that went to the model. The token counts cover the paid ones.
+    that a resumed run asks exactly what the first one did. `used` counts them.
     """
 
     def __init__(self, lmm: Lmm, store: ReplyStore, max_calls: int) -> None:
@@ -61,9 +60,6 @@ class Caller:
         self._has_any_reply = False
         self._failures_in_a_row = 0
         self.used = 0
-        self.paid = 0
-        self.prompt_tokens = 0
-        self.completion_tokens = 0
 
     @property
     def remaining(self) -> int:
@@ -133,7 +129,6 @@ class Caller:
             if call.forms.keys() == keyed.keys():
                 call.positions.append(position)
                 return None
-        self.paid += 1
         call = _Call(keyed, [position])
         if self._lmm.concurrency == 1:
             # On this thread, Ctrl-C reaches a local model in the middle of its reply.
@@ -157,7 +152,7 @@ class Caller:
 
     def _settle(self, key: str, result: Reply | Exception) -> Reply | CallFailed:
         if isinstance(result, Reply):
-            self._keep(key, result)
+            self._store.put(key, result)
             self._probe_passed, self._has_any_reply, self._failures_in_a_row = True, True, 0
             return result
         if not isinstance(result, CallFailed):
@@ -172,15 +167,10 @@ class Caller:
             raise LmmUnusable(f"{count} calls failed in a row, the last with: {result}") from None
         return result
 
-    def _keep(self, key: str, reply: Reply) -> None:
-        self._store.put(key, reply)
-        self.prompt_tokens += reply.prompt_tokens or 0
-        self.completion_tokens += reply.completion_tokens or 0
-
     def _store_stragglers(self, count: int, results: queue.SimpleQueue[_Result]) -> None:
         deadline = time.monotonic() + GRACE_SECONDS
         with suppress(queue.Empty):
             for _ in range(count):
                 _, key, result = results.get(timeout=max(0.0, deadline - time.monotonic()))
                 if isinstance(result, Reply):
-                    self._keep(key, result)
+                    self._store.put(key, result)
