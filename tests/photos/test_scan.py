@@ -1,12 +1,14 @@
 import os
+import sqlite3
 import subprocess
 import sys
+from contextlib import closing
 from pathlib import Path
 
 import pytest
 
 from finename.errors import FinenameError
-from finename.photos.scan import RUN_MARKER, FoundFile, scan
+from finename.photos.scan import RUN_MARKER, FoundFile, arranged, scan
 
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="links need privileges")
 
@@ -114,3 +116,16 @@ def test_a_name_that_is_not_utf8_is_an_escaped_problem(tmp_path):
 def test_scanning_imports_no_imaging_library():
     code = "import sys, finename.photos.scan; assert not {'PIL', 'numpy'} & set(sys.modules)"
     subprocess.run([sys.executable, "-c", code], check=True)
+
+
+@pytest.mark.parametrize(("written", "stored"), [(2**63, 2**63 - 1), (-(2**64), -(2**63)), (5, 5)])
+def test_a_time_from_a_wrong_clock_is_brought_within_64_bits(written, stored):
+    assert arranged([FoundFile("a.jpg", 5, written)]) == [FoundFile("a.jpg", 5, stored)]
+
+
+def test_a_file_dated_2300_can_be_stored_in_sqlite(tmp_path):
+    make(tmp_path, "a.jpg")
+    os.utime(tmp_path / "a.jpg", (0, 330 * 365 * 86_400))
+    (file,) = scan(tmp_path)
+    with closing(sqlite3.connect(":memory:")) as database:
+        assert database.execute("SELECT ?", [file.mtime_ns]).fetchone() == (file.mtime_ns,)

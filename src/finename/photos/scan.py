@@ -54,7 +54,8 @@ def scan(folder: Path) -> list[FoundFile]:
 
 def arranged(files: Iterable[FoundFile]) -> list[FoundFile]:
     """Sorted by path, with each RAW file pointed at its twin."""
-    return _pair_twins(sorted(map(_with_storable_path, files), key=lambda file: file.path))
+    storable = (_with_storable_time(_with_storable_path(file)) for file in files)
+    return _pair_twins(sorted(storable, key=lambda file: file.path))
 
 
 def is_skipped(name: str) -> bool:
@@ -147,6 +148,11 @@ def _with_storable_path(file: FoundFile) -> FoundFile:
         escaped = os.fsencode(file.path).decode("utf-8", "backslashreplace")
         return replace(file, path=escaped, problem="the name is not valid UTF-8: rename it")
     return file
+
+
+def _with_storable_time(file: FoundFile) -> FoundFile:
+    """A wrong clock can date a file outside the years 1677 to 2262 that SQLite's integers span."""
+    return replace(file, mtime_ns=max(-(2**63), min(file.mtime_ns, 2**63 - 1)))
 
 
 def _pair_twins(files: list[FoundFile]) -> list[FoundFile]:
