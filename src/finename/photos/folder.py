@@ -1,5 +1,6 @@
 """A folder of photos, wherever it is."""
 
+import os
 import re
 from pathlib import Path
 from typing import Protocol
@@ -42,4 +43,4 @@ class LocalFolder:
 def open_folder(location: str | Path) -> Folder:
     if isinstance(location, str) and _URL.match(location):
         return RemoteFolder(location)
-    return LocalFolder(Path(location).expanduser())
+    return LocalFolder(Path(os.path.expanduser(location)))
