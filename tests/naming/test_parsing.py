@@ -43,6 +43,9 @@ def test_both_names_are_read(reply):
         ("It is not a pug but a beagle.", "Beagle"),
         ("I cannot be sure. It looks like a beagle.", "Beagle"),
         ("Answer: Beagle.", "Beagle"),
+        ("Certainly a beagle.", "Beagle"),
+        ("Here is a beagle.", "Beagle"),
+        ("What a cute dog! It is a beagle.", "Beagle"),
         ("The dog appears to be a St. Bernard. They are large.", "St. Bernard"),
         ("It is a forget-me-not.", "Forget-me-not"),
         ("A-10 Thunderbolt II", "A-10 Thunderbolt II"),
@@ -53,6 +56,34 @@ def test_both_names_are_read(reply):
 )
 def test_one_name_is_read(reply, name):
     assert parse_naming(reply) == Naming((name,), None, reply)
+
+
+@pytest.mark.parametrize(
+    "opener",
+    [
+        "Sure! ",
+        "Sure, ",
+        "**Certainly!**\n",
+        "Of course\n\n",
+        "Absolutely - ",
+        "Sure, here is the answer:\n\n",
+        "Here's the name: ",
+        "Here is the breed of this dog:\n",
+        "Okay, let me look.\n",
+        "That's a great photo! ",
+        "Hello! I'd be happy to help with that. Thanks for asking. ",
+    ],
+)
+def test_a_polite_opener_is_no_name(opener):
+    for rest in ("Beagle", "**Beagle**", "This is a Beagle.", "Name: Beagle", "It is:\n\nBeagle"):
+        assert parse_naming(opener + rest).names == ("Beagle",), rest
+    assert parse_naming(opener.strip(" -")).names == ()
+    assert parse_profile(f"{opener}Category: dog").category == "dog"
+
+
+@pytest.mark.parametrize("name", ["Hi-fi", "Well", "Happy Wren", "Okapi", "Let L-410 Turbolet"])
+def test_a_name_that_starts_like_an_opener_is_kept(name):
+    assert parse_naming(f"{name}.").names == (name,)
 
 
 def test_a_list_of_names_keeps_its_order():

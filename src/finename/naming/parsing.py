@@ -21,6 +21,26 @@ _FIELD = re.compile(
 _NAME_KEYS = ("common_name", "name", "names", "exact_name", "answer", "breed", "species", "model")
 _SCIENTIFIC_KEYS = ("scientific_name", "latin_name")
 
+# Each must fill its clause, so that a hi-fi, a Great Dane and a Happy Wren stay names.
+_COURTESY = re.compile(
+    r"""(?:[\s*]*(?:
+        sure(?:[ ]thing)?|certainly|of[ ]course|absolutely|indeed|gladly|ok(?:ay)?|al(?:l[ ])?right
+        |yes|got[ ]it|understood|no[ ]problem|h(?:ello|i|ey)(?:[ ]there)?|[ao]h|hm+|wow|well(?=,)
+        |(?:th(?:at|is)(?:[ ]is|['\u2019]s)[ ]an?[ ])?
+            (?:great|good|nice|lovely|beautiful|interesting)[ ](?:question|photo|picture|image|shot)
+        |here[ ](?:you[ ](?:go|are)|it[ ]is)
+        |(?:thanks|thank[ ]you|let[ ]me|let['\u2019]s|I[ ]can[ ]help
+            |(?:I(?:['\u2019][dm]|[ ]am|[ ]would)(?:[ ]be)?[ ])?(?:happy|glad)[ ]to
+            |here(?:[ ]is|[ ]are|['\u2019]s)[ ]
+                (?:my|your|what|the[ ](?:\w+[ ])?(?:answer|name|result|response|identification))
+        )\b[^.!:,{\n]*
+        |here(?:[ ]is|[ ]are|['\u2019]s)[ ]the[ ][^.!:{\n]*(?=:)
+        |what[ ]an?[ ][^.!\n]*(?=!\s+\w)
+    )(?:[.!,:\u2014]+(?:\*+(?=\s|$))?|[ ]+[-\u2014][ ]|[ ]*$))+\s*""",
+    re.IGNORECASE | re.MULTILINE | re.VERBOSE,
+)
+_COLON_AFTER_VERB = re.compile(r"\b(is|are|be|like|shows):\s*")
+
 _BINOMIAL = r"[A-Z][a-z]+(?: [x\u00d7])?(?: [a-z][a-z.-]+){1,3}"
 _BRACKETED_BINOMIAL = re.compile(rf"\s*\([*_]*({_BINOMIAL})[*_]*\)")
 _BOLD = re.compile(r"\*\*([^*\n:]+)\*\*(?!:)")
@@ -35,7 +55,8 @@ _DENIAL = re.compile(
     re.IGNORECASE,
 )
 _LEAD_IN = re.compile(
-    r"(?:(?:an?|the|most likely|likely|probably|possibly|clearly|called|(?:commonly )?known as"
+    r"(?:(?:an?|the|most likely|likely|probably|possibly|clearly|(?:almost )?certainly|definitely"
+    r"|called|(?:commonly )?known as"
     r"|(?:photo|image|picture|close-up|species|breed|type|kind|variety) of)\s+)*",
     re.IGNORECASE,
 )
@@ -65,7 +86,7 @@ class Naming:
 
 def parse_profile(reply: str) -> Profile:
     """Read whichever parts of a profile `reply` gives."""
-    fields = _fields(reply[:_READ_CHARACTERS])
+    fields = _fields(_without_courtesy(reply[:_READ_CHARACTERS]))
 
     def part(key: str) -> str | None:
         values = distinct(_without_lead_in(value) for value in fields.get(key, []))
@@ -79,6 +100,7 @@ def parse_naming(reply: str, *, truncated: bool = False) -> Naming:
     """Read the name in `reply`: JSON, whole or cut off, a bare name, or short prose."""
     text = reply[:_READ_CHARACTERS]
     truncated = truncated or len(text) < len(reply)
+    text = _without_courtesy(text)
     fields = _fields(text, truncated=truncated)
     scientific = [value for key in _SCIENTIFIC_KEYS for value in fields.get(key, [])]
     given = [fields[key] for key in _NAME_KEYS if key in fields]
@@ -94,6 +116,11 @@ def parse_naming(reply: str, *, truncated: bool = False) -> Naming:
         names = [names[0].replace(binomial[0], ""), *names[1:]]
     scientific = distinct(scientific)[:1]
     return Naming(tuple(distinct(names) or scientific), next(iter(scientific), None), reply)
+
+
+def _without_courtesy(text: str) -> str:
+    opener = _COURTESY.match(text)
+    return text[opener.end() :] if opener else text
 
 
 def _fields(text: str, *, truncated: bool = False) -> dict[str, list[str]]:
@@ -121,7 +148,8 @@ def _unescape(string: str) -> str:
 
 
 def _names_in_prose(text: str, truncated: bool) -> list[str]:
-    sentences = _SENTENCE_END.split(re.sub(r"```\w*", "", text).strip())
+    text = _COLON_AFTER_VERB.sub(r"\1 ", re.sub(r"```\w*", "", text))
+    sentences = _SENTENCE_END.split(text.strip())
     if truncated:
         sentences.pop()
     sentences = [sentence for sentence in sentences if sentence.strip()][:2]
