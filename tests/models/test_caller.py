@@ -9,7 +9,9 @@ import pytest
 from finename.models import caller as caller_module
 from finename.models.caller import FAILURES_IN_A_ROW, Caller, reply_key
 from finename.models.lmm import CallFailed, LmmUnusable, Question, Reply
+from finename.models.probe import probe_question
 
+PROBE = probe_question().prompt
 PATIENCE = 30  # only a broken test waits this long
 
 
@@ -68,7 +70,7 @@ def test_questions_are_pulled_lazily_and_each_reply_is_stored_before_it_is_yield
     assert next(numbers) == 20
 
 
-def test_the_probe_goes_alone_and_then_calls_overlap():
+def test_the_first_call_goes_alone_and_then_calls_overlap():
     together = threading.Barrier(3, timeout=PATIENCE)
     lmm = Echo(3, lambda prompt: prompt == "0" or together.wait())
     outcomes = Caller(lmm, Store(), 7).ask_all(questions(count()))
@@ -83,11 +85,27 @@ def test_the_same_question_twice_is_paid_for_once(concurrency):
     assert ([outcomes[n].text for n in range(4)], lmm.asked) == (list("abbb"), list("ab"))
 
 
-def test_a_failed_probe_stops_the_run():
-    lmm = Echo(4)
-    with pytest.raises(LmmUnusable, match="It broke"):
-        list(Caller(lmm, Store(), 9).ask_all(questions(["bad", "a", "b"])))
-    assert lmm.asked == ["bad"]
+def test_a_first_failure_stops_the_run_if_the_probe_fails_too():
+    def fail(prompt):
+        raise CallFailed("It is down.")
+
+    store = Store()
+    Caller(Echo(), store, 1).probe(afresh=False)  # A reply from the days when it worked.
+    lmm = Echo(4, fail)
+    with pytest.raises(LmmUnusable, match="It is down"):
+        list(Caller(lmm, store, 9).ask_all(questions("abc")))
+    assert lmm.asked == ["a", PROBE]
+
+
+@pytest.mark.parametrize("concurrency", [1, 4])
+@pytest.mark.parametrize("budget", [1, 2, 3, 4])
+def test_a_first_photo_that_is_refused_costs_one_probe_within_the_budget(concurrency, budget):
+    lmm = Echo(concurrency)
+    caller = Caller(lmm, Store(), budget)
+    outcomes = dict(caller.ask_all(questions(["bad", "a", "b"])))
+    assert isinstance(outcomes[0], CallFailed)
+    assert sorted(lmm.asked) == sorted(["bad", PROBE, "a", "b"][:budget])
+    assert caller.used == budget
 
 
 def test_many_failures_stop_the_run_only_in_a_row():

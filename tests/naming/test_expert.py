@@ -125,6 +125,18 @@ def test_a_server_that_takes_nothing_ends_the_run_at_the_profile(hire):
         hire(server).profile(PHOTOS)
 
 
+def test_a_refused_photo_spoils_only_its_profile(hire, notes):
+    def squeamish(request):
+        return error(400, "Invalid image") if b"broken" in request.images else named("Smew")
+
+    with ScriptedEndpoint(squeamish) as server:
+        expert = hire(server)
+        assert expert.profile([b"broken"]) == Profile()
+        namings = dict(expert.name(Profile(), [b"broken", *PHOTOS]))
+    assert [namings[n].names for n in (1, 2, 3)] == [("Smew",)] * 3
+    assert "Invalid image" in notes.said[0]
+
+
 def test_nothing_is_asked_past_the_budget(hire):
     with ScriptedEndpoint(birder) as server:
         expert = hire(server, max_calls=0)

@@ -1,16 +1,13 @@
 """Makes the namer that the settings ask for."""
 
-import io
 from pathlib import Path
-
-from PIL import Image
 
 from finename.errors import FinenameError
 from finename.labelling.collection import Collection
 from finename.labelling.settings import Settings
 from finename.models.caller import Caller, ReplyStore
 from finename.models.engine import Engine
-from finename.models.lmm import Lmm, Question
+from finename.models.lmm import Lmm
 from finename.naming.checklist import read_checklist
 from finename.naming.expert import Expert
 from finename.naming.lexicon import Lexicon
@@ -47,9 +44,7 @@ class Sources:
         most = most_calls(settings, file_count)
         self._progress.note(f"Up to {most:,} calls will go to {settings.lmm} {where}.")
         if settings.lmm_url and file_count > PROBE_ABOVE_FILES and settings.max_calls > 2:
-            self._caller.ask(
-                Question("Reply with the colour of this image.", (_grey_jpeg(),), None, 16)
-            )
+            self._caller.probe(afresh=False)
 
     def namer(self, photos: Collection, lexicon: Lexicon) -> Namer:
         settings, progress = self._settings, self._progress
@@ -80,8 +75,8 @@ class Sources:
 
 def most_calls(settings: Settings, file_count: int) -> int:
     """A call for each photo, and room for the probe and a profile for each domain."""
-    extra = 1 if settings.method == "findr" else 1 + file_count // 12
-    return min(settings.max_calls, file_count + extra + (file_count > PROBE_ABOVE_FILES))
+    profiles = 1 if settings.method == "findr" else 1 + file_count // 12
+    return min(settings.max_calls, file_count + profiles + 1)
 
 
 def _make_lmm(settings: Settings, engine: Engine, concurrency: int) -> Lmm | None:
@@ -100,9 +95,3 @@ def _make_lmm(settings: Settings, engine: Engine, concurrency: int) -> Lmm | Non
 
         return LocalLmm(settings.lmm, engine.device)
     return None
-
-
-def _grey_jpeg() -> bytes:
-    encoded = io.BytesIO()
-    Image.new("RGB", (64, 64), "grey").save(encoded, "JPEG")
-    return encoded.getvalue()

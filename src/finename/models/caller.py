@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from typing import Protocol
 
 from finename.models.lmm import CallFailed, Lmm, LmmUnusable, Question, Reply
+from finename.models.probe import probe_question
 
 FAILURES_IN_A_ROW = 8
 # Replies on their way are paid for, so a stop waits this long to store them.
@@ -56,7 +57,7 @@ class Caller:
         self._lmm = lmm
         self._store = store
         self._max_calls = max_calls
-        self._probe_passed = False
+        self._may_overlap = False
         self._has_any_reply = False
         self._failures_in_a_row = 0
         self.used = 0
@@ -81,21 +82,30 @@ class Caller:
 
         Questions are pulled as they are needed, and none past the budget. Calls go one at a time
         until one succeeds. Raises `LmmUnusable` when the model does, when the very first call
-        fails, and when many fail in a row.
+        fails and a probe does too, and when many fail in a row.
         """
         return self._ask_each([question] for question in questions)
 
-    def _ask_each(self, questions: Iterable[Sequence[Question]]) -> Outcomes:
+    def probe(self, *, afresh: bool) -> None:
+        """Spend one of the budget, if any is left, to raise `LmmUnusable` for a broken model.
+
+        A stored reply shows only that the model once worked, and does not serve if `afresh`.
+        """
+        list(self._ask_each([[probe_question()]], afresh=afresh))
+
+    def _ask_each(
+        self, questions: Iterable[Sequence[Question]], *, afresh: bool = False
+    ) -> Outcomes:
         waiting = enumerate(questions)
         in_flight: list[_Call] = []
         results: queue.SimpleQueue[_Result] = queue.SimpleQueue()
         try:
             while True:
-                room = self._lmm.concurrency if self._probe_passed else 1
+                room = self._lmm.concurrency if self._may_overlap else 1
                 may_ask = self.remaining and len(in_flight) < room and results.empty()
                 if may_ask and (following := next(waiting, None)):
                     position, forms = following
-                    if stored := self._put(position, forms, in_flight, results):
+                    if stored := self._put(position, forms, in_flight, results, afresh=afresh):
                         yield position, stored
                 elif in_flight:
                     # Waking now and then lets Ctrl-C through on Windows.
@@ -117,12 +127,14 @@ class Caller:
         forms: Sequence[Question],
         in_flight: list[_Call],
         results: queue.SimpleQueue[_Result],
+        *,
+        afresh: bool,
     ) -> Reply | None:
         """Return the stored reply, or see that a call for it is on its way."""
         self.used += 1
         keyed = {reply_key(self._lmm.identity, form): form for form in forms}
         for key in keyed:
-            if stored := self._store.get(key):
+            if not afresh and (stored := self._store.get(key)):
                 self._has_any_reply, self._failures_in_a_row = True, 0
                 return stored
         for call in in_flight:
@@ -153,14 +165,15 @@ class Caller:
     def _settle(self, key: str, result: Reply | Exception) -> Reply | CallFailed:
         if isinstance(result, Reply):
             self._store.put(key, result)
-            self._probe_passed, self._has_any_reply, self._failures_in_a_row = True, True, 0
+            self._may_overlap, self._has_any_reply, self._failures_in_a_row = True, True, 0
             return result
         if not isinstance(result, CallFailed):
             raise result
-        # On a resumed run the first paid call is often a photo that always fails. Stored replies
-        # show that the model works, so that photo must not bar the run from ever finishing.
-        if not self._has_any_reply:
+        if key == reply_key(self._lmm.identity, probe_question()):
             raise LmmUnusable(str(result)) from None
+        # The fault may be this photo's alone, and then it must not bar the run from ever finishing.
+        if not self._has_any_reply:
+            self.probe(afresh=True)
         self._failures_in_a_row += 1
         if self._failures_in_a_row >= max(FAILURES_IN_A_ROW, 2 * self._lmm.concurrency):
             count = self._failures_in_a_row

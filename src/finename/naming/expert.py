@@ -50,7 +50,13 @@ class Expert:
         )
         if outcome is None:
             return Profile()
-        profile = parse_profile(outcome.text) if isinstance(outcome, Reply) else Profile()
+        if isinstance(outcome, CallFailed):
+            self._progress.note(
+                "The call for the profile of these photos failed, so the model is asked for names "
+                f"in plainer words. {outcome}"
+            )
+            return Profile()
+        profile = parse_profile(outcome.text)
         if missing := [part for part, value in asdict(profile).items() if value is None]:
             self._progress.note(
                 f"The model gave no {' or '.join(missing)} for the profile of these photos, "
