@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -29,7 +30,7 @@ class Checkpoint:
 
 def find(model: str, revision: str | None = None) -> Checkpoint | None:
     """The checkpoint, if it is a folder or has been downloaded."""
-    folder = Path(model).expanduser()
+    folder = Path(os.path.expanduser(model))
     if folder.is_dir():
         if not _is_whole(folder):
             raise FinenameError(f"{folder} is not a whole model with its processor and tokenizer.")
