@@ -1,3 +1,6 @@
+import pytest
+
+from finename.errors import FinenameError
 from finename.models import hub
 
 
@@ -10,3 +13,46 @@ def test_a_folder_may_start_with_a_tilde(tmp_path, monkeypatch):
         (folder / file).write_text('{"model_type": "clip"}', encoding="utf-8")
 
     assert hub.find("~model").model == str(folder.resolve())
+
+
+def write(folder, files):
+    for file, text in files.items():
+        (folder / file).write_text(text, encoding="utf-8")
+
+
+OPEN_CLIP = {"open_clip_config.json": "{}", "open_clip_model.safetensors": ""}
+
+
+@pytest.mark.parametrize("more", [{}, {"config.json": '{"architecture": "vit_base"}'}])
+def test_an_open_clip_folder_is_called_one(tmp_path, more):
+    write(tmp_path, OPEN_CLIP | more)
+    with pytest.raises(FinenameError, match="open_clip's format"):
+        hub.fetch(str(tmp_path))
+
+
+def test_a_folder_in_both_formats_is_taken(tmp_path):
+    config = {"config.json": '{"model_type": "clip"}', "preprocessor_config.json": "{}"}
+    write(tmp_path, OPEN_CLIP | config | {"model.safetensors": ""})
+    assert hub.fetch(str(tmp_path)).folder == tmp_path
+
+
+@pytest.mark.parametrize(
+    ("files", "cause"),
+    [
+        (OPEN_CLIP, "open_clip's format"),
+        ({"config.json": '{"model_type": "gpt2"}'}, "not an image"),
+    ],
+)
+def test_no_weights_are_fetched_for_a_model_that_cannot_load(tmp_path, monkeypatch, files, cause):
+    patterns = []
+
+    def download(model, *, revision, allow_patterns, local_files_only):
+        patterns.extend(allow_patterns)
+        return tmp_path
+
+    write(tmp_path, files)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", download)
+    with pytest.raises(FinenameError, match=cause):
+        hub.fetch("owner/model")
+    assert "*.json" in patterns
+    assert not [pattern for pattern in patterns if pattern.endswith((".safetensors", ".bin"))]

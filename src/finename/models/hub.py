@@ -32,6 +32,7 @@ def find(model: str, revision: str | None = None) -> Checkpoint | None:
     """The checkpoint, if it is a folder or has been downloaded."""
     folder = Path(os.path.expanduser(model))
     if folder.is_dir():
+        _refuse_open_clip(str(folder), folder)
         if not _is_whole(folder):
             raise FinenameError(f"{folder} is not a whole model with its processor and tokenizer.")
         return Checkpoint(str(folder.resolve()), folder, _fingerprint(folder))
@@ -48,18 +49,25 @@ def fetch(model: str, revision: str | None = None) -> Checkpoint:
     """The checkpoint, downloaded first if need be."""
     if found := find(model, revision):
         return found
-    try:
-        # The weights come last, so that their presence shows a finished download.
-        for files in (_SETTINGS_FILES, *([weights] for weights in _WEIGHT_FORMATS)):
-            folder = _snapshot(model, revision, files, offline=False)
-            if _is_whole(folder):
+    folder = _download(model, revision, _SETTINGS_FILES)
+    _refuse_open_clip(model, folder)
+    # The weights come last, so that their presence shows a finished download, and so that none
+    # are fetched for a model that could not be loaded.
+    if _has_settings(folder):
+        for weights in _WEIGHT_FORMATS:
+            if _is_whole(folder := _download(model, revision, [weights])):
                 return Checkpoint(model, folder, folder.name)
+    raise FinenameError(f"The model {model} is not an image model that transformers can load.")
+
+
+def _download(model: str, revision: str | None, files: list[str]) -> Path:
+    try:
+        return _snapshot(model, revision, files, offline=False)
     except Exception as error:  # The hub client raises from several unrelated families.
         raise FinenameError(
             f"The model {model} is not on this machine and could not be downloaded "
             f"({first_clause(error)})."
         ) from error
-    raise FinenameError(f"The model {model} is not an image model that transformers can load.")
 
 
 def _snapshot(model: str, revision: str | None, files: list[str], *, offline: bool) -> Path:
@@ -71,15 +79,27 @@ def _snapshot(model: str, revision: str | None, files: list[str], *, offline: bo
     )
 
 
+def _refuse_open_clip(model: str, folder: Path) -> None:
+    """Some repositories hold both formats, and some a `config.json` that is only timm's."""
+    is_open_clip = (folder / "open_clip_config.json").is_file()
+    if is_open_clip and "model_type" not in _settings(folder / "config.json"):
+        raise FinenameError(
+            f"The model {model} is in open_clip's format, which finename cannot load: give a "
+            "checkpoint in the format of transformers."
+        )
+
+
+def _has_settings(folder: Path) -> bool:
+    config = _settings(folder / "config.json")
+    if not config or not any(folder.glob("*processor_config.json")):
+        return False
+    return "text_config" not in config or (folder / "tokenizer_config.json").is_file()
+
+
 def _is_whole(folder: Path) -> bool:
     weights = [path for pattern in _WEIGHT_FORMATS for path in folder.glob(pattern)]
-    config = _settings(folder / "config.json")
-    if not weights or not config:
-        return False
     # Other programs fetch only the files that they need into the same hub cache.
-    if not any(folder.glob("*processor_config.json")):
-        return False
-    if "text_config" in config and not (folder / "tokenizer_config.json").is_file():
+    if not weights or not _has_settings(folder):
         return False
     # Shards are named model-00001-of-00004.safetensors.
     _, sharded, shards = weights[0].stem.rpartition("-of-")
