@@ -55,12 +55,6 @@ def test_deep_greyscale_is_rescaled(opened, dtype, white, file_format):
     assert difference(opened(encoded(deep, file_format)).pixels(), grey.convert("RGB")) < 1
 
 
-def test_16_bit_colour_is_rescaled(opened, tmp_path):
-    tifffile = pytest.importorskip("tifffile")
-    tifffile.imwrite(tmp_path / "deep.tif", np.asarray(scene(), np.uint16) * 257, photometric="rgb")
-    assert difference(opened((tmp_path / "deep.tif").read_bytes()).pixels(), scene()) == 0
-
-
 @pytest.mark.parametrize("min_side", [None, 2])
 @pytest.mark.parametrize(
     ("mode", "colour", "options", "expected"),

@@ -6,11 +6,9 @@ import io
 import numpy as np
 from PIL import Image, ImageCms
 
+from finename.photos.depth import rescale, white_level
+
 _MODE_OF_COLOUR_SPACE = {"RGB ": "RGB", "CMYK": "CMYK"}
-# Scientific cameras put 8, 10 or 12 bits in a 16-bit file. On the full scale they would be black.
-_WHITE_LEVELS = (255, 1023, 4095, 65535)
-# In floating point, white is 1, though highlights may go a few stops over it.
-_BRIGHTEST_FLOAT_HIGHLIGHT = 16
 
 
 def to_eight_bits(image: Image.Image) -> Image.Image:
@@ -49,16 +47,8 @@ def effective_profile(image: Image.Image) -> bytes:
 
 def _rescale_deep_grey(image: Image.Image) -> Image.Image:
     """Rescale 16-bit, 32-bit or floating-point grey, which `Image.convert` would clip to white."""
-    values = np.array(image, dtype=np.float32)
-    np.nan_to_num(values, copy=False, posinf=0, neginf=0)
-    peak = float(values.max())
-    if image.mode == "F" and peak <= _BRIGHTEST_FLOAT_HIGHLIGHT:
-        white = 1.0
-    else:
-        white = next((level for level in _WHITE_LEVELS if peak <= level), peak)
-    values *= 255 / white
-    np.clip(values, 0, 255, out=values)
-    return Image.fromarray(np.rint(values, out=values).astype(np.uint8))
+    samples = np.asarray(image)
+    return Image.fromarray(rescale(samples, white_level(samples)))
 
 
 # A folder holds only a few profiles, and building a transform costs more than applying one.

@@ -1,25 +1,14 @@
 """The picture in a file, as it is stored: its identity, its size and a way to its pixels."""
 
-import io
 from typing import Protocol
 
-import pillow_heif
-from PIL import Image, UnidentifiedImageError
+from PIL import Image
 
-from finename.photos import jpeg_segments
+from finename.photos import jpeg_segments, tiff
 from finename.photos.colour import effective_profile, to_eight_bits
-from finename.photos.errors import PhotoError
-from finename.photos.formats import PILLOW_FORMATS
 from finename.photos.identity import digest_of_jpeg, digest_of_pixels
-from finename.photos.limits import MAX_PIXELS, TOO_MANY_PIXELS, check_pixel_count
 from finename.photos.metadata import Metadata, read_metadata
-from finename.photos.orientation import to_stored
-
-# Pillow has these two settings only for the whole process, so they are made once, on import.
-pillow_heif.register_heif_opener()
-if Image.MAX_IMAGE_PIXELS is not None:
-    # Pillow's own limit would refuse a 200-megapixel phone photo.
-    Image.MAX_IMAGE_PIXELS = max(Image.MAX_IMAGE_PIXELS, MAX_PIXELS)
+from finename.photos.opening import open_image
 
 
 class Picture(Protocol):
@@ -47,7 +36,7 @@ class JpegPicture:
         self._data = data[: layout.end] + jpeg_segments.END_MARKER if self.truncated else data
 
     def decode(self, reduction: int) -> Image.Image:
-        image = _open(self._data)
+        image = open_image(self._data)
         width, height = self.size
         drafted = min(reduction, 8, width, height)  # libjpeg scales to an eighth at most.
         image.draft(None, (width // drafted, height // drafted))
@@ -73,28 +62,14 @@ def read_picture(data: bytes) -> tuple[Picture, Metadata]:
     """Read the first picture in any file but a RAW one, going by its content."""
     if data.startswith(jpeg_segments.SIGNATURE):
         layout = jpeg_segments.find_layout(data)
-        header = _open(data)
+        header = open_image(data)
         return JpegPicture(data, layout, header), read_metadata(header)
-    image = _open(data)
-    if image.format == "TIFF":
-        # Loading a TIFF turns it upright and drops the tag. Turning it back keeps the digest
-        # apart from the orientation.
-        metadata = read_metadata(image)
-        image.load()
-        return DecodedPicture(to_stored(image, metadata.orientation)), metadata
+    if data.startswith(tiff.SIGNATURES):
+        image, metadata = tiff.read_tiff(data)
+        return DecodedPicture(image), metadata
+    image = open_image(data)
     image.load()
     return DecodedPicture(image), read_metadata(image)
-
-
-def _open(data: bytes) -> Image.Image:
-    try:
-        image = Image.open(io.BytesIO(data), formats=PILLOW_FORMATS)
-    except UnidentifiedImageError as error:
-        raise PhotoError("not an image in a known format, or its header is damaged") from error
-    except (Image.DecompressionBombError, Image.DecompressionBombWarning) as error:
-        raise PhotoError(TOO_MANY_PIXELS) from error
-    check_pixel_count(*image.size)
-    return image
 
 
 def _reduce(image: Image.Image, factor: int) -> Image.Image:
