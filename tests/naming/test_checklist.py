@@ -79,6 +79,8 @@ def test_scientific_names_alone_are_the_names(read):
         ("Wren\n\x1b[32mRobin\x1b[0m\n", r"row 2: .* invisible character U\+001B"),
         ("name,aliases\nWren,jenny\x92s wren\n", r"row 2: .* invisible character U\+0092"),
         ("Bottle\nLabel\nCap\n", 'row 2: "Label" could be a header or an entry'),
+        ("Product\nLabel\nCap\n", 'row 2: "Label" could be a header or an entry'),
+        ("Bottle\nLabel, small\nCap\n", 'row 2: "Label, small" could be a header or an entry'),
         ("name,latin\nRobin,Erithacus\nrobin,Turdus\n", "row 3: .* both Erithacus and Turdus"),
     ],
 )
@@ -106,3 +108,33 @@ def test_any_text_gives_distinct_tidy_names_or_a_clear_error(read, pieces):
         return
     assert len(set(names)) == len(names) > 0
     assert all(name and name == name.strip() for name in names)
+
+
+@pytest.mark.parametrize(
+    "title", ["Species", "Labels;;", "Product", "Names,,", "Scientific name", "Species, May 2024"]
+)
+@pytest.mark.parametrize(
+    "table",
+    [
+        "name\nWren\nRobin\n",
+        "Common name\nWren\nRobin\n",
+        "count,name\n2,Wren\n1,Robin\n",
+        "id;label;site\n1;Wren;wood\n2;Robin;park\n",
+        "id, species, site\n1, Wren, wood\n2, Robin, park\n",
+    ],
+)
+@pytest.mark.parametrize("gap", ["\n", "\n\n"])
+def test_a_title_that_is_also_a_heading_changes_nothing(read, title, gap, table):
+    assert read(title + gap + table) == [ListedName(name, None, ()) for name in ("Wren", "Robin")]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "name\nLabel\nCap\nProduct\n",
+        "product,price\nLabel,1\nCap,2\nProduct,3\n",
+        "class,id\nLabel,1\nCap,2\nProduct,3\n",
+    ],
+)
+def test_an_entry_that_is_also_a_heading_stays_an_entry(read, text):
+    assert [listed.name for listed in read(text)] == ["Label", "Cap", "Product"]

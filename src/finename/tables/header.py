@@ -7,6 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 from pathlib import Path
+from typing import NamedTuple
 
 from finename.tables.text import TableError
 
@@ -16,6 +17,7 @@ Synonyms = Mapping[str, Sequence[Collection[str]]]
 DELIMITERS = ",;\t"
 _ROWS_SEARCHED = 10
 _MOST_TITLE_ROWS = 3
+_WEAKEST = (1, False, False)  # The rank of a row that may just as well be an entry of a list.
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,6 +34,39 @@ class Header:
         return sum(map(bool, self.headings)) == 1
 
 
+class _TopRow(NamedTuple):
+    number: int
+    delimiter: str
+    cells: Sequence[str]
+
+
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    """A row with known headings. A title can have them too, and so can an entry."""
+
+    row: _TopRow
+    matches: Mapping[str, Sequence[int]]
+    below: Sequence[_TopRow]
+
+    @property
+    def rank(self) -> tuple[int, bool, bool]:
+        """How many columns it names, whether the rows below fit it, and whether it is explicit."""
+        cells = self.row.cells
+        headed = {found[0] for found in self.matches.values()}
+        fitting = sum(1 < len(row.cells) <= len(cells) for row in self.below)
+        heads_a_table = sum(map(bool, cells)) > 1 and 2 * fitting > len(self.below)
+        # "Label" may be a class, but "Common name" is not.
+        is_explicit = any(_key(c) in _key(cells[found[0]]) for c, found in self.matches.items())
+        return len(headed), heads_a_table, is_explicit
+
+    def outranks(self, earlier: "_Candidate") -> bool:
+        """The earlier of two equals wins, unless it stands right above, as a title would."""
+        if self.rank != earlier.rank:
+            return self.rank > earlier.rank
+        is_next = bool(earlier.below) and earlier.below[0].number == self.row.number
+        return is_next and sum(map(bool, earlier.row.cells)) == 1
+
+
 def find_header(
     path: Path,
     lines: Sequence[str],
@@ -39,38 +74,42 @@ def find_header(
     optional: Sequence[str],
     synonyms: Synonyms,
 ) -> Header | None:
-    """Find the first row near the top that has every required column and the most optional ones."""
-    best: Header | None = None
-    rivals: list[Sequence[str]] = []
-    for number, delimiter, headings in sorted(_top_rows(lines), key=lambda row: row[0]):
+    """Of the rows near the top that have every required column, find the likeliest header."""
+    top = sorted(_top_rows(lines), key=lambda row: row.number)
+    best: _Candidate | None = None
+    for row in top:
         matches = {
             column: found
             for column in (*required, *optional)
-            if (found := _match(headings, [[column], *synonyms.get(column, ())]))
+            if (found := _match(row.cells, [[column], *synonyms.get(column, ())]))
         }
-        if set(required) <= set(matches) and (best is None or len(matches) > len(best.positions)):
-            positions = {column: found[0] for column, found in matches.items()}
-            best = Header(number, delimiter, headings, positions)
-            rivals = [[c, *(headings[i] for i in f)] for c, f in matches.items() if len(f) > 1]
+        if set(required) <= set(matches):
+            below = [r for r in top if r.delimiter == row.delimiter and r.number > row.number]
+            candidate = _Candidate(row, matches, below)
+            if best is None or candidate.outranks(best):
+                best = candidate
     if best is None:
         return None
-    if rivals:
-        column, first, second = rivals[0][:3]
-        cause = f'both "{first}" and "{second}" could be the {column} column'
-        raise TableError(path, best.number, f'{cause}; make just one of them "{column}"')
-    if best.has_one_column and required:
-        _check_lone_heading(path, lines, best, required[0])
-    return best
+    number, delimiter, headings = best.row
+    for column, found in best.matches.items():
+        if len(found) > 1:
+            first, second = (headings[position] for position in found[:2])
+            cause = f'both "{first}" and "{second}" could be the {column} column'
+            raise TableError(path, number, f'{cause}; make just one of them "{column}"')
+    if required and best.rank == _WEAKEST:
+        _check_lone_heading(path, lines, best.row, required[0])
+    positions = {column: found[0] for column, found in best.matches.items()}
+    return Header(number, delimiter, headings, positions)
 
 
-def _top_rows(lines: Sequence[str]) -> Iterator[tuple[int, str, list[str]]]:
+def _top_rows(lines: Sequence[str]) -> Iterator[_TopRow]:
     """Split the first rows that are not empty, once by each delimiter."""
     for delimiter in DELIMITERS:
         reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
         rows = ([cell.strip() for cell in row] for row in reader)
         with suppress(csv.Error):  # The wrong delimiter can make a quotation mark look unclosed.
             for cells in islice(filter(any, rows), _ROWS_SEARCHED):
-                yield reader.line_num, delimiter, cells
+                yield _TopRow(reader.line_num, delimiter, cells)
 
 
 def _match(headings: Sequence[str], groups: Sequence[Collection[str]]) -> list[int]:
@@ -87,12 +126,10 @@ def _key(heading: str) -> str:
     return re.sub(r"[\s_.\-:*#]+", "", heading).casefold()
 
 
-def _check_lone_heading(path: Path, lines: Sequence[str], header: Header, column: str) -> None:
+def _check_lone_heading(path: Path, lines: Sequence[str], row: _TopRow, column: str) -> None:
     """Refuse to drop the top of a list as a title just because "Label" is one of its entries."""
-    above = [bool(line.strip(DELIMITERS + " \n")) for line in lines[: header.number - 1]]
-    heading = "".join(header.headings)
-    if not any(above) or _key(heading) == _key(column):
-        return
-    if above[-1] or sum(above) > _MOST_TITLE_ROWS:
+    above = [bool(line.strip(DELIMITERS + " \n")) for line in lines[: row.number - 1]]
+    if any(above) and (above[-1] or sum(above) > _MOST_TITLE_ROWS):
+        heading = ", ".join(filter(None, row.cells))
         cause = f'"{heading}" could be a header or an entry; make "{column}" the first line'
-        raise TableError(path, header.number, cause)
+        raise TableError(path, row.number, cause)
