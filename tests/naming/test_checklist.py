@@ -72,7 +72,7 @@ def test_scientific_names_alone_are_the_names(read):
         ("", "no names"),
         ("name,aliases\n,\n", "no names"),
         ("name,aliases\n,seagull\n", "row 2: the name is empty"),
-        ("species,class\nWren,Aves\n", 'row 1: both "species" and "class"'),
+        ("species,label\nWren,A\n", 'row 1: both "species" and "label"'),
         ("bird,count\nWren,2\n", "row 1: this looks like several columns"),
         ("Wren\nRobin\nMagpie\tPica pica\n", "row 3: a tab starts a second column"),
         ('Wren\n"Robin\nMagpie\n', "row 2: a quotation mark is not closed"),
@@ -138,3 +138,19 @@ def test_a_title_that_is_also_a_heading_changes_nothing(read, title, gap, table)
 )
 def test_an_entry_that_is_also_a_heading_stays_an_entry(read, text):
     assert [listed.name for listed in read(text)] == ["Label", "Cap", "Product"]
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("scientificName,class\nPica pica,Aves\n", "Pica pica"),
+        ("category,class,scientific_name\nLC,Aves,Pica pica\n", "Pica pica"),
+        ("class,canonicalName\nAves,Pica pica\n", "Pica pica"),
+        ("scientificName,className,genusName,speciesName\nPica pica,AVES,Pica,pica\n", "Pica pica"),
+        ("scientificName,class,genus,vernacularName\nPica pica,Aves,Pica,Magpie\n", "Magpie"),
+        ("scientific_name,category,main_common_name\nPica pica,LC,Magpie\n", "Magpie"),
+        ("class,species,latin\nAves,Magpie,Pica pica\n", "Magpie"),
+    ],
+)
+def test_a_rank_or_a_red_list_status_is_not_the_name(read, text, shown):
+    assert read(text) == [ListedName(shown, "Pica pica", ())]

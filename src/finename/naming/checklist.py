@@ -10,16 +10,24 @@ from finename.tables.header import Synonyms
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError
 
-_SCIENTIFIC_HEADINGS = ("scientific name", "sci name", "latin name", "binomial", "scientific")
+_SCIENTIFIC_HEADINGS = (
+    ("scientific name", "sci name", "latin name", "binomial", "scientific"),
+    ("latin", "taxon", "taxon name", "canonical name"),
+)
 _SYNONYMS: Synonyms = {
     "name": (
-        ("names", "common name", "english name", "vernacular name", "primary com name"),
-        ("species name", "class name", "breed name", "product name", "label name"),
-        ("species", "breed", "label", "labels", "class", "classes", "category", "product"),
-        _SCIENTIFIC_HEADINGS,
+        ("names", "common name", "english name", "vernacular name"),
+        ("primary com name", "main common name"),  # eBird's and the IUCN's.
+        ("species name", "breed name", "product name", "label name"),
+        ("species", "breed", "label", "labels", "product"),
+        *_SCIENTIFIC_HEADINGS,
+        # Beside a scientific name, these hold a rank such as Aves, or a Red List status.
+        ("class name",),
+        ("class", "classes", "category"),
     ),
-    "scientific_name": (_SCIENTIFIC_HEADINGS, ("latin",)),
+    "scientific_name": _SCIENTIFIC_HEADINGS,
     "aliases": (("alias", "synonyms", "other names", "also known as", "aka"),),
+    "genus": (("genus name",),),
 }
 # How spreadsheets, R and people write "no value".
 _PLACEHOLDERS = frozenset({"-", "?", "na", "n/a", "#n/a", "nan", "null", "none"})
@@ -45,7 +53,7 @@ def read_checklist(path: Path) -> list[ListedName]:
     rows = read_table(
         path,
         ["name"],
-        ["scientific_name", "aliases"],
+        ["scientific_name", "aliases", "genus"],
         synonyms=_SYNONYMS,
         may_be_blank=["name"],
         plain_list=True,
@@ -69,6 +77,9 @@ def _listed_name(path: Path, row: Row) -> ListedName:
     name = _value(row.cells["name"]) or scientific_name or _tidy(row.cells["name"])
     if not name:
         raise TableError(path, row.number, "the name is empty")
+    # Beside a genus, a `species` column may hold only the second word of the scientific name.
+    if scientific_name and scientific_name.split()[:2] == [row.cells["genus"], name]:
+        name = scientific_name
     cell = row.cells["aliases"]
     parts = re.split(r"[;|\n]", cell)
     aliases = map(_value, parts if len(parts) > 1 else cell.split(","))
