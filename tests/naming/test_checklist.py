@@ -24,7 +24,7 @@ def read(tmp_path):
     "text",
     [
         "Gull, Herring\nCooper's hawk\nMōlī",
-        "\ufeff Gull,  Herring \r\n\r\nCooper's\xa0hawk\r\nMōlī\r\nCOOPER'S HAWK\r\n",
+        "\ufeff Gull,  Herring \r\nCooper's\xa0hawk\r\n\r\nMōlī\r\nCOOPER'S HAWK\r\n",
         '"Gull, Herring",,\nCooper\'s hawk,,\n,,\nMōlī,,\n',
         "```text\nGull, Herring\nCooper's hawk\nCooper\u2019s hawk\nMōlī\n```\n",
         "sep=,\n# Seen in May\nGull, Herring\nCooper's hawk\nMo\u0304li\u0304\n",
@@ -32,6 +32,15 @@ def read(tmp_path):
         "My birds\nName\nGull, Herring\nCooper's hawk\nMōlī\n",
         "My birds\n\nSpecies\nGull, Herring\nCooper's hawk\nMōlī\n",
         "class;Common Name\nAves;Gull, Herring\nAves;Cooper's hawk\nAves;Mōlī\n",
+        "- Gull, Herring\n- Cooper's hawk\n- Mōlī\n",
+        "**Birds:**\n\n* Gull, Herring\n* **Cooper's hawk**\n---\nOthers:\n* Mōlī\n",
+        "Species\n1. Gull, Herring\n2) Cooper's hawk\n10.\tMōlī\n",
+        "# Birds\n- [x] Gull, Herring\n- [ ] Cooper's hawk\n\u2022\tMōlī\n",
+        "Breeds\nGull, Herring\nCooper's hawk\nMōlī\n",
+        "Gull, Herring\nCooper's hawk\n\n# Species\nMōlī\n",
+        "| Name |\n|---|\n| Gull, Herring |\n| Cooper's hawk |\n| Mōlī |\n",
+        "Here it is.\n\n# | Name\n--:|:--\n1 | Gull, Herring\n2 | Cooper's hawk\n3 | **Mōlī**",
+        'name,id\n# gulls\n"Gull, Herring",1\n# hawks, and so on,\nCooper\'s hawk,2\nMōlī,3\n',
         "id\tlabel\n1\tGull, Herring\n2\tCooper's hawk\n3\tMōlī\n",
     ],
 )
@@ -46,6 +55,24 @@ def test_quotation_marks_within_a_name_are_kept(read):
 
 def test_a_hash_starts_a_comment_only_before_a_space(read):
     assert [listed.name for listed in read("## Stationery\n#2 pencil\n")] == ["#2 pencil"]
+
+
+@pytest.mark.parametrize(
+    ("text", "names"),
+    [
+        ("name\nGull, Herring\nBolt, M6, zinc\n", ["Gull, Herring", "Bolt, M6, zinc"]),
+        ('"Gull, Herring"\n"1. FC Köln"\n', ["Gull, Herring", "1. FC Köln"]),
+        ("name\nGull species\n\nWren\nRobin\n", ["Gull species", "Wren", "Robin"]),
+        ("- Label\n- 1.5 V battery\n", ["Label", "1.5 V battery"]),
+    ],
+)
+def test_a_header_quotes_or_bullets_settle_what_is_an_entry(read, text, names):
+    assert [listed.name for listed in read(text)] == names
+
+
+def test_a_markdown_table_has_columns(read):
+    text = "| Name | Latin | Aliases |\n| --- | --- | --- |\n| Magpie | *Pica pica* | pie \\| mag |"
+    assert read(text) == [ListedName("Magpie", "Pica pica", ("pie", "mag"))]
 
 
 def test_scientific_names_and_aliases(read):
@@ -74,6 +101,17 @@ def test_scientific_names_alone_are_the_names(read):
         ("name,aliases\n,seagull\n", "row 2: the name is empty"),
         ("species,label\nWren,A\n", 'row 1: both "species" and "label"'),
         ("bird,count\nWren,2\n", "row 1: this looks like several columns"),
+        ("Wren, Robin, Magpie\n", "row 1: this looks like several columns; put one name on each"),
+        ("name\nWren, Robin\n", "row 2: this looks like several columns"),
+        ("Birds\nWren, Robin, Magpie\n", "row 2: this looks like several columns"),
+        ("Art, Latin navn\nSkjære, Pica pica\n", 'row 1: .* calls one column "name"'),
+        ("Wren | Troglodytes\nMagpie | Pica\n", "row 1: this looks like several columns"),
+        ("| Art |\n|---|\n| Skjære |\n", 'no header row with "name"'),
+        ("| Name |\n|---|\n| Wren |\n\nAnything else?\n", "row 5: this line is outside the table"),
+        ("Birds\n- Wren\n- Robin\n", "row 1: only some lines have a bullet or a number"),
+        ("Ajax\nRoma\n1. FC Köln\n", "row 3: only some lines have a bullet or a number"),
+        ("Dog breeds\nPug\nBeagle\n", 'row 1: "Dog breeds" could be a title or an entry'),
+        ("Seen in May\n\nWren\nRobin\n", 'row 1: "Seen in May" could be a title or an entry'),
         ("Wren\nRobin\nMagpie\tPica pica\n", "row 3: a tab starts a second column"),
         ('Wren\n"Robin\nMagpie\n', "row 2: a quotation mark is not closed"),
         ("Wren\n\x1b[32mRobin\x1b[0m\n", r"row 2: .* invisible character U\+001B"),
@@ -95,8 +133,9 @@ name = st.builds(str.join, st.sampled_from([" ", ", ", "-"]), st.lists(word, min
 
 @quick
 @given(names=st.lists(name, min_size=1, max_size=8), newline=st.sampled_from(["\n", "\r\n"]))
-def test_a_plain_list_is_read_back_without_repeats(read, names, newline):
-    assert [listed.name for listed in read(newline.join(names))] == list(dict.fromkeys(names))
+def test_a_list_is_read_back_without_repeats(read, names, newline):
+    text = newline.join(["name", "Wren", *names])
+    assert [listed.name for listed in read(text)] == ["Wren", *dict.fromkeys(names)]
 
 
 @quick

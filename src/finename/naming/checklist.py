@@ -12,18 +12,18 @@ from finename.tables.text import TableError
 
 _SCIENTIFIC_HEADINGS = (
     ("scientific name", "sci name", "latin name", "binomial", "scientific"),
-    ("latin", "taxon", "taxon name", "canonical name"),
+    ("scientific names", "latin names", "latin", "taxon", "taxon name", "canonical name"),
 )
 _SYNONYMS: Synonyms = {
     "name": (
-        ("names", "common name", "english name", "vernacular name"),
+        ("names", "common name", "common names", "english name", "vernacular name"),
         ("primary com name", "main common name"),  # eBird's and the IUCN's.
         ("species name", "breed name", "product name", "label name"),
-        ("species", "breed", "label", "labels", "product"),
+        ("species", "breed", "breeds", "label", "labels", "product", "products"),
         *_SCIENTIFIC_HEADINGS,
         # Beside a scientific name, these hold a rank such as Aves, or a Red List status.
         ("class name",),
-        ("class", "classes", "category"),
+        ("class", "classes", "category", "categories"),
     ),
     "scientific_name": _SCIENTIFIC_HEADINGS,
     "aliases": (("alias", "synonyms", "other names", "also known as", "aka"),),
@@ -31,6 +31,10 @@ _SYNONYMS: Synonyms = {
 }
 # How spreadsheets, R and people write "no value".
 _PLACEHOLDERS = frozenset({"-", "?", "na", "n/a", "#n/a", "nan", "null", "none"})
+# "Dog breeds" and "My checklist" are titles, but "Gull species" is how birders name a class.
+_ENDS_AS_A_TITLE = re.compile(
+    r"\b(breeds|species|names|labels|classes|products|(check)?list)$", re.I
+)
 # All but those that count as white space. Terminal colour codes start with one.
 _CONTROL = re.compile(r"[\x00-\x08\x0e-\x1b\x7f-\x84\x86-\x9f]")
 
@@ -58,6 +62,9 @@ def read_checklist(path: Path) -> list[ListedName]:
         may_be_blank=["name"],
         plain_list=True,
     )
+    if rows and rows[0].number == 1 and _ENDS_AS_A_TITLE.search(top := rows[0].cells["name"]):
+        cause = f'"{top}" could be a title or an entry; remove it, or make "name" the first line'
+        raise TableError(path, 1, cause)
     names: dict[str, ListedName] = {}
     for row in rows:
         listed = _listed_name(path, row)

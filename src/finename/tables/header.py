@@ -9,6 +9,7 @@ from itertools import islice
 from pathlib import Path
 from typing import NamedTuple
 
+from finename.tables.markdown import COMMENT, LIST_MARKER
 from finename.tables.text import TableError
 
 Synonyms = Mapping[str, Sequence[Collection[str]]]
@@ -109,7 +110,10 @@ def _top_rows(lines: Sequence[str]) -> Iterator[_TopRow]:
         rows = ([cell.strip() for cell in row] for row in reader)
         with suppress(csv.Error):  # The wrong delimiter can make a quotation mark look unclosed.
             for cells in islice(filter(any, rows), _ROWS_SEARCHED):
-                yield _TopRow(reader.line_num, delimiter, cells)
+                # "# name,aliases" is a header, as NumPy writes it, but "# Species" is a comment.
+                is_comment = COMMENT.match(cells[0]) and not any(cells[1:])
+                if not is_comment and not LIST_MARKER.match(cells[0]):
+                    yield _TopRow(reader.line_num, delimiter, cells)
 
 
 def _match(headings: Sequence[str], groups: Sequence[Collection[str]]) -> list[int]:

@@ -1,20 +1,15 @@
 """Read the tables that people type, however their spreadsheet or editor saved them."""
 
 import csv
-import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from itertools import chain, islice
 from pathlib import Path
 
-from finename.tables.header import DELIMITERS, Header, Synonyms, find_header
+from finename.tables import markdown
+from finename.tables.header import Header, Synonyms, find_header
+from finename.tables.plain_list import CELL_BOUNDARY, list_entries
 from finename.tables.text import TableError, read_lines
-
-_QUOTED = re.compile(r'"((?:[^"]|"")*)"')
-# In prose a comma is followed by a space: "Gull, Herring" is one entry, and "Gull,Larus" is two.
-_CELL_BOUNDARY = re.compile(r'[\t;]|,\S|",')
-# A comment, or Excel's delimiter hint. The space keeps "#2 pencil" an entry.
-_NOT_AN_ENTRY = re.compile(r"#+(\s|$)|sep=$")
 
 
 @dataclass(frozen=True)
@@ -39,7 +34,7 @@ def read_table(
     """Read the named columns of a table that is separated by commas, semicolons or tabs.
 
     Headings match in any letter case and with any spaces or underscores. A title above the
-    header, empty rows and other columns are passed over.
+    header, empty rows, comments and other columns are passed over. Markdown is read too.
 
     Args:
         path: The file.
@@ -54,14 +49,18 @@ def read_table(
         TableError: For a file that is unreadable or ambiguous.
     """
     lines = read_lines(path)
+    if markdown.has_table(lines):
+        # Such a table always has a header, which must not pass for an entry.
+        lines, plain_list = markdown.tab_separated(path, lines), False
     header = find_header(path, lines, required, optional, synonyms or {})
     if header is None and not plain_list:
         names = " and ".join(f'"{column}"' for column in required)
         raise TableError(path, None, f"found no header row with {names}")
-    if header is None:
-        rows = _list_rows(path, lines, 0, required[:1])
-    elif header.has_one_column:
-        rows = _list_rows(path, lines, header.number, list(header.positions))
+    rows: Iterator[tuple[int, dict[str, str]]]
+    if header is None or header.has_one_column:
+        columns = list(header.positions if header else required[:1])
+        entries = list_entries(path, lines, header, columns[0])
+        rows = ((number, dict.fromkeys(columns, entry)) for number, entry in entries)
     else:
         rows = _table_rows(path, lines, header)
 
@@ -78,38 +77,6 @@ def read_table(
     return table
 
 
-def _list_rows(
-    path: Path, lines: Sequence[str], skip: int, columns: Sequence[str]
-) -> Iterator[tuple[int, dict[str, str]]]:
-    """Read one value a line. With nothing to separate, people leave commas unquoted."""
-    entries = {
-        number: entry
-        for number, line in enumerate(lines[skip:], start=skip + 1)
-        if (entry := line.strip().strip(DELIMITERS + " ").strip())
-        and not _NOT_AN_ENTRY.match(entry)
-    }
-    split = [
-        number
-        for number, entry in entries.items()
-        if _CELL_BOUNDARY.search(entry) and not _QUOTED.fullmatch(entry)
-    ]
-    if 2 * len(split) > len(entries):
-        cause = (
-            f'this looks like several columns; add a header that names each, one as "{columns[0]}",'
-            " or put each line in quotation marks"
-        )
-        raise TableError(path, split[0], cause)
-    for number, entry in entries.items():
-        if quoted := _QUOTED.fullmatch(entry):
-            entry = quoted[1].replace('""', '"').strip()
-        elif entry.startswith('"') and entry.count('"') % 2:
-            raise TableError(path, number, "a quotation mark is not closed on this line")
-        elif "\t" in entry:
-            raise TableError(path, number, "a tab starts a second column, which has no heading")
-        if entry:
-            yield number, dict.fromkeys(columns, entry)
-
-
 def _table_rows(
     path: Path, lines: Sequence[str], header: Header
 ) -> Iterator[tuple[int, dict[str, str]]]:
@@ -119,7 +86,7 @@ def _table_rows(
         if len(cells) > width and any(cells[headed:]):
             cause = f"more cells than headings; put any cell with {header.delimiter!r} in quotes"
             raise TableError(path, number, cause)
-        if len(cells) == 1 and header.delimiter not in cells[0] and _CELL_BOUNDARY.search(cells[0]):
+        if len(cells) == 1 and header.delimiter not in cells[0] and CELL_BOUNDARY.search(cells[0]):
             cause = f"the cells are not separated by {header.delimiter!r}, as the header's are"
             raise TableError(path, number, cause)
         if any(cells):
@@ -140,7 +107,8 @@ def _records(path: Path, lines: Sequence[str], header: Header) -> Iterator[tuple
             # swallows the rows below. So only a row that spans lines is held to the strict rules.
             if last > first:
                 list(csv.reader(lines[first - 1 : last], reader.dialect, strict=True))
-            yield first, [cell.strip() for cell in cells]
+            if cells and not markdown.COMMENT.match(lines[first - 1].strip()):
+                yield first, [cell.strip() for cell in cells]
             first = last + 1
     except csv.Error as error:
         raise TableError(path, first, "a quotation mark is not closed") from error
