@@ -1,15 +1,21 @@
 """Turns what an LMM said into candidates, one for each kind however it was spelt."""
 
+from collections import Counter
 from dataclasses import replace
+from functools import cached_property
 
 import numpy as np
 
 from finename.arrays import Floats
-from finename.naming.candidate import SAID, Candidate
+from finename.naming.candidate import CHECKLIST, SAID, Candidate
 from finename.naming.lexicon import Lexicon
 from finename.naming.lexicon.index import NameIndex
 from finename.naming.parsing import Naming
+from finename.naming.spelling import name_key
 from finename.naming.vocabulary import Vocabulary
+
+# A group is one of breeds or cultivars where this share of it has no Latin name of its own.
+_BRED_SHARE = 0.1
 
 
 class Resolver:
@@ -39,10 +45,14 @@ class Resolver:
     def _position(
         self, name: str, latin: str | None, photo: Floats, lineage: tuple[str, ...]
     ) -> int:
-        # A reply's Latin name is never looked up: every breed and cultivar of a species shares it.
-        if found := self._index.find(name):
-            return max(found, key=lambda position: self._fit(position, photo))
-        entries = [] if self._has_all else self._lexicon.find(name)
+        found = self._index.find(name)
+        entries = [] if found or self._has_all else self._lexicon.find(name)
+        if latin and not found and not entries:
+            found, entries = self._species(name, latin, lineage)
+        if found:
+            agreeing = [each for each in found if _has_latin(self._candidate(each), latin)]
+            return max(agreeing or found, key=lambda position: self._fit(position, photo))
+        entries = [entry for entry in entries if _has_latin(entry, latin)] or entries
         entry = max(entries, key=lambda entry: entry.lineage[:1] == lineage[:1], default=None)
         if entry and (found := self._index.find(entry.name)):
             return found[0]
@@ -52,6 +62,40 @@ class Resolver:
         self._added.append(candidate)
         return position
 
+    def _species(
+        self, name: str, latin: str, lineage: tuple[str, ...]
+    ) -> tuple[list[int], list[Candidate]]:
+        """The positions and entries that `latin` means, or none if `name` may be a narrower kind.
+
+        Every breed and cultivar shares its species' Latin name, and every species its genus.
+        """
+        found = [each for each in self._index.find(latin) if self._candidate(each).source != SAID]
+        entries = self._lexicon.find(latin)
+        kinds = [*map(self._candidate, found), *entries]
+        groups = [lineage[:2], *((*k.lineage[:1], word) for k in kinds for word in k.spellings)]
+        may_be_narrower = (
+            len(latin.split()) < 2
+            or not self._bred_groups.isdisjoint(groups)
+            or any(name_key(kind.name) in name_key(name) for kind in kinds)
+            or sum(kind.source == CHECKLIST for kind in kinds) > 1
+        )
+        return ([], []) if may_be_narrower else (found, entries)
+
+    @cached_property
+    def _bred_groups(self) -> set[tuple[str, ...]]:
+        """Each by its domain and its own name, such as ("mammal", "dog")."""
+        sizes: Counter[tuple[str, ...]] = Counter()
+        bred: Counter[tuple[str, ...]] = Counter()
+        for entry in self._lexicon.entries:
+            groups = [(entry.lineage[0], group) for group in entry.lineage[1:]]
+            sizes.update(groups)
+            bred.update([] if entry.scientific_name else groups)
+        return {group for group in bred if bred[group] >= _BRED_SHARE * sizes[group]}
+
+    def _candidate(self, position: int) -> Candidate:
+        past = position - len(self._embedded)
+        return self._added[past] if past >= 0 else self._embedded.candidates[position]
+
     def _fit(self, position: int, photo: Floats) -> float:
         """Settles a name that several kinds share."""
         if position >= len(self._embedded):
@@ -59,3 +103,7 @@ class Resolver:
         vector = self._embedded.vectors[position]
         cosine = float(photo[: len(vector)] @ vector)
         return self._embedded.logit_scale * cosine + self._embedded.candidates[position].prior
+
+
+def _has_latin(candidate: Candidate, latin: str | None) -> bool:
+    return latin is not None and name_key(latin) in map(name_key, candidate.spellings)
