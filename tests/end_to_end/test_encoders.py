@@ -92,7 +92,9 @@ def test_a_damaged_checkpoint_is_refused(samples, run, clip):
 
 def test_a_model_that_knows_no_words_is_refused(samples, run):
     options = ["--encoder", hub.fetch(defaults.SECOND_ENCODER).model]
-    assert "not a CLIP-style" in command("discover", samples, "--out", run, *options).refusal()
+    outcome = command("discover", samples, "--out", run, *options)
+    assert "not a CLIP-style" in outcome.refusal()
+    assert "Reading photos" not in outcome.err
 
 
 def test_without_openvino_torch_does_the_work_and_the_user_is_told(

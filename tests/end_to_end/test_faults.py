@@ -7,11 +7,13 @@ import sys
 from pathlib import Path
 
 import pytest
-from as_a_user import Process, command, contents, rows, summary
-from end_to_end.scripted_expert import expert, flags
-from scripted_endpoint import NO_CREDIT, ScriptedEndpoint, wrong_key
+from as_a_user import Process, Watcher, command, contents, rows, summary
+from end_to_end.scripted_expert import asking, expert, flags
+from PIL import Image
+from scripted_endpoint import NO_CREDIT, ScriptedEndpoint, answer, error, wrong_key
 
 import finename
+from finename.labelling import sources
 from finename.models import defaults
 
 KEY = "correct-horse-battery-staple"
@@ -72,10 +74,43 @@ def test_a_folder_with_no_readable_photo_is_refused_with_a_reason(run, tmp_path)
         (["--lmm", "model", "--lmm-url", "nonsense"], "URL"),
         (["--device", "abacus"], "abacus"),
         (["--encoder", "./no-such-model"], "no folder"),
+        (["--lmm", "qwen2.5vl:7b"], "--lmm-url"),
+        (["--lmm", "llava"], "--lmm-url"),
     ],
 )
 def test_a_bad_option_is_refused_by_name(samples, run, options, cause):
-    assert cause in command("discover", samples, "--out", run, *options).refusal()
+    outcome = command("discover", samples, "--out", run, *options)
+    assert cause in outcome.refusal()
+    assert "Reading photos" not in outcome.err
+
+
+def test_a_recording_of_other_photos_is_refused_before_any_is_read(samples, run, tmp_path):
+    recording = tmp_path / "replies.jsonl"
+    recording.write_text('{"file": "elsewhere.jpg", "names": ["cat"]}', encoding="utf-8")
+
+    outcome = command("discover", samples, "--out", run, "--replies", recording)
+
+    assert "names none of these photos" in outcome.refusal()
+    assert "Reading photos" not in outcome.err
+
+
+def test_an_encoder_given_as_the_lmm_is_refused_before_any_photo_is_read(samples, run):
+    outcome = command("discover", samples, "--out", run, "--lmm", defaults.SECOND_ENCODER)
+
+    assert "answers questions about images" in outcome.refusal()
+    assert "Reading photos" not in outcome.err
+
+
+def test_a_local_lmm_is_downloaded_in_view_and_first(samples, run, tmp_path, empty_hub):
+    outcome = Process(
+        *("discover", samples, "--out", run, "--lmm", "owner/model"),
+        HF_HUB_CACHE=tmp_path / "hub",
+        HF_ENDPOINT=empty_hub,
+    ).finish()
+
+    assert "Downloading owner/model" in outcome.err
+    assert "could not be downloaded" in outcome.refusal()
+    assert "--lmm-url" in outcome.refusal()
 
 
 def test_a_run_never_replaces_files_of_the_users_own(samples, run):
@@ -140,6 +175,35 @@ def test_a_wrong_key_stops_the_run_at_once_and_is_not_shown(samples, run, monkey
     assert "FINENAME_API_KEY" in outcome.refusal()
     assert [request.key for request in server.requests] == [KEY]
     assert KEY not in outcome.out + outcome.err
+
+
+def test_a_refused_first_photo_does_not_block_the_run(samples, run):
+    with ScriptedEndpoint([error(400, "Invalid image"), expert]) as server:
+        result = finename.discover(samples, run, prompt="bare", max_calls=4, **asking(server))
+
+    assert "colour" in server.requests[1].prompt
+    assert len(server.requests) == result.lmm_calls == 4
+
+
+def test_the_endpoint_is_probed_again_only_before_long_work(photos, run, monkeypatch):
+    monkeypatch.setattr(sources, "PROBE_ABOVE_FILES", 2)
+    step = [answer("grey")]
+    with ScriptedEndpoint(lambda request: step[0]) as server:
+        finename.discover(photos, run, max_calls=3, **asking(server))
+        step[0], paid = NO_CREDIT, len(server.requests)
+        for photo in photos.iterdir():
+            os.utime(photo, (1, 1))
+        finename.discover(photos, run)
+        finename.discover(photos, run, refit=True, max_calls=3, **asking(server))
+        assert len(server.requests) == paid
+
+        for number in range(3):
+            Image.new("RGB", (40 + number, 40), "red").save(photos / f"{number}.png")
+        watcher = Watcher()
+        with pytest.raises(finename.FinenameError, match="credit"):
+            finename.discover(photos, run, progress=watcher)
+
+    assert "Reading photos" not in watcher.tasks
 
 
 def test_replies_from_before_the_credit_ran_out_are_not_paid_for_again(samples, run):

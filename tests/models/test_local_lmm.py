@@ -36,3 +36,17 @@ def test_weights_are_loaded_only_to_ask_and_a_wrong_kind_of_model_is_explained(t
     assert lmm.identity != identity
     with pytest.raises(LmmUnusable, match="answers questions about images"):
         lmm.ask(Question("What is this?"))
+
+
+@pytest.mark.parametrize(
+    "file",
+    ["chat_template.jinja", "chat_template.json", "processor_config.json", "tokenizer_config.json"],
+)
+def test_a_model_passes_the_check_once_it_has_a_chat_template(tmp_path, file):
+    for part in ("config.json", "preprocessor_config.json", "model.safetensors"):
+        (tmp_path / part).write_text('{"model_type": "llava"}', encoding="utf-8")
+    with pytest.raises(LmmUnusable, match="no chat template"):
+        LocalLmm(str(tmp_path)).check()
+
+    (tmp_path / file).write_text('{"chat_template": "{{ messages }}"}', encoding="utf-8")
+    LocalLmm(str(tmp_path)).check()

@@ -1,13 +1,16 @@
 """Makes the namer that the settings ask for."""
 
+from collections import Counter
+from collections.abc import Sequence
 from pathlib import Path
 
 from finename.errors import FinenameError
 from finename.labelling.collection import Collection
 from finename.labelling.settings import Settings
-from finename.models.caller import Caller, ReplyStore
+from finename.models.caller import Caller
 from finename.models.engine import Engine
 from finename.models.lmm import Lmm
+from finename.models.local_lmm import LocalLmm
 from finename.naming.checklist import read_checklist
 from finename.naming.expert import Expert
 from finename.naming.lexicon import Lexicon
@@ -15,7 +18,10 @@ from finename.naming.list_namers import ChecklistNamer, LexiconNamer
 from finename.naming.namer import Namer
 from finename.naming.photo_namers import LmmNamer, RecordingNamer
 from finename.naming.recording import read_recording
+from finename.photos.folder import Folder
+from finename.photos.scan import FoundFile
 from finename.progress import Progress
+from finename.run.folder import Run
 
 # A folder of more files takes long enough to embed that a broken endpoint should show up first.
 PROBE_ABOVE_FILES = 200
@@ -28,23 +34,60 @@ class Sources:
         self, settings: Settings, engine: Engine, concurrency: int, progress: Progress
     ) -> None:
         self._settings = settings
+        self._engine = engine
         self._progress = progress
         self.checklist = read_checklist(Path(settings.names)) if settings.names else []
         self.recording = read_recording(Path(settings.replies)) if settings.replies else {}
         self._lmm = _make_lmm(settings, engine, concurrency)
         self._caller: Caller | None = None
 
-    def connect(self, store: ReplyStore, file_count: int) -> None:
-        """Say how many calls may be spent, and see that an endpoint works before a long run."""
-        if self._lmm is None:
+    def connect(
+        self, run: Run, folder: Folder, files: Sequence[FoundFile], *, carries_on: bool
+    ) -> None:
+        """Refuse, before the photos are read, whatever could not name them.
+
+        A run that `carries_on` from a fit with the same settings has passed those checks before.
+        """
+        if self._lmm:
+            self._caller = Caller(self._lmm, run.replies, self._settings.max_calls)
+            self._announce_calls(len(files))
+            self._probe_before_long_work(self._caller, run, files)
+        if carries_on:
             return
+        if self.recording:
+            self._check_recording(folder.local_path, files)
+        self._engine.check_reads_names(self._settings.encoder)
+        if isinstance(self._lmm, LocalLmm) and self._settings.max_calls:
+            self._lmm.check()
+
+    def _announce_calls(self, file_count: int) -> None:
         settings = self._settings
-        self._caller = Caller(self._lmm, store, settings.max_calls)
         where = f"at {settings.lmm_url}, which is sent those photos" if settings.lmm_url else "here"
         most = most_calls(settings, file_count)
         self._progress.note(f"Up to {most:,} calls will go to {settings.lmm} {where}.")
-        if settings.lmm_url and file_count > PROBE_ABOVE_FILES and settings.max_calls > 2:
-            self._caller.probe(afresh=False)
+
+    def _probe_before_long_work(self, caller: Caller, run: Run, files: Sequence[FoundFile]) -> None:
+        settings, latest = self._settings, run.fits.latest()
+        if not settings.lmm_url or len(files) <= PROBE_ABOVE_FILES or settings.max_calls <= 2:
+            return
+        # By size, since files that were only copied or renamed are not embedded again.
+        unseen = Counter(file.size for file in files)
+        if latest is None or Settings(**latest.settings).encoder == settings.encoder:
+            unseen -= Counter(record.size for record in run.files.present())
+        # A stored probe still takes one of the budget, so that a resumed run asks the same.
+        caller.probe(afresh=unseen.total() > PROBE_ABOVE_FILES)
+
+    def _check_recording(self, root: Path | None, files: Sequence[FoundFile]) -> None:
+        if root is None:
+            raise FinenameError("--replies needs the photos in a folder on this machine.")
+        if not any((root / file.path).resolve() in self.recording for file in files):
+            raise self._recording_of_other_photos()
+
+    def _recording_of_other_photos(self) -> FinenameError:
+        return FinenameError(
+            f"The recording {self._settings.replies} names none of these photos: each `file` in "
+            "it must be a path from the recording's own folder."
+        )
 
     def namer(self, photos: Collection, lexicon: Lexicon) -> Namer:
         settings, progress = self._settings, self._progress
@@ -66,10 +109,7 @@ class Sources:
             return listing
         namer = RecordingNamer(listing, photos, self.recording, settings.max_calls)
         if not any(map(namer.can_name, range(len(photos)))):
-            raise FinenameError(
-                f"The recording {settings.replies} names none of these photos: each `file` in it "
-                "must be a path from the recording's own folder."
-            )
+            raise self._recording_of_other_photos()
         return namer
 
 
@@ -80,7 +120,7 @@ def most_calls(settings: Settings, file_count: int) -> int:
 
 
 def _make_lmm(settings: Settings, engine: Engine, concurrency: int) -> Lmm | None:
-    """The SDK and transformers are slow to import, so only a run that needs one does."""
+    """The SDK is slow to import, so only a run that needs it does."""
     if settings.lmm and settings.lmm_url is not None:
         from finename.models.endpoint import Endpoint
 
@@ -91,7 +131,5 @@ def _make_lmm(settings: Settings, engine: Engine, concurrency: int) -> Lmm | Non
             temperature=settings.temperature,
         )
     if settings.lmm:
-        from finename.models.local_lmm import LocalLmm
-
-        return LocalLmm(settings.lmm, engine.device)
+        return LocalLmm(settings.lmm, engine.device, engine.checkpoint)
     return None

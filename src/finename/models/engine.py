@@ -27,16 +27,25 @@ class Engine:
         self.exact = exact
         self._int8_works = True
         self._torch: dict[Checkpoint, TorchEncoder] = {}
+        # Finding a folder's revision reads all its weights.
+        self._checkpoints: dict[tuple[str, str | None], Checkpoint] = {}
 
     @cached_property
     def device(self) -> str:
         return choose_device(self._asked_device)
 
     def checkpoint(self, model: str, revision: str | None = None) -> Checkpoint:
-        if found := hub.find(model, revision):
-            return found
-        with self._progress.task(f"Downloading {model}", None):
-            return hub.fetch(model, revision)
+        found = self._checkpoints.get((model, revision)) or hub.find(model, revision)
+        if not found:
+            with self._progress.task(f"Downloading {model}", None):
+                found = hub.fetch(model, revision)
+        self._checkpoints[model, revision] = found
+        return found
+
+    def check_reads_names(self, model: str) -> None:
+        """Refuse a model that is not CLIP-style. Only loading it can tell, as naming would."""
+        if model != defaults.ENCODER:
+            self.text_encoder(self.checkpoint(model)).embed_texts(["a photo"])
 
     def encoder(self, checkpoint: Checkpoint) -> Encoder:
         def fast() -> "Int8Encoder":

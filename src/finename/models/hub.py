@@ -27,6 +27,13 @@ class Checkpoint:
         """The settings of the checkpoint's image processor, or {} where it keeps none apart."""
         return _settings(self.folder / "preprocessor_config.json")
 
+    def has_chat_template(self) -> bool:
+        """Every model that answers questions has one, in any of these places."""
+        configs = ("processor_config.json", "tokenizer_config.json")
+        return any(self.folder.glob("chat_template.*")) or any(
+            "chat_template" in _settings(self.folder / config) for config in configs
+        )
+
 
 def find(model: str, revision: str | None = None) -> Checkpoint | None:
     """The checkpoint, if it is a folder or has been downloaded."""

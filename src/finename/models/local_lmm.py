@@ -3,14 +3,17 @@
 import io
 import json
 import logging
-from collections.abc import Iterator
+import os
+import re
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from PIL import Image
 
-from finename.errors import first_clause
+from finename.errors import FinenameError, first_clause
 from finename.models.hub import Checkpoint, fetch
 from finename.models.lmm import (
     REASONING_TOKENS,
@@ -21,17 +24,27 @@ from finename.models.lmm import (
     without_reasoning,
 )
 
+_HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
+_ADVICE = "for a model that a server such as Ollama runs, add --lmm-url"
+
 
 class LocalLmm:
     """Asks `model`, a hub id or a folder, with greedy decoding.
 
-    The checkpoint is fetched when `identity` is first read. torch is imported, and the weights
-    are loaded, only by the first `ask`, so a run whose replies are all stored pays for neither.
+    The checkpoint is fetched by `check`, or when `identity` is first read. torch is imported, and
+    the weights are loaded, only by the first `ask`, so stored replies cost neither.
     """
 
     concurrency = 1
 
-    def __init__(self, model: str, device: str = "cpu") -> None:
+    def __init__(
+        self, model: str, device: str = "cpu", fetch: Callable[[str], Checkpoint] = fetch
+    ) -> None:
+        if not _HUB_ID.fullmatch(model) and not Path(os.path.expanduser(model)).is_dir():
+            raise LmmUnusable(
+                f"The model {model} is neither a folder nor a hub id (owner/name): {_ADVICE}."
+            )
+        self._fetch = fetch
         self._model = model
         self._device = device
         self._extra_tokens = 0
@@ -40,6 +53,14 @@ class LocalLmm:
     def identity(self) -> str:
         """The checkpoint's revision stands for the model, so a moved folder keeps its replies."""
         return json.dumps(["transformers", self._checkpoint.revision, {"decoding": "greedy"}])
+
+    def check(self) -> None:
+        """Fetch the checkpoint, and refuse one that cannot be asked a question."""
+        if not self._checkpoint.has_chat_template():
+            raise LmmUnusable(
+                f"The model {self._model} is not one that answers questions about images: it has "
+                "no chat template."
+            )
 
     def ask(self, question: Question) -> Reply:
         """Answer, or raise `CallFailed` or `LmmUnusable`."""
@@ -56,7 +77,13 @@ class LocalLmm:
 
     @cached_property
     def _checkpoint(self) -> Checkpoint:
-        return fetch(self._model)
+        try:
+            return self._fetch(self._model)
+        except FinenameError as error:
+            # OpenRouter's and vLLM's names for models look like hub ids.
+            if Path(os.path.expanduser(self._model)).is_dir():
+                raise
+            raise LmmUnusable(f"{str(error).removesuffix('.')}: {_ADVICE}.") from error
 
     @cached_property
     def _loaded(self) -> tuple[Any, Any]:
