@@ -47,7 +47,7 @@ def discover(
     by `finename discover --help`. Raises `FinenameError` for anything that the user can put right.
     """
     asked = settings_among(locals())
-    run = Path(out).expanduser()
+    run = _path(out)
     with plain_errors(run):
         folder = open_folder(os.fspath(photos))
         return Discovery(
@@ -74,13 +74,17 @@ def predict(
 
     progress = progress or Progress()
     with plain_errors(Path(output or run)):
-        classifier = predicting.load_classifier(Path(run).expanduser())
+        classifier = predicting.load_classifier(_path(run))
         folder = open_folder(os.fspath(photos))
         if output is not None:
-            predicting.check_output(Path(output).expanduser())
+            predicting.check_output(_path(output))
         labels = predicting.predict(
             classifier, folder, Placement(device, ray), progress, encoder=encoder, exact=exact
         )
         if output is not None:
-            write_labels(Path(output).expanduser(), labels)
+            write_labels(_path(output), labels)
     return labels
+
+
+def _path(path: PathLike) -> Path:
+    return Path(os.path.expanduser(path))

@@ -2,11 +2,12 @@
 
 import json
 import shutil
+from dataclasses import replace
 
 import pytest
 from as_a_user import Watcher, command, contents, names_by_file, rows, summary
 from end_to_end.scripted_expert import NAMES, asking, expert, flags, sample_in
-from scripted_endpoint import ScriptedEndpoint, answer
+from scripted_endpoint import ScriptedEndpoint, answer, error
 
 import finename
 
@@ -139,6 +140,27 @@ def test_a_new_photo_costs_calls_for_itself_alone(photos, run, server, tmp_path)
     )
 
 
+@pytest.mark.parametrize("method", METHODS)
+def test_a_call_that_failed_is_made_again_by_the_next_run(samples, run, method):
+    is_down = True
+
+    def flaky(request):
+        if is_down and not request.asks_for_profile and sample_in(request) == "flower.jpg":
+            return replace(error(503, "Overloaded."), headers={"Retry-After": "0.01"})
+        return expert(request)
+
+    with ScriptedEndpoint(flaky) as server:
+        first = finename.discover(samples, run, **asking(server), **settings(method))
+        assert first.failed_calls == summary(run)["failed_calls"] == 1
+        is_down, paid = False, len(server.requests)
+
+        assert finename.discover(samples, run).failed_calls == 0
+
+    asked = [sample_in(r) for r in server.requests[paid:] if not r.asks_for_profile]
+    assert asked == ["flower.jpg"]
+    assert b"flower.jpg" in (run / "replies.jsonl").read_bytes()
+
+
 def test_the_key_is_sent_but_never_stored_or_printed(samples, run, monkeypatch):
     def indiscreet(request):
         return answer(json.dumps({"common_name": "cat", "scientific_name": "", "key": request.key}))
@@ -160,11 +182,12 @@ def test_a_model_that_gives_no_names_leaves_them_to_the_lexicon(samples, sample_
     assert rows(run)["chelsea.png"]["label"] == rows(sample_run.run)["chelsea.png"]["label"]
 
 
-def test_beside_a_checklist_names_off_the_list_are_flagged(samples, run, server, tmp_path):
+@pytest.mark.parametrize("method", METHODS)
+def test_beside_a_checklist_names_off_the_list_are_flagged(samples, run, server, tmp_path, method):
     checklist = tmp_path / "names.txt"
     checklist.write_text("tabby cat\nmotorcycle\nwalrus\n", encoding="utf-8")
 
-    finename.discover(samples, run, names=checklist, **asking(server))
+    finename.discover(samples, run, names=checklist, **asking(server), **settings(method))
 
     labels = rows(run)
     assert (labels["chelsea.png"]["label"], labels["chelsea.png"]["note"]) == ("tabby cat", "")

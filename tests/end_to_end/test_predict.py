@@ -3,7 +3,7 @@
 import shutil
 
 import pytest
-from as_a_user import command, contents, names_by_file, rows, table
+from as_a_user import Watcher, command, contents, names_by_file, rows, table
 
 import finename
 
@@ -63,3 +63,12 @@ def test_the_output_replaces_no_photo_or_folder(photos, sample_run, output):
 def test_a_folder_that_is_no_run_is_refused(samples, tmp_path):
     refusal = command("predict", samples, samples, "--output", tmp_path / "labels.csv").refusal()
     assert "neither a run folder nor a classifier" in refusal
+
+
+def test_an_output_that_cannot_be_written_is_refused_before_the_photos_are_read(photos, sample_run):
+    watcher = Watcher()
+
+    with pytest.raises(finename.FinenameError, match="cannot be written"):
+        finename.predict(sample_run.run, photos, photos / "page.png" / "a.csv", progress=watcher)
+
+    assert not watcher.tasks

@@ -111,3 +111,35 @@ def test_a_run_is_not_given_over_to_other_photos_unasked(samples, finished_run, 
     assert rows(finished_run) == before
     finename.discover(tmp_path / "other", finished_run, refit=True)
     assert list(rows(finished_run)) == ["cat.jpg"]
+
+
+def test_other_photos_in_files_of_the_same_size_are_still_other_photos(
+    samples, finished_run, tmp_path
+):
+    (tmp_path / "other").mkdir()
+    for shade, path in enumerate(samples.iterdir()):
+        Image.new("L", (32, 32), shade).save(other := tmp_path / "other" / f"{shade}.png")
+        os.truncate(other, path.stat().st_size)
+
+    assert "--refit" in command("discover", tmp_path / "other", "--out", finished_run).refusal()
+
+
+def test_a_moved_folder_whose_metadata_was_edited_is_the_same_photos(
+    samples, finished_run, tmp_path
+):
+    (tmp_path / "moved").mkdir()
+    for file in ("china.jpg", "flower.jpg"):
+        jpeg = (samples / file).read_bytes()
+        (tmp_path / "moved" / file).write_bytes(jpeg[:2] + b"\xff\xfe\x00\x06note" + jpeg[2:])
+
+    assert finename.discover(tmp_path / "moved", finished_run).changes.new_photos == 0
+
+
+def test_settings_for_an_lmm_change_nothing_in_a_run_without_one(samples, finished_run):
+    watcher = Watcher()
+
+    finename.discover(
+        samples, finished_run, max_calls=5, prompt="bare", temperature=1, progress=watcher
+    )
+
+    assert (watcher.notes, watcher.tasks) == ([], {})

@@ -98,6 +98,29 @@ def test_a_raw_file_is_the_photo_beside_it_until_that_is_gone(photos, run):
     assert summary(run)["photos"] == 10
 
 
+def test_a_raw_file_beside_a_broken_twin_is_read_once(photos, run):
+    with Image.open(photos / "flower.jpg") as flower:
+        (photos / "flower.dng").write_bytes(dng(preview=encoded(flower)))
+    (photos / "flower.jpg").write_bytes(b"broken")
+    finename.discover(photos, run)
+    watcher = Watcher()
+
+    finename.discover(photos, run, progress=watcher)
+
+    assert rows(run)["flower.dng"]["status"] != "failed"
+    assert not watcher.tasks
+
+
+def test_a_tilde_that_is_nobodys_home_is_part_of_the_name(photos, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    photos.rename("~photos")
+
+    command("discover", "~photos", "--out", "~run").succeeded()
+    command("predict", "~run", "~photos", "--output", "~labels.csv").succeeded()
+
+    assert (tmp_path / "~labels.csv").is_file()
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows allows no quotes in file names")
 def test_odd_names_survive_output_that_is_redirected_in_an_ascii_locale(
     photos, sample_run, tmp_path

@@ -1,3 +1,4 @@
+from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Literal
 
@@ -85,9 +86,8 @@ def discover(
 
     with plain_errors(out):
         asked, progress = settings_among(arguments), TerminalProgress()
-        job = Discovery(
-            open_folder(photos), out.expanduser(), asked, progress, refit, device, concurrency, ray
-        )
+        run = Path(expanduser(out))
+        job = Discovery(open_folder(photos), run, asked, progress, refit, device, concurrency, ray)
         if dry_run:
             from finename.labelling.planning import plan
 

@@ -36,6 +36,8 @@ def show_result(result: Result) -> None:
     photos, classes = sum(result.counts.values()), len(result.classes)
     say(f"{counted(photos, 'photo')} in {counted(classes, 'class', 'classes')}{calls}.")
     show_statuses(result.labels)
+    if result.failed_calls:
+        say(f"{counted(result.failed_calls, 'call')} got no reply: run again to ask once more.")
     if result.changes:
         _show_changes(result.changes, result)
     say(f"Open {result.run / PAGE} to look through them. Every label is in {result.run / LABELS}.")

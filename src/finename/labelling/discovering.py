@@ -11,6 +11,7 @@ from finename.errors import FinenameError
 from finename.labelling.collection import Collection
 from finename.labelling.embedding import Embedder
 from finename.labelling.intake import changed, check_readable, find_files, take_in
+from finename.labelling.moving import is_same_collection
 from finename.labelling.placement import Placement
 from finename.labelling.results import Changes, Result, label_files
 from finename.labelling.settings import Settings
@@ -75,12 +76,13 @@ class Discovery:
 
         def is_fitted(records: Mapping[str, FileRecord]) -> bool:
             photos = fingerprint(one_per_photo(_of(files, records)))
-            return carries_on and latest is not None and latest.photos_fingerprint == photos
+            is_complete = latest and latest.photos_fingerprint == photos and not latest.failed_calls
+            return carries_on and bool(is_complete)
 
         thumbnails: dict[str, bytes] = {}
         if changed(files, known) or not is_fitted(known):
             engine, sources = self.sources(settings)
-            sources.connect(run.replies, len(files))
+            sources.connect(run, self.folder, files, carries_on=carries_on)
             with closing(self._embedder(engine, settings)) as embedder:
                 known = self._read(run, files, known, embedder, settings, is_fitted)
                 thumbnails = embedder.thumbnails
@@ -131,9 +133,7 @@ class Discovery:
         """Other photos would replace the run's labels, and go to its endpoint unasked."""
         if self.refit or run.photo_folder in (None, self.folder.location):
             return
-        sizes = {record.size for record in known.values() if record.digest}
-        shared = sum(file.size in sizes for file in files)
-        if shared < min(len(files), len(sizes)) / 2:
+        if not is_same_collection(self.folder, files, known.values()):
             raise FinenameError(
                 f"The run in {self.out} is of other photos ({run.photo_folder}): choose another "
                 "--out, or replace its labels with --refit."
@@ -172,5 +172,6 @@ def _result(
         classes=[classes[class_id] for class_id in largest_first],
         counts=dict(counts),
         lmm_calls=latest.lmm_calls if latest else 0,
+        failed_calls=latest.failed_calls if latest else 0,
         changes=changes if before else None,
     )

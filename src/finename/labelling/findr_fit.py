@@ -12,6 +12,7 @@ from finename.labelling.settings import Settings
 from finename.methods import findr
 from finename.naming.candidate import SAID, Candidate
 from finename.naming.lexicon import Lexicon
+from finename.naming.lexicon.index import NameIndex
 from finename.naming.namer import Namer
 from finename.naming.parsing import Naming
 from finename.naming.spelling import distinct
@@ -38,7 +39,7 @@ def fit_findr(
     if settings.lmm or settings.replies:
         namings = _name_a_sample(order, namer, earlier, settings.max_calls)
         rows = np.array(sorted(namings), dtype=int)
-        vocabulary = _said_names(namings, lexicon)
+        vocabulary = _said_names(namings, lexicon, namer.listed)
         discovery = photos.vectors(rows)
     else:
         rows = np.sort(order[:LIST_DISCOVERY_PHOTOS])
@@ -68,13 +69,21 @@ def _name_a_sample(
     return namings | dict(namer.name(unasked, sorted(askable)))
 
 
-def _said_names(namings: dict[int, Naming], lexicon: Lexicon) -> Vocabulary:
+def _said_names(
+    namings: dict[int, Naming], lexicon: Lexicon, listed: Vocabulary | None
+) -> Vocabulary:
     names = distinct(name for photo in sorted(namings) for name in namings[photo].names)
     if not names:
         raise FinenameError(
             f"FiNDR has no names to work with: {len(namings):,} replies gave none that is usable."
         )
-    return lexicon.embed([Candidate(name, branch=SAID) for name in names])
+    checklist = listed.candidates if listed else []
+    index = NameIndex(checklist)
+    candidates = [
+        checklist[found[0]] if (found := index.find(name)) else Candidate(name, branch=SAID)
+        for name in names
+    ]
+    return lexicon.embed(list(dict.fromkeys(candidates)))
 
 
 def _likeliest(vocabulary: Vocabulary, photos: Floats) -> Vocabulary:

@@ -1,6 +1,7 @@
 """Brings the records of a folder's files, and their vectors, up to date."""
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
 
 from finename.errors import FinenameError
 from finename.photos.folder import Folder
@@ -21,7 +22,13 @@ def find_files(folder: Folder) -> list[FoundFile]:
 
 def changed(files: Sequence[FoundFile], known: Mapping[str, FileRecord]) -> list[FoundFile]:
     """The files that are new or altered, and the RAW twins of those."""
-    paths = {f.path for f in files if f.path not in known or not known[f.path].describes(f)}
+
+    def is_unchanged(file: FoundFile) -> bool:
+        if file.twin_of in known and known[file.twin_of].failure:  # So the RAW was read alone.
+            file = replace(file, twin_of=None)
+        return file.path in known and known[file.path].describes(file)
+
+    paths = {file.path for file in files if not is_unchanged(file)}
     return [file for file in files if file.path in paths or file.twin_of in paths]
 
 

@@ -36,7 +36,7 @@ def plan(discovery: Discovery) -> Plan:
             settings, latest = discovery.settings(run), run.fits.latest()
             if latest and latest.inputs == settings.digest():
                 to_read = len(changed(files, {each.path: each for each in run.files.present()}))
-                is_current = not to_read and not discovery.refit
+                is_current = not (to_read or discovery.refit or latest.failed_calls)
     else:
         settings = Settings().overridden(discovery.asked)
     engine, sources = discovery.sources(settings)

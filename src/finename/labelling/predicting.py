@@ -1,5 +1,6 @@
 """The `predict` job: label new photos with a run's classifier."""
 
+import os
 from contextlib import closing
 from pathlib import Path
 
@@ -42,6 +43,9 @@ def check_output(output: Path) -> None:
     kept = PHOTO_EXTENSIONS | {".sqlite", ".safetensors"}
     if output.is_file() and output.suffix.lower() in kept:
         raise FinenameError(f"The labels would replace {output}: give --output another name.")
+    nearest = next(path for path in (output, *output.absolute().parents) if path.exists())
+    if not os.access(nearest, os.W_OK) or (nearest != output and not nearest.is_dir()):
+        raise FinenameError(f"{output} cannot be written: give --output another place.")
 
 
 def predict(

@@ -5,7 +5,7 @@ from functools import cache
 
 import numpy as np
 
-from finename.labelling.class_ids import ClassIds
+from finename.labelling.class_ids import ClassIds, with_former_ids
 from finename.labelling.collection import Collection
 from finename.labelling.default.fitting import DefaultMethod
 from finename.labelling.default.sampling import SAMPLE_PHOTOS
@@ -42,7 +42,8 @@ def refit(
     ]
     checkpoint = embedder.encoders[0].checkpoint
     lexicon = Lexicon(checkpoint, cache(lambda: engine.text_encoder(checkpoint)), progress)
-    namer, ids = sources.namer(photos, lexicon), ClassIds(run.fits.classes().values())
+    namer, former = sources.namer(photos, lexicon), run.fits.classes()
+    ids = ClassIds(former.values())
     earlier = _earlier(run, photos, spaces) if keep_classes else None
     if settings.method == "findr":
         fit = fit_findr(photos, namer, lexicon, settings, earlier, ids, progress)
@@ -52,11 +53,15 @@ def refit(
             photos, earlier
         )
     digests = [record.digest or "" for record in photos.records]
+    last_ids = list(map(run.fits.last_class_ids().get, digests))
+    classes = with_former_ids(fit.classes, fit.verdicts.classes[:, 0].tolist(), last_ids, former)
     run.fits.publish(
-        FitRecord(asdict(settings), inputs, fingerprint(photos.records), namer.calls),
-        Classifier(spaces, fit.classes, fit.model).to_bytes(),
-        fit.classes,
-        zip(digests, judge(fit.verdicts, fit.classes), strict=True),
+        FitRecord(
+            asdict(settings), inputs, fingerprint(photos.records), namer.calls, namer.failed_calls
+        ),
+        Classifier(spaces, classes, fit.model).to_bytes(),
+        classes,
+        zip(digests, judge(fit.verdicts, classes), strict=True),
         {digests[photo]: naming for photo, naming in fit.namings.items()},
     )
 
@@ -70,9 +75,12 @@ def _earlier(run: Run, photos: Collection, spaces: list[FeatureSpace]) -> Earlie
     labels, namings = run.fits.labels(), run.fits.namings()
     digests = [record.digest or "" for record in photos.records]
     # An `unknown` photo's class is only a guess, which the next fit is free to better.
-    stored = [
-        label if label and label.status != "unknown" else None for label in map(labels.get, digests)
-    ]
+    settled = {digest: label for digest, label in labels.items() if label.status != "unknown"}
+    if (latest := run.fits.latest()) and latest.failed_calls:
+        # The LMM is asked only about new classes, so those that got no reply must be found again.
+        answered = {labels[digest].class_id for digest in namings}
+        settled = {digest: label for digest, label in settled.items() if label.class_id in answered}
+    stored = list(map(settled.get, digests))
     return Earlier(
         classifier.model,
         classifier.classes,

@@ -55,6 +55,8 @@ class Result:
     counts: Mapping[int, int]
     """The number of photos in each class, by its id. Copies of a photo count once."""
     lmm_calls: int
+    failed_calls: int
+    """Calls that got no reply. Running again makes them again."""
     changes: Changes | None
     """None for the first run in a folder."""
 

@@ -4,6 +4,7 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
+from os.path import expanduser
 from pathlib import Path
 from typing import Any, Literal, Self
 
@@ -16,6 +17,7 @@ Rule = Literal["votes", "mean"]
 
 _SOURCES = ("lmm", "lmm_url", "replies", "names")
 _FINDR_ONLY = ("rule", "keep", "text_weight", "views")
+_LMM_ONLY = ("prompt", "temperature")
 _CHOICES = {
     "method": ("default", "findr"),
     "prompt": ("bare", "category", "expert"),
@@ -62,7 +64,7 @@ class Settings:
             given = dict.fromkeys(_SOURCES) | given
         for name in ("replies", "names"):
             if given.get(name) is not None:
-                given[name] = str(Path(given[name]).expanduser().resolve())
+                given[name] = str(Path(expanduser(given[name])).resolve())
         for name in ("encoder",) if given.get("lmm_url") else ("encoder", "lmm"):
             if given.get(name):
                 given[name] = _absolute_if_folder(str(given[name]))
@@ -77,6 +79,10 @@ class Settings:
         """
         usual = asdict(type(self)())
         described = {name: value for name, value in asdict(self).items() if value != usual[name]}
+        for name in () if self.lmm else _LMM_ONLY:
+            described.pop(name, None)
+        if not (self.lmm or self.replies):
+            described.pop("max_calls", None)
         for name in ("replies", "names"):
             if name in described and Path(described[name]).is_file():
                 with Path(described[name]).open("rb") as file:
@@ -104,7 +110,7 @@ def settings_among(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _absolute_if_folder(model: str) -> str:
-    folder = Path(model).expanduser()
+    folder = Path(expanduser(model))
     return str(folder.resolve()) if folder.is_dir() else model
 
 

@@ -70,6 +70,7 @@ class Views:
             "classes": len(result.classes),
             "unnamed_classes": sum(each.is_unnamed for each in result.classes),
             "lmm_calls": result.lmm_calls,
+            "failed_calls": result.failed_calls,
             "changes": asdict(result.changes) if result.changes else None,
             "photo_folder": self.folder.location,
             "settings": asdict(self.settings),

@@ -3,7 +3,7 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Mapping
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
@@ -18,6 +18,8 @@ class FitRecord:
     inputs: str
     photos_fingerprint: str
     lmm_calls: int
+    # Those of the calls that are worth making again.
+    failed_calls: int
 
 
 class StoredLabel(NamedTuple):
@@ -35,7 +37,8 @@ class Fits:
 
     def latest(self) -> FitRecord | None:
         row = self._connection.execute(
-            "SELECT settings, inputs, photos_fingerprint, lmm_calls FROM fits ORDER BY id DESC"
+            "SELECT settings, inputs, photos_fingerprint, lmm_calls, failed_calls FROM fits "
+            "ORDER BY id DESC"
         ).fetchone()
         return None if row is None else FitRecord(json.loads(row[0]), *row[1:])
 
@@ -49,11 +52,16 @@ class Fits:
         return {row[0]: class_from_json(json.loads(row[1])) for row in rows}
 
     def labels(self) -> dict[str, StoredLabel]:
-        """By the photo's digest."""
+        """Those of the latest fit, by the photo's digest."""
         rows = self._connection.execute(
-            "SELECT digest, class_id, confidence, status, safe_name, runners_up FROM labels"
+            "SELECT digest, class_id, confidence, status, safe_name, runners_up FROM labels "
+            "WHERE fit_id = (SELECT max(id) FROM fits)"
         )
         return {row[0]: StoredLabel._make((*row[1:5], json.loads(row[5]))) for row in rows}
+
+    def last_class_ids(self) -> dict[str, int]:
+        """For every photo that any fit has labelled, even one that has since gone missing."""
+        return dict(self._connection.execute("SELECT digest, class_id FROM labels"))
 
     def namings(self) -> dict[str, Naming]:
         rows = self._connection.execute("SELECT digest, names, scientific_name, reply FROM namings")
@@ -76,19 +84,21 @@ class Fits:
         namings: Mapping[str, Naming],
     ) -> None:
         made_at = datetime.now(UTC).isoformat(timespec="seconds")
-        row = (made_at, json.dumps(fit.settings), fit.inputs, fit.photos_fingerprint, fit.lmm_calls)
+        row = (made_at, json.dumps(fit.settings), *astuple(fit)[1:], classifier)
         with self._connection as database:
             database.execute("UPDATE fits SET classifier = NULL")
-            database.execute("INSERT INTO fits VALUES (NULL, ?, ?, ?, ?, ?, ?)", (*row, classifier))
-            database.execute("DELETE FROM labels")
+            added = database.execute("INSERT INTO fits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
             database.execute("DELETE FROM namings")
             database.executemany(
                 "INSERT OR REPLACE INTO classes VALUES (?, ?)",
                 ((each.id, json.dumps(asdict(each))) for each in classes),
             )
             database.executemany(
-                "INSERT INTO labels VALUES (?, ?, ?, ?, ?, ?)",
-                ((digest, *label[:4], json.dumps(label.runners_up)) for digest, label in labels),
+                "INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)",
+                (
+                    (digest, added.lastrowid, *label[:4], json.dumps(label.runners_up))
+                    for digest, label in labels
+                ),
             )
             database.executemany(
                 "INSERT INTO namings VALUES (?, ?, ?, ?)",

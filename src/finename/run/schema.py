@@ -43,6 +43,7 @@ MIGRATIONS = (
         inputs TEXT NOT NULL,
         photos_fingerprint TEXT NOT NULL,
         lmm_calls INTEGER NOT NULL,
+        failed_calls INTEGER NOT NULL,
         classifier BLOB
     );
     CREATE TABLE namings (
@@ -53,6 +54,7 @@ MIGRATIONS = (
     );
     CREATE TABLE labels (
         digest TEXT PRIMARY KEY REFERENCES photos (digest),
+        fit_id INTEGER NOT NULL REFERENCES fits,
         class_id INTEGER NOT NULL REFERENCES classes,
         confidence REAL NOT NULL,
         status TEXT NOT NULL,
