@@ -80,7 +80,7 @@ def test_a_checklist_keeps_its_spelling_and_gains_lineages(lexicon):
         ListedName("BEAGLE", None, ()),
         ListedName("widget 7", None, ("W7",)),
     ]
-    offered = ChecklistNamer(listed, lexicon).offer(np.zeros((1, 768)))
+    offered = ChecklistNamer(listed, lexicon, is_closed=True).listed
     robin, beagle, widget = offered.candidates
     assert (robin.name, robin.lineage[0], "European Robin" in robin.aliases) == (
         "Rødhals",
@@ -94,8 +94,9 @@ def test_a_checklist_keeps_its_spelling_and_gains_lineages(lexicon):
 
 
 def test_said_names_join_the_kind_they_mean_and_new_ones_stay_apart(lexicon):
-    listed = ChecklistNamer([ListedName("Robin", "Erithacus rubecula", ())], lexicon)
-    resolver, photo = Resolver(listed.offer(np.zeros((1, 768))), lexicon), np.zeros(768)
+    robin = ListedName("Robin", "Erithacus rubecula", ())
+    listed = ChecklistNamer([robin], lexicon, is_closed=True).listed
+    resolver, photo = Resolver(listed, lexicon), np.zeros(768)
 
     def resolved(name, latin=None):
         return resolver.resolve(Naming((name,), latin), photo, ("mammal", "dog"))

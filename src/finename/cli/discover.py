@@ -43,7 +43,8 @@ def discover(
         bool | None, Option("--exact/--no-exact", help="Use no approximation made for speed.")
     ] = None,
     encoder: Annotated[
-        str | None, Option(metavar="MODEL", help="A CLIP-style checkpoint, by hub id or folder.")
+        str | None,
+        Option(metavar="MODEL", help="A CLIP-style transformers model, by id or folder."),
     ] = None,
     device: Device = "auto",
     ray: Ray = None,
