@@ -24,7 +24,8 @@ def changed(files: Sequence[FoundFile], known: Mapping[str, FileRecord]) -> list
     """The files that are new or altered, and the RAW twins of those."""
 
     def is_unchanged(file: FoundFile) -> bool:
-        if file.twin_of in known and known[file.twin_of].failure:  # So the RAW was read alone.
+        twin = known.get(file.twin_of or "")
+        if twin and twin.failure:  # So the RAW was read alone.
             file = replace(file, twin_of=None)
         return file.path in known and known[file.path].describes(file)
 

@@ -61,7 +61,8 @@ class LmmNamer(_BesideAList):
         photos = photos[: self.calls_left - wants_profile]
         if not photos:
             return {}
-        self._progress.note(f"Asking the model about {len(photos):,} photos, one call each.")
+        some = "1 photo" if len(photos) == 1 else f"{len(photos):,} photos, one call each"
+        self._progress.note(f"Asking the model about {some}.")
         if wants_profile:
             self._profiles[shown] = self._expert.profile(list(map(self._album.jpeg, shown)))
         namings, failures = {}, []

@@ -92,9 +92,9 @@ def find_header(
     if best is None:
         return None
     number, delimiter, headings = best.row
-    for column, found in best.matches.items():
-        if len(found) > 1:
-            first, second = (headings[position] for position in found[:2])
+    for column, places in best.matches.items():
+        if len(places) > 1:
+            first, second = (headings[position] for position in places[:2])
             cause = f'both "{first}" and "{second}" could be the {column} column'
             raise TableError(path, number, f'{cause}; make just one of them "{column}"')
     if required and best.rank == _WEAKEST:
