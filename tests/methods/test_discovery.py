@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 from toy_photos import TEXT_WIDTH, no_pins, toy_evidence
 
 from finename.methods.discovery import discover, in_context
+from finename.methods.grouping import for_class_sizes
 from finename.methods.name_choice import choose_names
 from finename.methods.partition import FREE, Pins
 from finename.methods.tuning import Tuning
@@ -107,3 +108,14 @@ def test_any_folder_gives_a_partition_that_ignores_the_order_of_its_photos(sizes
     named = found.names[~found.unnamed]
     assert len(set(named)) == len(named)
     assert matched(shuffled.classes, found.classes[order]).all()
+
+
+@pytest.mark.parametrize(
+    ("named_sizes", "photo_count", "asks_less"),
+    [([3] * 20, 90, True), ([10] * 20, 300, False), ([3] * 4, 20, False), ([1] * 20, 500, False)],
+)
+def test_groups_may_stand_closer_only_where_many_named_classes_are_small(
+    named_sizes, photo_count, asks_less
+):
+    tuning = for_class_sizes(Tuning(), np.array(named_sizes), photo_count)
+    assert (tuning.group_gap < Tuning().group_gap) == asks_less

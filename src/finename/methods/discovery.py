@@ -8,7 +8,7 @@ from finename.methods import shares as soft
 from finename.methods.competition import compete
 from finename.methods.domains import branch_odds, split_by_domain
 from finename.methods.evidence import Evidence, membership, renumbered
-from finename.methods.grouping import group
+from finename.methods.grouping import for_class_sizes, group
 from finename.methods.merging import merge
 from finename.methods.name_choice import says_too_little
 from finename.methods.partition import FREE, Partition, Pins
@@ -34,15 +34,17 @@ def discover(evidence: Evidence, pins: Pins, tuning: Tuning, least_fit: float | 
     """
     shares = soft.by_name(evidence)
     experts = split_by_domain(evidence.photos, shares, evidence.names, pins, tuning.least_domain)
+    domains = [np.flatnonzero(experts == expert) for expert in range(experts.max() + 1)]
     classes, unnamed = np.zeros(len(evidence), dtype=int), np.zeros(len(evidence), dtype=bool)
-    for expert in range(experts.max() + 1):
-        rows = np.flatnonzero(experts == expert)
+    for rows in domains:
         own, own_pins = evidence.of_photos(rows), pins.of_photos(rows)
-        found = _compete_and_merge(own, shares[rows], own_pins, tuning)
-        if least_fit is not None:
-            found, unnamed[rows] = _regroup(own, found, own_pins, tuning, least_fit)
-        classes[rows] = classes.max() + 1 + found
+        classes[rows] = classes.max() + 1 + _compete_and_merge(own, shares[rows], own_pins, tuning)
     classes = renumbered(classes)
+    if least_fit is not None:
+        unnamed = _is_vague(evidence, classes, pins, least_fit)
+        vague = [rows[unnamed[rows]] for rows in domains if unnamed[rows].any()]
+        tuning = for_class_sizes(tuning, np.bincount(classes[~unnamed]), len(classes))
+        classes = _regrouped(evidence, classes, vague, pins, tuning)
     first = np.unique(classes, return_index=True)[1]
     return Partition(classes, evidence.pooled(classes).best_names(), experts[first], unnamed[first])
 
@@ -91,18 +93,20 @@ def _with_known_classes(shares: csr_array, pins: Pins) -> tuple[Ints, csr_array]
     return np.concatenate([names, pins.names]), csr_array(free + pinned, dtype=np.float32)
 
 
-def _regroup(
-    evidence: Evidence, classes: Ints, pins: Pins, tuning: Tuning, least_fit: float
-) -> tuple[Ints, Mask]:
-    """Sort again, by looks, the photos whose names say too little. Also tells which those are."""
+def _is_vague(evidence: Evidence, classes: Ints, pins: Pins, least_fit: float) -> Mask:
+    """For each photo, whether the name of its class says too little."""
     pooled, known = evidence.pooled(classes), pins.known(classes)
-    names = pooled.best_names()
-    is_vague = says_too_little(pooled, names, least_fit)
+    is_vague = says_too_little(pooled, pooled.best_names(), least_fit)
     is_vague[known != FREE] = pins.unnamed[known[known != FREE]]
-    vague = is_vague[classes]
-    if vague.any():
-        rows = np.flatnonzero(vague)
+    return is_vague[classes]
+
+
+def _regrouped(
+    evidence: Evidence, classes: Ints, parts: list[Ints], pins: Pins, tuning: Tuning
+) -> Ints:
+    """Sort the photos of each of `parts` again, by looks."""
+    classes = classes.copy()
+    for rows in parts:
         groups = group(evidence.photos[rows], evidence.text_width, pins.of_photos(rows), tuning)
-        classes = classes.copy()
-        classes[rows] = len(names) + groups
-    return renumbered(classes), vague
+        classes[rows] = classes.max() + 1 + groups
+    return renumbered(classes)

@@ -1,11 +1,14 @@
 """Classes by looks alone, for photos that no name tells apart."""
 
+from dataclasses import replace
+
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from finename.arrays import Floats, Ints, unit
 from finename.methods.evidence import membership, renumbered
 from finename.methods.partition import FREE, Pins
+from finename.methods.shares import typical_size
 from finename.methods.space import Space, nearest_neighbours, whitening
 from finename.methods.tuning import Tuning
 
@@ -16,6 +19,8 @@ _CERTAIN_SIZE = 8
 _POLISHING_ROUNDS = 2
 # Unrelated photos have a cosine near 0.3, and 99% of pairs of one kind are above this.
 _RELATED = 0.43
+_MANY_CLASSES = 10
+_LEAST_GAP_SHARE = 0.6
 
 
 def group(photos: Floats, text_width: int, pins: Pins, tuning: Tuning) -> Ints:
@@ -29,6 +34,17 @@ def group(photos: Floats, text_width: int, pins: Pins, tuning: Tuning) -> Ints:
         for _ in range(_POLISHING_ROUNDS):
             classes = _polish(looks, classes, tuning.shrinkage)
     return _keeping(pins, looks, _coherent(unit(photos), classes))
+
+
+def for_class_sizes(tuning: Tuning, named_sizes: Ints, photo_count: int) -> Tuning:
+    """Small groups never stand far apart, so ask less where the named classes are small too."""
+    is_telling = (
+        np.count_nonzero(named_sizes) >= _MANY_CLASSES and 3 * named_sizes.sum() >= photo_count
+    )
+    if not (tuning.adaptive and is_telling):
+        return tuning
+    share = np.clip(typical_size(named_sizes) / _CERTAIN_SIZE, _LEAST_GAP_SHARE, 1)
+    return replace(tuning, group_gap=tuning.group_gap * float(share))
 
 
 def _coherent(photos: Floats, classes: Ints) -> Ints:
