@@ -1,5 +1,7 @@
 """The default method: from photos and candidate names to classes."""
 
+from collections.abc import Sequence
+
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
@@ -102,7 +104,7 @@ def _is_vague(evidence: Evidence, classes: Ints, pins: Pins, least_fit: float) -
 
 
 def _regrouped(
-    evidence: Evidence, classes: Ints, parts: list[Ints], pins: Pins, tuning: Tuning
+    evidence: Evidence, classes: Ints, parts: Sequence[Ints], pins: Pins, tuning: Tuning
 ) -> Ints:
     """Sort the photos of each of `parts` again, by looks."""
     classes = classes.copy()

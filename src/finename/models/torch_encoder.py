@@ -91,8 +91,8 @@ class TorchEncoder:
         import torch
         import transformers
 
-        transformers.logging.set_verbosity_error()  # type: ignore[no-untyped-call]
-        transformers.logging.disable_progress_bar()  # type: ignore[no-untyped-call]
+        transformers.logging.set_verbosity_error()
+        transformers.logging.disable_progress_bar()
         load = getattr(transformers, auto_class).from_pretrained
         try:
             if auto_class != "AutoModel":

@@ -46,7 +46,7 @@ class ClusterReader:
         import ray
 
         try:
-            nodes = ray.nodes()  # type: ignore[no-untyped-call]
+            nodes = ray.nodes()
             alive = [node["Resources"] for node in nodes if node["Alive"]]
             pool = fit_pool(alive, on_gpus=self._device == "cuda")
             kinds = tuple(map(VectorKind.of, self._embedder.encoders))
