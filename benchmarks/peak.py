@@ -6,7 +6,7 @@ import numpy as np
 
 from finename.machine import cores
 from finename.models.int8 import siglip
-from finename.models.int8.runtime import Runner, floats, op, ov
+from finename.models.int8.runtime import Runner, compiled, floats, op, ov
 
 
 def measured_peak(*, int8: bool) -> float:
@@ -21,7 +21,7 @@ def measured_peak(*, int8: bool) -> float:
             x = op.fake_quantize(x, *map(floats, (-4 * 128 / 127, 4) * 2), 256)
             weight = op.multiply(op.convert(op.constant(levels), "f32"), floats(1 / 1200))
         x = op.matmul(x, weight, False, True)
-    runner = Runner(ov.Model([x], [parameter]))
+    runner = Runner(compiled(ov.Model([x], [parameter])))
     inputs = [random.standard_normal((rows, width), dtype=np.float32)] * 4 * cores()
     seconds = []
     for _ in range(4):

@@ -11,6 +11,8 @@ from finename.samples import sample_photos
 def shared_cache(tmp_path_factory):
     """One cache for every test, so that models are converted once, and never the user's own."""
     folder = tmp_path_factory.mktemp("cache")
+    if converted := os.environ.get("FINENAME_TEST_INT8"):
+        shutil.copytree(converted, folder / "int8")
     with pytest.MonkeyPatch.context() as patch:
         patch.setenv("FINENAME_CACHE", str(folder))
         for name in [name for name in os.environ if name.endswith("_API_KEY")]:

@@ -29,7 +29,6 @@ def cluster(tmp_path_factory):
         patch.setenv("RAY_TMPDIR", sessions)
         # Some twenty processes import Ray, and an installer may have left it uncompiled.
         patch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
-        patch.setenv("PYTHONPYCACHEPREFIX", str(tmp_path_factory.mktemp("bytecode")))
         cluster = Cluster(enable_token_auth=False)
         try:
             with patch.context() as head:
@@ -53,11 +52,11 @@ def cluster(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def many(tmp_path_factory) -> Path:
-    """Two batches for each worker, and a broken file."""
+    """A batch for each worker, one more that waits, and a broken file."""
     folder = tmp_path_factory.mktemp("photos")
     for sample in sample_photos():
         image = Image.open(sample).convert("RGB")
-        for border in range(0, 18, 3):
+        for border in range(0, 12, 3):
             ImageOps.crop(image, border).save(folder / f"{sample.stem}-{border}.jpg")
     (folder / "broken.jpg").write_bytes(b"not a photo")
     return folder

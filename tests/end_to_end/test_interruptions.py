@@ -30,7 +30,7 @@ DIE_WHILE_PUBLISHING = """
 import os, signal, sqlite3
 
 def watch(statement):
-    if statement.startswith("INSERT INTO labels"):
+    if "INTO labels" in statement:
         os.kill(os.getpid(), signal.SIGKILL)
 
 def connect(*arguments, real=sqlite3.connect, **options):

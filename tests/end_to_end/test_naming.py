@@ -50,12 +50,12 @@ def test_photos_that_are_not_on_the_checklist_are_never_ok(samples, run, tmp_pat
 
 def test_a_plain_name_on_the_checklist_is_the_users_own_class(samples, sample_run, run, tmp_path):
     checklist = tmp_path / "names.txt"
-    checklist.write_text("cat\nperson\nprinted page\n", encoding="utf-8")
+    checklist.write_text("cat\nperson\nDocuments\n", encoding="utf-8")
     assert rows(sample_run.run)["page.png"]["label"] == "document"
 
     result = finename.discover(samples, run, names=checklist)
 
-    assert rows(run)["page.png"]["label"] == "printed page"
+    assert rows(run)["page.png"]["label"] == "Documents"
     assert [each.source for each in result.classes if each.name == "person"] == ["checklist"]
 
 

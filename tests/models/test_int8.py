@@ -15,7 +15,7 @@ pytest.importorskip("openvino", reason="OpenVINO is installed on x86 machines on
 
 from finename.models.int8 import conversion, towers
 from finename.models.int8.linear import Int8, Linear
-from finename.models.int8.runtime import Runner, floats, op, ov
+from finename.models.int8.runtime import Runner, compiled, floats, op, ov
 from finename.models.int8.token_merging import merge_tokens
 
 FAST, EXACT = (Engine(Progress(), device="cpu", exact=exact) for exact in (False, True))
@@ -47,7 +47,7 @@ def test_merging_folds_twins_together_and_keeps_the_weighted_sum():
     tokens[3], tokens[7] = tokens[4], tokens[2]
     x = op.parameter([1, 8, 16], np.float32)
     graph = ov.Model(list(merge_tokens(x, floats(np.ones((1, 8, 1))), x, 2)), [x])
-    (merged,), (sizes,) = Runner(graph).every_output([tokens])
+    (merged,), (sizes,) = Runner(compiled(graph)).every_output([tokens])
     assert sizes.ravel().tolist() == [1, 2, 2, 1, 1, 1]
     np.testing.assert_allclose((merged * sizes).sum(axis=0), tokens.sum(axis=0), atol=1e-5)
 

@@ -12,7 +12,7 @@ from finename.arrays import Floats, unit
 from finename.models.cache import cache_folder
 from finename.models.hub import Checkpoint
 from finename.models.int8.linear import Arithmetic, Int8, Watched
-from finename.models.int8.runtime import Node, Runner, machine, ov
+from finename.models.int8.runtime import Node, Runner, compiled, machine, ov
 from finename.models.int8.weights import Weights
 from finename.tables.atomic import replacing
 
@@ -20,6 +20,8 @@ from finename.tables.atomic import replacing
 _LEAST_AGREEMENT = 0.98
 # Without VNNI, products are summed in 16 bits, and only weights of 7 bits cannot overflow them.
 _LARGEST_WEIGHTS = (127, 63)
+# Compiling takes seconds, which a program that calls `predict` often should pay once.
+_compiled_by_name: dict[str, Any] = {}
 
 
 class Int8UnusableError(RuntimeError):
@@ -51,7 +53,10 @@ class Tower:
 
     def load(self) -> Runner:
         self.convert()
-        return Runner(ov.Core().read_model(self._file))
+        name = self._file.name
+        if name not in _compiled_by_name:
+            _compiled_by_name[name] = compiled(ov.Core().read_model(self._file))
+        return Runner(_compiled_by_name[name])
 
     def _checked_graph(self) -> Any:  # noqa: ANN401
         weights, samples = Weights(self.checkpoint), self.samples()
@@ -59,7 +64,8 @@ class Tower:
         for largest_weight in _LARGEST_WEIGHTS:
             parameter, output = self.build(weights, Int8(moments, largest_weight))
             graph = ov.Model([output], [parameter])
-            agreement = (unit(Runner(graph)(samples)) * unit(reference)).sum(axis=1).mean()
+            vectors = Runner(compiled(graph))(samples)
+            agreement = (unit(vectors) * unit(reference)).sum(axis=1).mean()
             if agreement >= _LEAST_AGREEMENT:
                 return graph
         raise Int8UnusableError(f"its vectors agree with fp32 only to a cosine of {agreement:.2f}")
@@ -68,7 +74,7 @@ class Tower:
         watched = Watched()
         parameter, output = self.build(weights, watched)
         graph = ov.Model([output, *watched.moments.values()], [parameter])
-        vectors, *moments = Runner(graph).every_output(samples)
+        vectors, *moments = Runner(compiled(graph)).every_output(samples)
         means = (np.mean(moment, axis=0) for moment in moments)
         return vectors, dict(zip(watched.moments, means, strict=True))
 

@@ -15,7 +15,7 @@ sys.modules.setdefault("openvino_telemetry", None)  # type: ignore[arg-type]
 import openvino as ov  # noqa: E402
 import openvino.opset15 as op  # noqa: E402
 
-__all__ = ["Node", "Runner", "floats", "ints", "op", "ov"]
+__all__ = ["Node", "Runner", "compiled", "floats", "ints", "op", "ov"]
 
 Node = Any
 
@@ -37,20 +37,24 @@ def machine() -> str:
     return f"{traits} {ov.get_version()}"
 
 
+def compiled(graph: Any) -> Any:  # noqa: ANN401
+    """`graph`, made ready to run in as many streams as suit the machine."""
+    settings = {"PERFORMANCE_HINT": "THROUGHPUT", "INFERENCE_PRECISION_HINT": "f32"}
+    settings["NUM_STREAMS"] = str(cores())
+    if is_shared():
+        # Pinned, every process on the machine would pick the same first cores.
+        settings |= {"INFERENCE_NUM_THREADS": str(cores()), "ENABLE_CPU_PINNING": "NO"}
+    return ov.Core().compile_model(graph, "CPU", settings)
+
+
 class Runner:
-    """Runs a graph on one input at a time in each of as many streams as suit the machine.
+    """Runs a compiled graph on one input at a time in each of its streams.
 
     Without batches, a vector cannot depend on which photos came with it.
     """
 
-    def __init__(self, graph: Any) -> None:  # noqa: ANN401
-        settings = {"PERFORMANCE_HINT": "THROUGHPUT", "INFERENCE_PRECISION_HINT": "f32"}
-        settings["NUM_STREAMS"] = str(cores())
-        if is_shared():
-            # Pinned, every process on the machine would pick the same first cores.
-            settings |= {"INFERENCE_NUM_THREADS": str(cores()), "ENABLE_CPU_PINNING": "NO"}
-        self._compiled = ov.Core().compile_model(graph, "CPU", settings)
-        self._queue = ov.AsyncInferQueue(self._compiled)
+    def __init__(self, compiled_graph: Any) -> None:  # noqa: ANN401
+        self._queue = ov.AsyncInferQueue(compiled_graph)
 
     def __call__(self, inputs: Sequence[Any]) -> Floats:
         """The graph's first output, with a row for each input."""

@@ -1,7 +1,7 @@
 """The built-in names, for users who bring no model and no list."""
 
 from collections.abc import Callable
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby
 
 import numpy as np
@@ -21,6 +21,11 @@ from finename.progress import Progress
 _PROBES_A_BRANCH = 16
 # A branch is embedded when this share of the photos is nearest to one of its probes.
 _LEAST_SHARE = 0.03
+
+
+@cache
+def _index() -> NameIndex:
+    return NameIndex(read_entries())
 
 
 class Lexicon:
@@ -43,12 +48,8 @@ class Lexicon:
 
     def find(self, name: str) -> list[Candidate]:
         """Every kind that goes by `name`, those whose usual name it is first."""
-        found = (self.entries[position] for position in self._index.find(name))
+        found = (self.entries[position] for position in _index().find(name))
         return [entry for entry in found if entry.branch != PLAIN]
-
-    @cached_property
-    def _index(self) -> NameIndex:
-        return NameIndex(self.entries)
 
     @cached_property
     def logit_scale(self) -> float:

@@ -2,6 +2,7 @@
 
 import csv
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 from finename.naming.candidate import Candidate
@@ -10,6 +11,7 @@ FILE = Path(__file__).with_name("entries.tsv")
 _HEADER = ("branch", "lineage", "name", "scientific_name", "aliases", "prior")
 
 
+@cache
 def read_entries() -> list[Candidate]:
     with FILE.open(encoding="utf-8", newline="") as file:
         _, *rows = csv.reader(file, delimiter="\t")

@@ -6,6 +6,7 @@ which deflate packs tightly, and the error in a logit stays near 0.05.
 
 import hashlib
 from collections.abc import Iterable
+from functools import cache
 from pathlib import Path
 
 import numpy as np
@@ -26,6 +27,7 @@ def read_fingerprint() -> str:
         return str(stored["fingerprint"])
 
 
+@cache
 def read_vectors() -> Floats:
     with np.load(FILE) as stored:
         axes = stored["axes"].astype(np.float32) * stored["steps"][:, np.newaxis]
