@@ -10,6 +10,7 @@ _BENCHMARKS = (
     "accuracy",
     "robustness",
     "confidence",
+    "checklists",
     "ablations",
     "settings",
     "exact",

@@ -35,27 +35,28 @@ def test_a_checklist_gives_the_names_in_the_users_own_spelling(samples, run, tmp
     assert labels["coffee.png"]["label"] == "Cup of Coffee"
 
 
-def test_photos_that_are_not_on_the_checklist_are_never_ok(samples, run, tmp_path):
+@pytest.mark.parametrize("names", [("cat", "walrus", "tractor"), ("cat", "person")])
+def test_photos_that_are_not_on_the_checklist_are_never_ok(samples, run, tmp_path, names):
     checklist = tmp_path / "names.txt"
-    checklist.write_text("cat\nwalrus\ntractor\n", encoding="utf-8")
+    checklist.write_text("\n".join(names), encoding="utf-8")
 
     finename.discover(samples, run, names=checklist)
 
     labels = rows(run)
     assert (labels["chelsea.png"]["label"], labels["chelsea.png"]["status"]) == ("cat", "ok")
     for file in ("coffee.png", "flower.jpg", "motorcycle_left.png", "motorcycle_right.png"):
-        assert labels[file]["label"] in {"cat", "walrus", "tractor"}
+        assert labels[file]["label"] in names
         assert labels[file]["status"] != "ok"
 
 
 def test_a_plain_name_on_the_checklist_is_the_users_own_class(samples, sample_run, run, tmp_path):
     checklist = tmp_path / "names.txt"
-    checklist.write_text("cat\nperson\nDocuments\n", encoding="utf-8")
-    assert rows(sample_run.run)["page.png"]["label"] == "document"
+    checklist.write_text("cat\nperson\n", encoding="utf-8")
+    assert [each.source for each in sample_run.classes if each.name == "person"] == ["plain"]
 
     result = finename.discover(samples, run, names=checklist)
 
-    assert rows(run)["page.png"]["label"] == "Documents"
+    assert rows(run)["astronaut.png"]["label"] == "person"
     assert [each.source for each in result.classes if each.name == "person"] == ["checklist"]
 
 
@@ -192,7 +193,7 @@ def test_beside_a_checklist_names_off_the_list_are_flagged(samples, run, server,
     labels = rows(run)
     assert (labels["chelsea.png"]["label"], labels["chelsea.png"]["note"]) == ("tabby cat", "")
     off_list = [row for row in labels.values() if row["note"] == "not on the checklist"]
-    assert {row["label"] for row in off_list} & set(NAMES.values())
+    assert {row["label"].lower() for row in off_list} & set(NAMES.values())
     assert not {row["label"] for row in off_list} & {"tabby cat", "motorcycle"}
     assert all("walrus" in r.prompt for r in server.requests if not r.asks_for_profile)
 

@@ -10,6 +10,7 @@ import finename
 
 
 def test_an_unchanged_rerun_reads_no_file_and_loads_no_model(photos, sample_run, finished_run):
+    finename.discover(photos, finished_run)
     for path in photos.iterdir():  # Any file that is read again will fail.
         before = path.stat()
         path.write_bytes(bytes(before.st_size))

@@ -1,5 +1,6 @@
 """The default method's classifier: a gate that picks a domain's expert, and the experts."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
@@ -34,7 +35,10 @@ class ExpertsClassifier:
     experts: Sequence[Expert]
 
     @classmethod
-    def fit(cls, evidence: Evidence, found: Partition, tuning: Tuning) -> Self:
+    def fit(
+        cls, evidence: Evidence, found: Partition, tuning: Tuning, *, forced: bool = False
+    ) -> Self:
+        """`forced` tells that the photos had to take a name from a list."""
         pooled, sizes = evidence.pooled(found.classes), np.bincount(found.classes)
         experts, doubts = [], np.zeros(len(sizes))
         for expert in range(found.experts.max() + 1):
@@ -46,6 +50,9 @@ class ExpertsClassifier:
             doubts[own] = confidence.class_doubt(sizes[own], found.unnamed[own])
         logits = pooled.photos[:, : pooled.text_width] @ pooled.names.texts.T + pooled.names.priors
         by_rank = np.argsort(-logits, axis=1)[:, :_RIVALS_A_CLASS].T.ravel()
+        if forced:  # A class may then hold many kinds, and its mean is near none of their names.
+            wanted = [name for name, _ in Counter(evidence.best_names().tolist()).most_common()]
+            by_rank = np.concatenate([wanted, by_rank])
         taken = set(found.names.tolist())
         rivals = [name for name in dict.fromkeys(by_rank.tolist()) if name not in taken]
         names = evidence.names[np.array([*found.names, *rivals[:_MOST_RIVALS]])]

@@ -102,14 +102,17 @@ class DefaultMethod:
     def _fit_kinds(
         self, sample: Floats, rows: Ints, whole: Mask, kept: Kept, namings: Mapping[int, Naming]
     ) -> tuple[ExpertsClassifier, list[PhotoClass], Verdicts, dict[int, Naming]]:
-        least_fit = None if self.namer.is_closed else self.lexicon.least_fit
+        forced = self.namer.is_closed
+        least_fit = None if forced else self.lexicon.least_fit
         sorter = Sorter(sample, kept, least_fit, self.tuning)
         vocabulary = sorter.with_kept_names(self.namer.offer(sample))
         interview = Interview(sorter, self.namer, rows, whole, namings)
         with self.progress.task("Finding the classes", None):
             found = interview.run(vocabulary, self.lexicon)
-            experts = ExpertsClassifier.fit(found.evidence, found.partition, self.tuning)
-            verdicts = experts.review(sample, found.partition.classes, forced=self.namer.is_closed)
+            experts = ExpertsClassifier.fit(
+                found.evidence, found.partition, self.tuning, forced=forced
+            )
+            verdicts = experts.review(sample, found.partition.classes, forced=forced)
         return (
             experts,
             describe(found, kept.classes, least_fit, self.ids),
