@@ -17,7 +17,7 @@ from finename.naming.vocabulary import Vocabulary
 from finename.progress import Progress
 
 # Log odds against a name of the lexicon that the user's checklist does not have.
-_OFF_LIST = -3.0
+_OFF_LIST = -2.0
 
 
 class _NamesNoPhoto:
