@@ -1,8 +1,6 @@
 """What each part of the default method buys."""
 
-from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import replace
+from contextlib import AbstractContextManager, nullcontext
 from unittest.mock import patch
 
 import numpy as np
@@ -70,10 +68,8 @@ def _second_encoder_blind() -> AbstractContextManager[object]:
     return patch.object(source, "vectors", first_twice)
 
 
-@contextmanager
-def _flat_priors() -> Iterator[None]:
+def _flat_priors() -> AbstractContextManager[object]:
     """Rare names stay rare, and the rest are equal."""
     kinds = lexicon().kinds_at_hand
-    flat = replace(kinds.names, priors=np.minimum(kinds.names.priors, 0))
-    with patch.dict(vars(kinds), names=flat):
-        yield
+    flat = kinds.with_priors(np.minimum(kinds.names.priors, 0))
+    return patch.object(lexicon(False), "for_photos", lambda photos: flat)

@@ -17,6 +17,8 @@ from finename.naming.candidate import Candidate
 from finename.run.classes import UNNAMED, PhotoClass
 
 _SAFE = 0.8
+# An unnamed class claims nothing, so it goes under the nearest heading with this share.
+_PLAUSIBLE = 0.3
 # Logits by which a class may miss the least fit, and still be of its best name's broad kind.
 _COARSE_SLACK = 3.0
 
@@ -27,6 +29,7 @@ class _Opinion:
     confidence: float
     # The longest start of the candidate's lineage and name that is very likely right.
     safe: tuple[str, ...]
+    plausible: tuple[str, ...]
 
 
 def describe(
@@ -62,20 +65,23 @@ def _opinions(found: Sorted, least_fit: float | None) -> Iterator[_Opinion]:
         candidate = found.candidates[name]
         confidence = float(shares[each, name] * expit(2 * surplus[each]))
         coarse = shares[each] * expit(2 * (surplus[each] + _COARSE_SLACK))
-        safe = _safe_lineage(candidate, found.candidates, coarse)
+        safe = _lineage_with(_SAFE, candidate, found.candidates, coarse)
         yield _Opinion(
-            candidate, confidence, (*safe, candidate.name) if confidence >= _SAFE else safe
+            candidate,
+            confidence,
+            (*safe, candidate.name) if confidence >= _SAFE else safe,
+            _lineage_with(_PLAUSIBLE, candidate, found.candidates, coarse),
         )
 
 
-def _safe_lineage(
-    own: Candidate, candidates: Sequence[Candidate], shares: Floats
+def _lineage_with(
+    least_share: float, own: Candidate, candidates: Sequence[Candidate], shares: Floats
 ) -> tuple[str, ...]:
     likely = np.flatnonzero(shares > 0.002).tolist()
     paths = [(*candidates[name].lineage, candidates[name].name) for name in likely]
     for depth in range(len(own.lineage), 0, -1):
         under = [path[:depth] == own.lineage[:depth] for path in paths]
-        if shares[likely][under].sum() >= _SAFE:
+        if shares[likely][under].sum() >= least_share:
             return own.lineage[:depth]
     return ()
 
@@ -99,7 +105,7 @@ def _named(opinion: _Opinion, taken: set[str], ids: ClassIds) -> PhotoClass:
 def _unnamed(opinion: _Opinion, ids: ClassIds) -> PhotoClass:
     candidate = opinion.candidate
     is_likely = opinion.confidence >= 0.5
-    lineage = (*candidate.lineage, candidate.name) if is_likely else opinion.safe
+    lineage = (*candidate.lineage, candidate.name) if is_likely else opinion.plausible
     name = ids.numbered(lineage[-1] if lineage else "group")
     return PhotoClass(
         id=ids.id_for(name, lineage),
