@@ -27,7 +27,8 @@ _TUNINGS = {
 
 def main() -> None:
     sets = list(map(load, NAMES))
-    table.header("Without", *NAMES, "mean sACC", "split", "3 classes", "rarities", "one folder")
+    shapes = ("split", "1 class", "3 classes", "rarities", "one folder")
+    table.header("Without", *NAMES, "mean sACC", *shapes)
     _row("nothing", sets, Tuning(), nullcontext())
     _row("DINOv2", sets, Tuning(), _second_encoder_blind())
     _row("the popularity prior", sets, Tuning(), _flat_priors())
@@ -41,6 +42,8 @@ def _row(
     with change:
         whole = [(fit(each, tuning).labels(each.test), each.test) for each in sets]
         split = [(fit(each.discovery, tuning).predict(each.test), each.test) for each in sets]
+        parts = [draws.few_classes(each, 1, seed) for each in sets for seed in range(10)]
+        one = [(fit(part, tuning).labels(part), part) for part in parts]
         parts = [draws.few_classes(each, 3, seed) for each in sets for seed in range(5)]
         few = [(fit(part, tuning).labels(part), part) for part in parts]
         parts = [draws.with_rarities(each, seed) for each in sets for seed in range(5)]
@@ -53,7 +56,7 @@ def _row(
         float(np.mean([100 * scores.name_cosines(*pair).mean() for pair in whole])),
         *(
             float(np.mean([scores.cacc(*pair) for pair in each]))
-            for each in (split, few, rare, together)
+            for each in (split, one, few, rare, together)
         ),
     )
 

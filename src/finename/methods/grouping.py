@@ -9,14 +9,13 @@ from finename.arrays import Floats, Ints, unit
 from finename.methods.evidence import membership, renumbered
 from finename.methods.partition import FREE, Pins
 from finename.methods.shares import typical_size
-from finename.methods.space import Space, nearest_neighbours, whitening
+from finename.methods.space import Space, nearest_neighbours
 from finename.methods.tuning import Tuning
 
 # The tree is quadratic, so it is built on this many photos, and the rest join its classes.
 _TREE_PHOTOS = 2000
 # Past this many photos, more of them add no certainty that two groups differ.
 _CERTAIN_SIZE = 8
-_POLISHING_ROUNDS = 2
 # Unrelated photos have a cosine near 0.3, and 99% of pairs of one kind are above this.
 _RELATED = 0.43
 _MANY_CLASSES = 10
@@ -31,8 +30,6 @@ def group(photos: Floats, text_width: int, pins: Pins, tuning: Tuning) -> Ints:
         sample = looks[:: 1 + (len(looks) - 1) // _TREE_PHOTOS]
         classes = _cut_tree(sample, tuning.group_gap)
         classes = renumbered((looks @ unit(membership(classes).T @ sample).T).argmax(axis=1))
-        for _ in range(_POLISHING_ROUNDS):
-            classes = _polish(looks, classes, tuning.shrinkage)
     return _keeping(pins, looks, _coherent(unit(photos), classes))
 
 
@@ -71,17 +68,6 @@ def _cut_tree(looks: Floats, gap: float) -> Ints:
     # The second neighbour, since the first may be a frame of the same burst.
     spacing = 1 - (looks * looks[nearest_neighbours(looks, 2)[:, 1]]).sum(axis=1).mean()
     return renumbered(fcluster(tree, gap * max(spacing, 0.05), "monocrit", monocrit=costs[count:]))
-
-
-def _polish(looks: Floats, classes: Ints, shrinkage: float) -> Ints:
-    members = membership(classes)
-    looks = unit(looks @ whitening(looks, members, shrinkage))
-    sums = members.T @ looks
-    cosines = looks @ unit(sums).T
-    alone = np.bincount(classes)[classes] == 1
-    without_itself = (looks * unit(sums[classes] - looks)).sum(axis=1)
-    cosines[np.arange(len(looks)), classes] = np.where(alone, 1, without_itself)
-    return renumbered(cosines.argmax(axis=1))
 
 
 def _keeping(pins: Pins, looks: Floats, groups: Ints) -> Ints:

@@ -93,5 +93,8 @@ class Sorter:
             choices = evidence = testimony.for_classes(said, evidence, found, self.least_fit)
         found = choose_names(choices, found, pins, self.least_fit, self._tuning.hub_weight)
         candidates = [vocabulary.candidates[name] for name in near]
-        logits = name_logits(evidence.pooled(found.classes), self._tuning.hub_weight)
+        pooled = evidence.pooled(found.classes)
+        logits = name_logits(pooled, self._tuning.hub_weight)
+        # Unnamed classes share their headings, so "milk" is no worse for fitting many of them.
+        logits[found.unnamed] = pooled.logits()[found.unnamed]
         return Sorted(candidates, evidence, found, pins.known(found.classes), logits)
