@@ -64,6 +64,11 @@ def test_names_that_look_alike_stay_apart(lexicon):
     assert lexicon.find("Norfolc terrier") == []
 
 
+@pytest.mark.parametrize("group", ["cat", "fox", "zebra", "elephant", "bat", "bird", "sparrow"])
+def test_the_word_for_a_group_means_no_stranger_that_shares_it(lexicon, group):
+    assert [entry.name for entry in lexicon.find(group) if entry.name != group] == []
+
+
 def test_a_hint_favours_the_groups_that_it_names(lexicon):
     def favoured(about):
         odds = hinted_odds(lexicon.entries, about)

@@ -94,9 +94,14 @@ class ChecklistNamer(_NamesNoPhoto):
 def _off_list(names: Vocabulary, listed: Vocabulary) -> Vocabulary:
     """Those of `names` that the checklist does not have, marked down."""
     known = {(name.casefold(), c.lineage) for c in listed.candidates for name in c.spellings}
-    others = names[
-        np.flatnonzero([(c.name.casefold(), c.lineage) not in known for c in names.candidates])
-    ]
+    headings = {name.casefold() for c in listed.candidates for name in c.spellings}
+
+    def is_off_list(kind: Candidate) -> bool:
+        # A tabby is on a list that says "cat".
+        is_under_one = not headings.isdisjoint(kind.lineage)
+        return not is_under_one and (kind.name.casefold(), kind.lineage) not in known
+
+    others = names[np.flatnonzero(list(map(is_off_list, names.candidates)))]
     return others.with_priors(np.array([min(c.prior, 0) + _OFF_LIST for c in others.candidates]))
 
 

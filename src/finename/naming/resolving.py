@@ -49,6 +49,9 @@ class Resolver:
         entries = [] if found or self._has_all else self._lexicon.find(name)
         if latin and not found and not entries:
             found, entries = self._species(name, latin, lineage)
+        elif latin:  # The Latin says that this "kiwi" is the fruit, and not the group of birds.
+            meant = (each for each in self._index.find(latin) if self._goes_by(each, name))
+            found = list(dict.fromkeys([*found, *meant]))
         if found:
             agreeing = [each for each in found if _has_latin(self._candidate(each), latin)]
             return max(agreeing or found, key=lambda position: self._fit(position, photo))
@@ -95,6 +98,9 @@ class Resolver:
     def _candidate(self, position: int) -> Candidate:
         past = position - len(self._embedded)
         return self._added[past] if past >= 0 else self._embedded.candidates[position]
+
+    def _goes_by(self, position: int, name: str) -> bool:
+        return name_key(name) in map(name_key, self._candidate(position).spellings)
 
     def _fit(self, position: int, photo: Floats) -> float:
         """Settles a name that several kinds share."""

@@ -113,6 +113,8 @@ class DefaultMethod:
                 found.evidence, found.partition, self.tuning, forced=forced
             )
             verdicts = experts.review(sample, found.partition.classes, forced=forced)
+            if forced:
+                found = found.named_without(verdicts.unknown, self.tuning.hub_weight)
         return (
             experts,
             describe(found, kept.classes, least_fit, self.ids),

@@ -1,11 +1,11 @@
 """Sorts a sample of photos into classes, from the names at hand."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 
-from finename.arrays import Floats, Ints, unit
+from finename.arrays import Floats, Ints, Mask, unit
 from finename.labelling.default import testimony
 from finename.methods.discovery import discover, in_context
 from finename.methods.evidence import Evidence
@@ -42,6 +42,13 @@ class Sorted:
     kept: Ints
     # (classes, names)
     name_logits: Floats
+
+    def named_without(self, strangers: Mask, hub_weight: float) -> "Sorted":
+        """A name is not doubted for the photos that only took it for want of a better one."""
+        classes = self.partition.classes
+        rows = np.flatnonzero(~strangers | ~np.isin(classes, classes[~strangers]))
+        pooled = self.evidence.of_photos(rows).pooled(classes[rows])
+        return replace(self, name_logits=name_logits(pooled, hub_weight))
 
 
 class Sorter:
