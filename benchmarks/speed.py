@@ -24,7 +24,7 @@ from finename.models.int8.runtime import machine
 from finename.tables.reader import read_table
 from finename.threads import in_threads
 
-_PHOTOS = 1000
+_PHOTOS, _LARGE_PHOTOS = 1000, 400
 # The script's time is linear in the photos, and on large ones a part of them measures it.
 _LARGE_FOR_SCRIPT = 160
 _UNCHANGED_FILES = 10_000
@@ -44,12 +44,12 @@ def main() -> None:
         peaks = peak.measured_peak(int8=False), peak.measured_peak(int8=True)
         print(f"Measured peak: {peaks[0] / 1e9:.0f} GFLOP/s in fp32, {peaks[1] / 1e9:.0f} in int8.")
         table.header(
-            f"{_PHOTOS:,} flowers",
+            "Flowers",
             *("script, photos/s", "`discover`, photos/s", "ratio", "script, cACC"),
             *("`discover`, cACC", "script, % of fp32 peak", "`discover`, % of int8 peak"),
         )
-        for large in (False, True):
-            _compare(_copies(chosen[:_PHOTOS], work / f"large-{large}", large), large, truth, peaks)
+        for large, count in ((False, _PHOTOS), (True, _LARGE_PHOTOS)):
+            _compare(_copies(chosen[:count], work / f"large-{large}", large), large, truth, peaks)
         _unchanged(chosen[:100], work)
 
 
@@ -72,7 +72,7 @@ def _compare(folder: Path, large: bool, truth: dict[str, str], peaks: tuple[floa
     kinds = lexicon().kinds_at_hand.names
     nearest = (unit(np.load(vectors)) @ kinds.texts.T + kinds.priors).argmax(axis=1)
     table.row(
-        "12-megapixel copies" if large else "own size",
+        f"{len(names):,} " + ("12-megapixel copies" if large else "at their own size"),
         *(script_rate, rate, rate / script_rate),
         "" if large else float(100 * matched(nearest, true).mean()),
         float(100 * matched(found, true).mean()),
