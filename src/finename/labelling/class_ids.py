@@ -40,12 +40,12 @@ def with_former_ids(
 
     For each photo, `places` has its place in `classes`, and `last_ids` the class that it last had.
     """
-    pairs = [pair for pair in zip(places, last_ids, strict=True) if pair[1] is not None]
+    pairs = [(place, id_) for place, id_ in zip(places, last_ids, strict=True) if id_ is not None]
     sizes, former_sizes = Counter(place for place, _ in pairs), Counter(id_ for _, id_ in pairs)
     in_use, restored = {each.id for each in classes}, list(classes)
     names = {each.name for each in classes}
     for (place, last_id), shared in Counter(pairs).items():
-        own, old = classes[place], former[last_id or 0]
+        own, old = classes[place], former[last_id]
         is_free = old.id not in in_use and old.name not in names
         is_same = 2 * shared > max(sizes[place], former_sizes[last_id])
         if own.is_unnamed and own.id not in former and old.is_unnamed and is_free and is_same:

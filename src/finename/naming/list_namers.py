@@ -94,7 +94,7 @@ class ChecklistNamer(_NamesNoPhoto):
 def _off_list(names: Vocabulary, listed: Vocabulary) -> Vocabulary:
     """Those of `names` that the checklist does not have, marked down."""
     known = {(name.casefold(), c.lineage) for c in listed.candidates for name in c.spellings}
-    headings = {name.casefold() for c in listed.candidates for name in c.spellings}
+    headings = {name for name, _ in known}
 
     def is_off_list(kind: Candidate) -> bool:
         # A tabby is on a list that says "cat".

@@ -50,12 +50,14 @@ class Resolver:
         if latin and not found and not entries:
             found, entries = self._species(name, latin, lineage)
         elif latin:  # The Latin says that this "kiwi" is the fruit, and not the group of birds.
-            meant = (each for each in self._index.find(latin) if self._goes_by(each, name))
+            meant = (
+                each for each in self._index.find(latin) if _goes_by(self._candidate(each), name)
+            )
             found = list(dict.fromkeys([*found, *meant]))
         if found:
-            agreeing = [each for each in found if _has_latin(self._candidate(each), latin)]
+            agreeing = [each for each in found if _goes_by(self._candidate(each), latin)]
             return max(agreeing or found, key=lambda position: self._fit(position, photo))
-        entries = [entry for entry in entries if _has_latin(entry, latin)] or entries
+        entries = [entry for entry in entries if _goes_by(entry, latin)] or entries
         entry = max(entries, key=lambda entry: entry.lineage[:1] == lineage[:1], default=None)
         if entry and (found := self._index.find(entry.name)):
             return found[0]
@@ -99,9 +101,6 @@ class Resolver:
         past = position - len(self._embedded)
         return self._added[past] if past >= 0 else self._embedded.candidates[position]
 
-    def _goes_by(self, position: int, name: str) -> bool:
-        return name_key(name) in map(name_key, self._candidate(position).spellings)
-
     def _fit(self, position: int, photo: Floats) -> float:
         """Settles a name that several kinds share."""
         if position >= len(self._embedded):
@@ -111,5 +110,5 @@ class Resolver:
         return self._embedded.logit_scale * cosine + self._embedded.candidates[position].prior
 
 
-def _has_latin(candidate: Candidate, latin: str | None) -> bool:
-    return latin is not None and name_key(latin) in map(name_key, candidate.spellings)
+def _goes_by(candidate: Candidate, name: str | None) -> bool:
+    return name is not None and name_key(name) in map(name_key, candidate.spellings)
