@@ -34,6 +34,12 @@ class Header:
     def has_one_column(self) -> bool:
         return sum(map(bool, self.headings)) == 1
 
+    @property
+    def other_positions(self) -> dict[str, int]:
+        """Where the columns are that have a heading, and were not asked for."""
+        asked = set(self.positions.values())
+        return {name: i for i, name in enumerate(self.headings) if name and i not in asked}
+
 
 class _TopRow(NamedTuple):
     number: int

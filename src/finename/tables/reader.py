@@ -20,6 +20,8 @@ class Row:
     """The line that it starts on, counted from 1."""
     cells: Mapping[str, str]
     """Every column that was asked for, without stray spaces, and empty where there is no value."""
+    others: Mapping[str, str]
+    """With `keep_others`, every other column that has a heading, by that heading."""
 
 
 def read_table(
@@ -30,6 +32,7 @@ def read_table(
     synonyms: Synonyms | None = None,
     may_be_blank: Collection[str] = (),
     plain_list: bool = False,
+    keep_others: bool = False,
 ) -> list[Row]:
     """Read the named columns of a table that is separated by commas, semicolons or tabs.
 
@@ -44,6 +47,7 @@ def read_table(
             turn. Two headings from the same group are an error.
         may_be_blank: Required columns that a row need not fill.
         plain_list: Accept a file with no header, as one value of `required[0]` a line.
+        keep_others: Keep the columns that were not asked for, as each row's `others`.
 
     Raises:
         TableError: For a file that is unreadable or ambiguous.
@@ -56,30 +60,31 @@ def read_table(
     if header is None and not plain_list:
         names = " and ".join(f'"{column}"' for column in required)
         raise TableError(path, None, f"found no header row with {names}")
-    rows: Iterator[tuple[int, dict[str, str]]]
+    rows: Iterator[Row]
     if header is None or header.has_one_column:
         columns = list(header.positions if header else required[:1])
         entries = list_entries(path, lines, header, columns[0])
-        rows = ((number, dict.fromkeys(columns, entry)) for number, entry in entries)
+        rows = (Row(number, dict.fromkeys(columns, entry), {}) for number, entry in entries)
     else:
-        rows = _table_rows(path, lines, header)
+        rows = _table_rows(path, lines, header, keep_others)
 
     blank = dict.fromkeys((*required, *optional), "")
     heading_cells = header and {c: header.headings[i] for c, i in header.positions.items()}
     table = []
-    for number, cells in rows:
-        if cells == heading_cells:  # Tables that were joined end to end repeat their header.
+    for row in rows:
+        if row.cells == heading_cells:  # Tables that were joined end to end repeat their header.
             continue
         for column in required:
-            if not cells.get(column) and column not in may_be_blank:
-                raise TableError(path, number, f"the {column} is empty")
-        table.append(Row(number, blank | cells))
+            if not row.cells.get(column) and column not in may_be_blank:
+                raise TableError(path, row.number, f"the {column} is empty")
+        table.append(Row(row.number, {**blank, **row.cells}, row.others))
     return table
 
 
 def _table_rows(
-    path: Path, lines: Sequence[str], header: Header
-) -> Iterator[tuple[int, dict[str, str]]]:
+    path: Path, lines: Sequence[str], header: Header, keep_others: bool
+) -> Iterator[Row]:
+    others = header.other_positions if keep_others else {}
     width = len(header.headings)
     headed = max(position for position, heading in enumerate(header.headings) if heading) + 1
     for number, cells in _records(path, lines, header):
@@ -91,7 +96,8 @@ def _table_rows(
             raise TableError(path, number, cause)
         if any(cells):
             cells += [""] * (width - len(cells))
-            yield number, {column: cells[i] for column, i in header.positions.items()}
+            asked = {column: cells[i] for column, i in header.positions.items()}
+            yield Row(number, asked, {heading: cells[i] for heading, i in others.items()})
 
 
 def _records(path: Path, lines: Sequence[str], header: Header) -> Iterator[tuple[int, list[str]]]:

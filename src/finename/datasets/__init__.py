@@ -1,0 +1,1 @@
+"""Photos with their true labels, read from a table or from the layout of their folder."""

@@ -1,0 +1,57 @@
+"""Find the files that a table's paths stand for."""
+
+import posixpath
+import unicodedata
+from collections import Counter
+from collections.abc import Collection, Sequence
+from pathlib import Path
+
+
+def locate(
+    paths: Sequence[str], table_folder: Path, root: Path, files: Collection[str]
+) -> list[str | None]:
+    """For each path, the one of `files` that it means, if any. `files` are relative to `root`.
+
+    A table's paths may start at `root`, at the table's own folder, or at a folder above `root`.
+    They all start at the same one, so that a path never finds a namesake in another folder.
+    """
+    index = _FileIndex(root, files)
+    typed = [_plain(path) for path in paths]
+    best: list[str | None] = [None] * len(paths)
+    for start in dict.fromkeys([root.resolve(), table_folder.resolve(), *root.resolve().parents]):
+        folder = _plain(start.as_posix())
+        found = [index.find(folder, path) for path in typed]
+        if found.count(None) < best.count(None):
+            best = found
+        if len(paths) - best.count(None) >= min(len(paths), len(files)):
+            break
+    return best
+
+
+class _FileIndex:
+    def __init__(self, root: Path, files: Collection[str]) -> None:
+        # An absolute path may reach the root through a link, or not.
+        self._roots = [
+            _plain(r.as_posix()).rstrip("/") + "/" for r in (root.resolve(), root.absolute())
+        ]
+        self._exact = {_plain(file): file for file in files}
+        # Windows and macOS ignore letter case, so a table from there may have it wrong.
+        twins = Counter(path.casefold() for path in self._exact)
+        self._caseless = {
+            path.casefold(): file
+            for path, file in self._exact.items()
+            if twins[path.casefold()] == 1
+        }
+
+    def find(self, start: str, path: str) -> str | None:
+        is_absolute = path.startswith("/") or path[1:3] == ":/"
+        whole = posixpath.normpath(path if is_absolute else f"{start.rstrip('/')}/{path}")
+        for root in self._roots:
+            if whole.startswith(root):
+                relative = whole.removeprefix(root)
+                return self._exact.get(relative) or self._caseless.get(relative.casefold())
+        return None
+
+
+def _plain(path: str) -> str:
+    return unicodedata.normalize("NFC", path.replace("\\", "/"))
