@@ -1,10 +1,23 @@
 """Read a labelled set, whichever way it is laid out."""
 
 from pathlib import Path
+from typing import Protocol
 
-from finename.datasets.class_folders import read_class_folders
 from finename.datasets.labelled import LabelledSet
+from finename.datasets.layouts import class_folders, flowers, food, imagenet, pets
 from finename.datasets.truth_table import read_truth_table
+from finename.errors import FinenameError
+
+
+class Layout(Protocol):
+    """A module that reads one public dataset, as it is published."""
+
+    def recognises(self, root: Path) -> bool: ...
+
+    def read(self, root: Path, split: str | None) -> LabelledSet: ...
+
+
+_LAYOUTS: tuple[Layout, ...] = (flowers, pets, food, imagenet)
 
 
 def read_labelled(photos: Path, truth: Path | None = None, split: str | None = None) -> LabelledSet:
@@ -14,10 +27,20 @@ def read_labelled(photos: Path, truth: Path | None = None, split: str | None = N
         photos: The folder, which becomes the set's `root`.
         truth: A table with `file`, `label` and perhaps `split`.
         split: The only split to read. This gives the same photos as `LabelledSet.select`, but
-            spares listing the others, such as ImageNet's 1.3 million training files.
+            spares a layout listing the others, such as ImageNet's 1.3 million training files.
 
     Raises:
         FinenameError: If there are no labels, if they are ambiguous, or if `split` is not there.
     """
-    labelled = read_truth_table(photos, truth) if truth else read_class_folders(photos, split)
+    try:
+        labelled = read_truth_table(photos, truth) if truth else _read_layout(photos, split)
+    except OSError as error:
+        raise FinenameError(f"Cannot read {error.filename}: {error.strerror}.") from error
     return labelled.select(split)
+
+
+def _read_layout(root: Path, split: str | None) -> LabelledSet:
+    for layout in _LAYOUTS:
+        if layout.recognises(root):
+            return layout.read(root, split)
+    return class_folders.read(root, split)

@@ -24,3 +24,12 @@ def choose_split(
         return name
     there_are = f"only {', '.join(sorted(splits))}" if splits else "nor any other"
     raise FinenameError(f'The labelled photos in {root} have no "{wanted}" split, {there_are}.')
+
+
+def splits_to_read(
+    root: Path,
+    wanted: str | None,
+    splits: Collection[str],
+    stand_ins: Mapping[str, str] | None = None,
+) -> list[str]:
+    return list(splits) if wanted is None else [choose_split(root, wanted, splits, stand_ins)]

@@ -21,6 +21,7 @@ _SYNONYMS = {
 }
 # How R, pandas, spreadsheets and people write a missing value. "None" may well be a class.
 _MISSING = frozenset({"", "-", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"})
+_FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")  # As `write_csv` puts it in a run's labels.csv.
 
 
 def read_truth_table(root: Path, truth: Path) -> LabelledSet:
@@ -33,7 +34,6 @@ def read_truth_table(root: Path, truth: Path) -> LabelledSet:
         may_be_blank=["label"],
         keep_others=True,
     )
-    unlabelled = [row.cells["file"] for row in rows if row.cells["label"] in _MISSING]
     rows = [row for row in rows if row.cells["label"] not in _MISSING]
     if not rows:
         raise TableError(truth, None, "no row has a label")
@@ -42,10 +42,9 @@ def read_truth_table(root: Path, truth: Path) -> LabelledSet:
     unmatched = [row.cells["file"] for row, file in zip(rows, found, strict=True) if not file]
     _check_overlap(truth, root, len(matched), unmatched, files)
 
-    spellings = usual_spellings(tidy(row.cells["label"]) for row, _ in matched)
+    spellings = usual_spellings(_label(row) for row, _ in matched)
     photos = [(row, _photo(row, file, spellings)) for row, file in matched]
     notes = [
-        *left_out("rows with no label", unlabelled),
         *left_out(f"rows whose photo is not in {root}", unmatched),
         *left_out("photos that have no label", sorted(set(files).difference(found))),
         *merged(spellings),
@@ -67,9 +66,13 @@ def _check_overlap(
     raise TableError(truth, None, cause)
 
 
+def _label(row: Row) -> str:
+    return tidy(_FORMULA_GUARD.sub("", row.cells["label"]))
+
+
 def _photo(row: Row, file: str, spellings: Mapping[str, str]) -> LabelledPhoto:
     split = None if row.cells["split"] in _MISSING else split_name(row.cells["split"])
-    return LabelledPhoto(file, spellings[tidy(row.cells["label"])], split, row.others)
+    return LabelledPhoto(file, spellings[_label(row)], split, row.others)
 
 
 def _once_each(truth: Path, photos: Iterable[tuple[Row, LabelledPhoto]]) -> list[LabelledPhoto]:

@@ -2,7 +2,7 @@
 
 import csv
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
@@ -20,7 +20,7 @@ class Row:
     """The line that it starts on, counted from 1."""
     cells: Mapping[str, str]
     """Every column that was asked for, without stray spaces, and empty where there is no value."""
-    others: Mapping[str, str]
+    others: Mapping[str, str] = field(default_factory=dict)
     """With `keep_others`, every other column that has a heading, by that heading."""
 
 
@@ -64,7 +64,7 @@ def read_table(
     if header is None or header.has_one_column:
         columns = list(header.positions if header else required[:1])
         entries = list_entries(path, lines, header, columns[0])
-        rows = (Row(number, dict.fromkeys(columns, entry), {}) for number, entry in entries)
+        rows = (Row(number, dict.fromkeys(columns, entry)) for number, entry in entries)
     else:
         rows = _table_rows(path, lines, header, keep_others)
 

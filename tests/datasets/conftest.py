@@ -1,0 +1,21 @@
+import pytest
+
+
+@pytest.fixture
+def root(tmp_path):
+    folder = tmp_path / "set"
+    folder.mkdir()
+    return folder
+
+
+@pytest.fixture
+def write(root):
+    """Put files under `root`. No reader opens a photo, so any bytes will do for one."""
+
+    def write_files(*paths, text="photo"):
+        for path in paths:
+            (root / path).parent.mkdir(parents=True, exist_ok=True)
+            (root / path).write_text(text, encoding="utf-8")
+        return root / paths[0]
+
+    return write_files
