@@ -8,7 +8,7 @@ from typing import Annotated
 
 import typer
 
-from finename.cli import cache, demo, discover, fetch, predict
+from finename.cli import cache, demo, discover, fetch, predict, quiz
 from finename.errors import FinenameError
 
 app = typer.Typer(
@@ -19,6 +19,7 @@ app = typer.Typer(
 )
 for command in (discover.discover, predict.predict, demo.demo, fetch.fetch, cache.cache):
     app.command()(command)
+app.add_typer(quiz.app, name="quiz")
 
 
 def _show_version(wanted: bool) -> None:

@@ -38,7 +38,7 @@ class Sources:
         self._progress = progress
         self.checklist = read_checklist(Path(settings.names)) if settings.names else []
         self.recording = read_recording(Path(settings.replies)) if settings.replies else {}
-        self._lmm = _make_lmm(settings, engine, concurrency)
+        self._lmm = make_lmm(settings, engine, concurrency)
         self._caller: Caller | None = None
 
     def connect(
@@ -119,7 +119,7 @@ def most_calls(settings: Settings, file_count: int) -> int:
     return min(settings.max_calls, file_count + profiles + 1)
 
 
-def _make_lmm(settings: Settings, engine: Engine, concurrency: int) -> Lmm | None:
+def make_lmm(settings: Settings, engine: Engine, concurrency: int) -> Lmm | None:
     """The SDK is slow to import, so only a run that needs it does."""
     if settings.lmm and settings.lmm_url is not None:
         from finename.models.endpoint import Endpoint

@@ -50,15 +50,18 @@ class Caller:
     """Asks `lmm`, through `store`, at most `max_calls` questions.
 
     Every question takes one of the budget, whether stored or paid for, answered or failed, so
-    that a resumed run asks exactly what the first one did. `used` counts them.
+    that a resumed run asks exactly what the first one did. `used` counts them. `has_replied` says
+    that the model is known to work, for a job that leaves out the questions that it has replies to.
     """
 
-    def __init__(self, lmm: Lmm, store: ReplyStore, max_calls: int) -> None:
+    def __init__(
+        self, lmm: Lmm, store: ReplyStore, max_calls: int, *, has_replied: bool = False
+    ) -> None:
         self._lmm = lmm
         self._store = store
         self._max_calls = max_calls
         self._may_overlap = False
-        self._has_any_reply = False
+        self._has_any_reply = has_replied
         self._failures_in_a_row = 0
         self.used = 0
 

@@ -15,7 +15,7 @@ from finename.photos.orientation import to_upright, upright_size
 from finename.photos.pictures import Picture, read_picture
 from finename.photos.raw import read_raw
 
-__all__ = ["Photo", "PhotoError", "open_photo", "photo_from_bytes"]
+__all__ = ["Photo", "PhotoError", "open_photo", "photo_from_bytes", "read_photo_file"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -69,7 +69,7 @@ def open_photo(path: Path) -> Photo:
     Raises `PhotoError`, and nothing else, for whatever is wrong with the file.
     """
     with blaming_the_file():
-        return photo_from_bytes(_read_file(path), path.suffix)
+        return photo_from_bytes(read_photo_file(path), path.suffix)
 
 
 def photo_from_bytes(data: bytes, extension: str) -> Photo:
@@ -96,7 +96,8 @@ def photo_from_bytes(data: bytes, extension: str) -> Photo:
     )
 
 
-def _read_file(path: Path) -> bytes:
+def read_photo_file(path: Path) -> bytes:
+    """The bytes of a file that is not too large to be a photo."""
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):  # Reading a pipe would wait for ever.

@@ -26,7 +26,7 @@ def replacing(path: Path) -> Iterator[Path]:
     # A hash, because the name itself may already be as long as a name can be.
     stem = f".finename-{hashlib.sha256(os.fsencode(target.name)).hexdigest()[:16]}"
     temporary = target.with_name(f"{stem}.partial{target.suffix}")
-    with _sole_writer(target.with_name(f"{stem}.lock")):
+    with sole_writer(target.with_name(f"{stem}.lock")):
         temporary.unlink(missing_ok=True)
         try:
             yield temporary
@@ -40,7 +40,8 @@ def replacing(path: Path) -> Iterator[Path]:
 
 
 @contextmanager
-def _sole_writer(lock_file: Path) -> Iterator[None]:
+def sole_writer(lock_file: Path) -> Iterator[None]:
+    """Wait for any other holder of `lock_file`, and leave no file behind."""
     with FileLock(lock_file):
         try:
             yield

@@ -1,0 +1,1 @@
+"""The quiz: how well a model tells classes apart, measured by multiple choice."""

@@ -1,0 +1,145 @@
+"""The `quiz run` job: put to a model the turns that it has not answered yet."""
+
+import re
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+from finename.errors import FinenameError
+from finename.labelling.settings import Settings
+from finename.labelling.sources import make_lmm
+from finename.models.caller import Caller, reply_key
+from finename.models.engine import Engine
+from finename.models.lmm import CallFailed, Lmm, Question, Reply
+from finename.progress import Progress
+from finename.quiz.model_names import public_name, short_name
+from finename.quiz.questions import QuizQuestion
+from finename.quiz.replies_file import RepliesFile, Respondent
+from finename.quiz.tsv_reader import QuizFile
+from finename.quiz.turns import Mode, Turn, all_turns, prompt
+from finename.quiz.zero_shot import ZeroShot
+from finename.tables.atomic import sole_writer
+from finename.threads import in_threads
+
+_Waiting = list[tuple[Turn, QuizQuestion]]
+
+
+@dataclass(frozen=True)
+class Tally:
+    """Of the turns of one mode. `cause` is that of the last failure."""
+
+    answered: int
+    failed: int
+    unasked: int
+    cause: str | None
+
+
+def default_output(quiz: Path, model: str) -> Path:
+    name = re.sub(r"[^\w.-]+", "-", short_name(public_name(model)))
+    return quiz.with_name(f"{quiz.stem}.{name}.replies")
+
+
+@dataclass(frozen=True)
+class Running:
+    file: QuizFile
+    output: Path
+    mode: Mode
+    progress: Progress
+    device: str = "auto"
+
+    def ask_lmm(self, settings: Settings, max_tokens: int, concurrency: int) -> Tally:
+        """Ask the LMM of `settings`, in at most its `max_calls` new calls."""
+        lmm = make_lmm(settings, Engine(self.progress, device=self.device), concurrency)
+        assert lmm and settings.lmm
+        model = public_name(settings.lmm)
+        with self._replies(Respondent(model, lmm.identity, max_tokens)) as replies:
+            waiting = self._waiting(replies)
+            self._announce(len(waiting), settings)
+            if waiting := waiting[: settings.max_calls]:
+                self._call(lmm, waiting, replies, max_tokens)
+            return self._tally(replies)
+
+    def ask_encoder(self, model: str) -> Tally:
+        """The encoder's reply is the letter of the option that is nearest to the photo."""
+        if self.mode in ("blind", "open"):
+            raise FinenameError(
+                f"An encoder needs both photo and options: --mode {self.mode} is for LMMs."
+            )
+        names = {name for each in self.file.quiz.questions for name in each.options.values()}
+        with closing(ZeroShot(model, names, self.device, self.progress)) as encoder:
+            checkpoint = encoder.checkpoint
+            respondent = Respondent(public_name(checkpoint.model), checkpoint.revision)
+            with self._replies(respondent) as replies:
+                self._choose(encoder, self._waiting(replies), replies)
+                return self._tally(replies)
+
+    @contextmanager
+    def _replies(self, respondent: Respondent) -> Iterator[RepliesFile]:
+        self.output.parent.mkdir(parents=True, exist_ok=True)
+        # A second run waits, and then finds the replies there that it would have paid for again.
+        with (
+            sole_writer(self.output.with_name(f".{self.output.name}.lock")),
+            closing(RepliesFile(self.output, create=True)) as replies,
+        ):
+            replies.begin(respondent, self.file.quiz, self.file.path)
+            yield replies
+
+    def _waiting(self, replies: RepliesFile) -> _Waiting:
+        """New turns come first, so that one which always fails never bars the way to the rest."""
+        attempts = replies.attempts()
+        every = dict(all_turns(self.file.quiz.questions, self.mode))
+        new = [turn for turn in every if turn not in attempts]
+        again = [turn for turn, attempt in attempts.items() if turn in every and not attempt.reply]
+        return [(turn, every[turn]) for turn in new + again]
+
+    def _announce(self, waiting: int, settings: Settings) -> None:
+        sent = "" if self.mode == "blind" else ", which is sent the photos"
+        where = f"at {settings.lmm_url}{sent}" if settings.lmm_url else "here"
+        capped = f", and --max-calls allows {settings.max_calls:,}" * (waiting > settings.max_calls)
+        self.progress.note(f"Calls needed to {settings.lmm} {where}: {waiting:,}{capped}.")
+
+    def _call(self, lmm: Lmm, waiting: _Waiting, replies: RepliesFile, max_tokens: int) -> None:
+        keys: list[tuple[Turn, str]] = []
+
+        def questions() -> Iterator[Question]:
+            for turn, shown in waiting:
+                images = () if self.mode == "blind" else (self.file.jpeg(shown),)
+                question = Question(prompt(shown, self.mode), images, max_tokens=max_tokens)
+                keys.append((turn, reply_key(lmm.identity, question)))
+                # Before the call, so that storing its reply is the one step that answers the turn.
+                replies.record(keys[-1:])
+                yield question
+
+        caller = Caller(lmm, replies.store, len(waiting), has_replied=replies.has_replies())
+        with (
+            self.progress.task("Asking", len(waiting)) as advance,
+            closing(caller.ask_all(questions())) as outcomes,
+        ):
+            for position, outcome in outcomes:
+                if isinstance(outcome, CallFailed):
+                    replies.record([keys[position]], failure=str(outcome))
+                advance(1)
+
+    def _choose(self, encoder: ZeroShot, waiting: _Waiting, replies: RepliesFile) -> None:
+        column = {name: at for at, name in enumerate(encoder.names)}
+        with self.progress.task("Answering", len(waiting)) as advance:
+            for start in range(0, len(waiting), encoder.batch_size):
+                turns, shown = zip(*waiting[start : start + encoder.batch_size], strict=True)
+                jpegs = list(in_threads(self.file.jpeg, shown, ahead=len(shown)))
+                letters = []
+                for question, cosines in zip(shown, encoder.cosines(jpegs), strict=True):
+                    offered = sorted((column[name], at) for at, name in question.options.items())
+                    letters.append(offered[cosines[[at for at, _ in offered]].argmax()][1])
+                for letter in set(letters):  # An encoder has no other replies, so each is its key.
+                    replies.store.put(letter, Reply(letter))
+                replies.record(zip(turns, letters, strict=True))
+                advance(len(turns))
+
+    def _tally(self, replies: RepliesFile) -> Tally:
+        attempts = replies.attempts()
+        turns = [attempts.get(turn) for turn, _ in all_turns(self.file.quiz.questions, self.mode)]
+        answered = sum(1 for each in turns if each and each.reply)
+        causes = [each.failure for each in turns if each and each.failure and not each.reply]
+        unasked = len(turns) - answered - len(causes)
+        return Tally(answered, len(causes), unasked, causes[-1] if causes else None)

@@ -1,0 +1,113 @@
+"""The `quiz score` job: files of replies to a comparison, its tables and its page."""
+
+from collections import Counter
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from pathlib import Path
+from typing import NamedTuple
+
+from finename.errors import FinenameError
+from finename.progress import Progress
+from finename.quiz.comparison import Comparison, compare
+from finename.quiz.marking import Sheet, mark_sheets
+from finename.quiz.model_names import short_name
+from finename.quiz.model_table import ModelTable, model_key, read_model_table
+from finename.quiz.page import write_quiz_page
+from finename.quiz.replies_file import Attempt, Heading, RepliesFile
+from finename.quiz.score_tables import write_tables
+from finename.quiz.tsv_reader import QuizFile
+from finename.quiz.turns import Turn
+
+PAGE = "quiz.html"
+
+
+class _Stored(NamedTuple):
+    path: Path
+    heading: Heading
+    attempts: dict[Turn, Attempt]
+
+
+def score_files(
+    files: Sequence[Path], model_table: Path | None, out: Path, progress: Progress
+) -> Comparison:
+    """`files` are replies. Any quizzes among them lend their photos, and must be those answered."""
+    models = read_model_table(model_table) if model_table else ModelTable({}, {}, [])
+    paths = {file.resolve(): file for file in files}.values()
+    stored = [_read(path) for path in paths if path.suffix.lower() != ".tsv"]
+    if not stored:
+        raise FinenameError("Give the files of replies that `quiz run` wrote, not just the quiz.")
+    given = [QuizFile(path) for path in paths if path.suffix.lower() == ".tsv"]
+    _check_quizzes(stored, given)
+    if not (sheets := _sheets(stored, progress)):
+        raise FinenameError("There is nothing to score yet: finish `quiz run`.")
+    if model_table:
+        _note_absent_models(models, sheets, model_table, progress)
+    comparison = compare(sheets, models)
+    write_tables(out, comparison)
+    write_quiz_page(out / PAGE, comparison, _quiz_files(stored, given, progress))
+    return comparison
+
+
+def _read(path: Path) -> _Stored:
+    with closing(RepliesFile(path)) as replies:
+        if (heading := replies.heading()) is None:
+            raise FinenameError(f"{path} holds no replies yet: finish `quiz run`.")
+        return _Stored(path, heading, replies.attempts())
+
+
+def _check_quizzes(stored: Sequence[_Stored], given: Sequence[QuizFile]) -> None:
+    first_of_name: dict[str, _Stored] = {}
+    for each in stored:
+        quiz = each.heading.quiz
+        if given and all(file.quiz.digest != quiz.digest for file in given):
+            names = " or ".join(str(file.path) for file in given)
+            raise FinenameError(f"{each.path} holds replies to another quiz than {names}.")
+        first = first_of_name.setdefault(quiz.name, each)
+        if first.heading.quiz.digest != quiz.digest:
+            raise FinenameError(
+                f"{each.path} holds replies to another quiz than {first.path} does, "
+                f"though both quizzes are called {quiz.name}."
+            )
+
+
+def _sheets(stored: Sequence[_Stored], progress: Progress) -> list[Sheet]:
+    """A model goes by its short name, or by its file where two on one quiz would share that."""
+    models = [short_name(each.heading.respondent.model) for each in stored]
+    uses = Counter(zip((each.heading.quiz.digest for each in stored), models, strict=True))
+    quizzes = {each.heading.quiz.digest: each.heading.quiz for each in reversed(stored)}
+    sheets = []
+    for (path, heading, attempts), model in zip(stored, models, strict=True):
+        name = model if uses[heading.quiz.digest, model] == 1 else f"{model} ({path})"
+        marked = list(mark_sheets(quizzes[heading.quiz.digest], name, heading.respondent, attempts))
+        if not marked:
+            progress.note(f"{path} holds no replies yet.")
+        sheets += marked
+    return sheets
+
+
+def _note_absent_models(
+    models: ModelTable, sheets: Sequence[Sheet], path: Path, progress: Progress
+) -> None:
+    scored = {model_key(sheet.model) for sheet in sheets}
+    if not scored & {*models.encoders, *models.general}:
+        progress.note(f"{path} gives no encoder or general score for any of these models.")
+    for model, encoder in models.encoders.items():
+        if model in scored and encoder not in scored:
+            progress.note(f"There are no replies from {encoder}, the encoder of {model}.")
+
+
+def _quiz_files(
+    stored: Sequence[_Stored], given: Sequence[QuizFile], progress: Progress
+) -> dict[str, QuizFile]:
+    """By digest, those that were given or are still where they were answered."""
+    found = {file.quiz.digest: file for file in given}
+    for path, heading, _ in stored:
+        if heading.quiz.digest not in found:
+            with suppress(FinenameError):
+                file = QuizFile(path.resolve().parent / heading.quiz_path)
+                found[file.quiz.digest] = file
+    for name in {
+        each.heading.quiz.name for each in stored if each.heading.quiz.digest not in found
+    }:
+        progress.note(f"The quiz {name} has moved or changed: give its TSV too, to see its photos.")
+    return found

@@ -1,0 +1,215 @@
+"""Reads a VLMEvalKit TSV, ours or another's, with one photo in memory at a time."""
+
+import base64
+import csv
+import hashlib
+import json
+import re
+import string
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from itertools import islice
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, TextIO
+
+from finename.photos.loader import PhotoError
+from finename.quiz.jpegs import plain_jpeg, whole_photo
+from finename.quiz.questions import Quiz, QuizQuestion
+from finename.quiz.tsv_writer import ALIAS_SEPARATOR, FORMAT
+from finename.tables.header import Header, find_header
+from finename.tables.text import TableError
+
+if TYPE_CHECKING:
+    import _csv
+
+_REQUIRED = ("index", "question", "A", "B", "answer", "image")
+_OPTIONAL = (
+    *string.ascii_uppercase[2:],
+    *("hint", "aliases", "file", "miner", "miner_revision", "finename_format"),
+)
+_HEADER_LINES = 20
+# The default of 131,072 is less than one photo. This still bounds an unclosed quotation mark.
+_CELL_CHARACTERS = 100_000_000
+_SPREADSHEET_CELL_CHARACTERS = 32_767
+# VLMEvalKit's conventions: a short image cell is another row's index, and rotation r of a question
+# has its index plus r million.
+_LONGEST_REFERENCE = 64
+_ROTATION_STEP = 1_000_000
+
+
+class _Row(NamedTuple):
+    number: int
+    offset: int
+    question: QuizQuestion
+    # The digest of its photo, or else the index of the row that has the photo.
+    image_digest: str | None
+    image_row: str
+
+
+class QuizFile:
+    """Checks every row on opening, and then fetches photos from the disk as they are asked for."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        csv.field_size_limit(max(csv.field_size_limit(), _CELL_CHARACTERS))
+        try:
+            with self._open() as file:
+                self._header = self._read_header(file)
+                self._rows, first = self._read_rows(file)
+        except UnicodeError as error:
+            raise TableError(path, None, "this is not UTF-8 text") from error
+        except OSError as error:
+            raise TableError(path, None, f"cannot read the file ({error.strerror})") from error
+        questions = [row.question for row in self._rows.values() if not self._is_rotation(row)]
+        self.quiz = Quiz(
+            path.stem, self._digest(questions), questions, first["miner"], first["miner_revision"]
+        )
+
+    def jpeg(self, question: QuizQuestion) -> bytes:
+        """The photo as models are sent it. Safe to call from many threads."""
+        row = self._row_with_image(self._rows[question.index])
+        with self._open() as file:
+            file.seek(row.offset)
+            cells = self._by_column(row.number, next(self._split(file), []))
+        data = self._image(row.number, cells["image"])
+        if hashlib.sha256(data).hexdigest() != row.image_digest:
+            raise TableError(self.path, None, "the file changed while it was in use")
+        with self._blaming(row.number):
+            return plain_jpeg(data)
+
+    @contextmanager
+    def _blaming(self, number: int) -> Iterator[None]:
+        try:
+            yield
+        except PhotoError as error:
+            raise TableError(self.path, number, f"the image is unusable: {error}") from error
+
+    def _open(self) -> TextIO:
+        with self.path.open("rb") as file:
+            return self.path.open(encoding=json.detect_encoding(file.read(4)))
+
+    def _read_header(self, file: TextIO) -> Header:
+        lines = list(islice(iter(file.readline, ""), _HEADER_LINES))
+        header = find_header(self.path, lines, _REQUIRED, _OPTIONAL, {})
+        if header is None:
+            nearest = find_header(self.path, lines, (), _REQUIRED, {})
+            missing = [name for name in _REQUIRED if not nearest or name not in nearest.positions]
+            raise TableError(self.path, None, f"found no column for {', '.join(missing)}")
+        file.seek(0)
+        for _ in range(header.number):
+            file.readline()
+        return header
+
+    def _read_rows(self, file: TextIO) -> tuple[dict[str, _Row], Mapping[str, str]]:
+        """Every row by its index, and the cells of the first."""
+        rows: dict[str, _Row] = {}
+        first = None
+        for number, offset, cells in self._records(file):
+            first = first or cells
+            self._check_format(number, cells["finename_format"])
+            question = self._question(number, cells)
+            if twin := rows.get(question.index):
+                cause = f"the index {question.index} is also that of row {twin.number}"
+                raise TableError(self.path, number, cause)
+            image, digest = cells["image"], None
+            if len(image) > _LONGEST_REFERENCE:
+                data = self._image(number, image)
+                with self._blaming(number):  # Now, before any call is paid for.
+                    whole_photo(data)
+                image, digest = "", hashlib.sha256(data).hexdigest()
+            rows[question.index] = _Row(number, offset, question, digest, _whole(image))
+        if first is None:
+            raise TableError(self.path, None, "there are no questions below the header")
+        return rows, first
+
+    def _records(self, file: TextIO) -> Iterator[tuple[int, int, dict[str, str]]]:
+        """Each row's first line, its offset in the file, and its cells."""
+        reader = self._split(file)
+        while True:
+            number, offset = self._header.number + reader.line_num + 1, file.tell()
+            try:
+                cells = [cell.strip() for cell in next(reader)]
+            except StopIteration:
+                return
+            except csv.Error as error:
+                raise TableError(self.path, number, "a quotation mark is not closed") from error
+            # Quizzes that were joined end to end repeat their header.
+            if any(cells) and cells != self._header.headings:
+                yield number, offset, self._by_column(number, cells)
+
+    def _split(self, file: TextIO) -> "_csv.Reader":
+        # By `readline`, since a file that is iterated over cannot tell its offset.
+        lines = iter(file.readline, "")
+        return csv.reader(lines, delimiter=self._header.delimiter, skipinitialspace=True)
+
+    def _by_column(self, number: int, cells: list[str]) -> dict[str, str]:
+        if any(cells[len(self._header.headings) :]):
+            raise TableError(self.path, number, "there are more cells than headings")
+        found = {name: cells[at] for name, at in self._header.positions.items() if at < len(cells)}
+        return {name: found.get(name, "").strip() for name in (*_REQUIRED, *_OPTIONAL)}
+
+    def _check_format(self, number: int, stated: str) -> None:
+        version = _whole(stated)
+        if version.isdecimal() and int(version) > FORMAT:
+            cause = f"this is format {version}, and finename reads up to {FORMAT}: upgrade finename"
+            raise TableError(self.path, number, cause)
+
+    def _question(self, number: int, cells: Mapping[str, str]) -> QuizQuestion:
+        for column in ("index", "question", "answer", "image"):
+            if not cells[column]:
+                raise TableError(self.path, number, f"the {column} is empty")
+        options = {letter: cells[letter] for letter in string.ascii_uppercase if cells[letter]}
+        if len(options) < 2:
+            raise TableError(self.path, number, "there are fewer than two options")
+        if (answer := cells["answer"].upper()) not in options:
+            cause = f'the answer "{cells["answer"][:40]}" is not one of {", ".join(options)}'
+            raise TableError(self.path, number, cause)
+        aliases = tuple(filter(None, cells["aliases"].split(ALIAS_SEPARATOR)))
+        index = _whole(cells["index"])
+        return QuizQuestion(
+            index, cells["question"], options, answer, cells["hint"], aliases, cells["file"]
+        )
+
+    def _image(self, number: int, cell: str) -> bytes:
+        try:
+            # pandas writes a list of one image with its brackets, and some encoders wrap lines.
+            return base64.b64decode("".join(cell.strip("[]'\"").split()), validate=True)
+        except ValueError as error:
+            cause = "the image is not base64, or is cut short"
+            if len(cell) == _SPREADSHEET_CELL_CHARACTERS:
+                cause = "a spreadsheet has cut the image short, so use the file as it was before"
+            elif cell.startswith("["):
+                cause = "there are several images, and a question must have one"
+            raise TableError(self.path, number, cause) from error
+
+    def _row_with_image(self, row: _Row) -> _Row:
+        source = row if row.image_digest else self._rows.get(row.image_row)
+        if source is None or not source.image_digest:
+            cause = f'the image "{row.image_row}" is not the index of a row that has a photo'
+            raise TableError(self.path, row.number, cause)
+        return source
+
+    def _is_rotation(self, row: _Row) -> bool:
+        """Whether a circular quiz repeats another question here. `run` makes its own rotations."""
+        index = row.question.index
+        if not index.isdecimal() or int(index) < _ROTATION_STEP:
+            return False
+        original = self._rows.get(str(int(index) % _ROTATION_STEP))
+        return original is not None and self._essence(original) == self._essence(row)
+
+    def _essence(self, row: _Row) -> object:
+        image = self._row_with_image(row).image_digest
+        return row.question.text, sorted(row.question.options.values()), image
+
+    def _digest(self, questions: list[QuizQuestion]) -> str:
+        """Stored replies hold this, so any change to it needs a new format of replies."""
+        parts = []
+        for each in sorted(questions, key=lambda question: question.index):
+            image = self._row_with_image(self._rows[each.index]).image_digest
+            parts.append([each.index, each.text, each.hint, each.options, each.answer, image])
+        return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
+
+
+def _whole(cell: str) -> str:
+    """pandas writes the whole numbers of a column that has a gap as 1.0."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", cell)

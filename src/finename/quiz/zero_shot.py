@@ -1,0 +1,53 @@
+"""An encoder's view of photos and names. Mining and answering share it, and so agree exactly."""
+
+import hashlib
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+
+from finename.arrays import Floats
+from finename.labelling.embedding import Embedder
+from finename.models.engine import Engine
+from finename.models.texts import embed_sentences
+from finename.photos.loader import photo_from_bytes
+from finename.progress import Progress
+from finename.threads import in_threads
+
+# Names with one vector must tie, whatever the order in which their products were summed.
+_DECIMALS = 10
+
+
+class ZeroShot:
+    """Compares photos with `names`, which are sorted so that every tie falls the same way."""
+
+    def __init__(self, model: str, names: Iterable[str], device: str, progress: Progress) -> None:
+        # A score should be the model's own, with no approximation of ours in it.
+        engine = Engine(progress, device=device, exact=True)
+        self.checkpoint = engine.checkpoint(model)
+        self.names = sorted(set(names))
+        sentences = [f"a photo of a {name}." for name in self.names]
+        texts = embed_sentences(engine.text_encoder(self.checkpoint), sentences, progress)
+        self._texts = texts.astype(np.float64)
+        self._encoder = engine.encoder(self.checkpoint)
+        self._embedder = Embedder([self._encoder])
+        self.batch_size = self._encoder.batch_size
+
+    def cosines(self, jpegs: Sequence[bytes]) -> Floats:
+        """(photos, names). Only photos that were never seen before reach the model."""
+        keys = [vector_key(jpeg) for jpeg in jpegs]
+        unseen = {
+            key: jpeg for key, jpeg in zip(keys, jpegs, strict=True) if not self._embedder.has(key)
+        }
+        prepared = in_threads(self._prepare, unseen.values(), ahead=len(unseen))
+        self._embedder.embed(0, dict(zip(unseen, prepared, strict=True)))
+        return np.round(self._embedder.vectors(keys) @ self._texts.T, _DECIMALS)
+
+    def close(self) -> None:
+        self._embedder.close()
+
+    def _prepare(self, jpeg: bytes) -> object:
+        return self._encoder.prepare(photo_from_bytes(jpeg, ".jpg").pixels())
+
+
+def vector_key(jpeg: bytes) -> str:
+    return f"{hashlib.sha256(jpeg).hexdigest()}/file"
