@@ -12,6 +12,10 @@ def merged(spellings: Mapping[str, str]) -> list[str]:
     return _note("Merged labels that differ only in letter case", pairs)
 
 
+def disagreed(labels: Sequence[str]) -> list[str]:
+    return _note("Took the commonest hierarchy of each label that has several", labels)
+
+
 def _note(event: str, examples: Sequence[str]) -> list[str]:
     more = f" and {len(examples) - 1:,} more" if len(examples) > 1 else ""
     return [f"{event}: {examples[0]}{more}."] if examples else []

@@ -34,7 +34,7 @@ class _FileIndex:
         self._roots = [
             _plain(r.as_posix()).rstrip("/") + "/" for r in (root.resolve(), root.absolute())
         ]
-        self._exact = {_plain(file): file for file in files}
+        self._exact = {self._key(self._roots[0], _plain(file)): file for file in files}
         # Windows and macOS ignore letter case, so a table from there may have it wrong.
         twins = Counter(path.casefold() for path in self._exact)
         self._caseless = {
@@ -44,13 +44,17 @@ class _FileIndex:
         }
 
     def find(self, start: str, path: str) -> str | None:
+        key = self._key(start, path)
+        return self._exact.get(key) or self._caseless.get(key.casefold())
+
+    def _key(self, start: str, path: str) -> str:
+        """The path from the root, or from the top of the disk for a file that lies outside it."""
         is_absolute = path.startswith("/") or path[1:3] == ":/"
         whole = posixpath.normpath(path if is_absolute else f"{start.rstrip('/')}/{path}")
         for root in self._roots:
             if whole.startswith(root):
-                relative = whole.removeprefix(root)
-                return self._exact.get(relative) or self._caseless.get(relative.casefold())
-        return None
+                return whole.removeprefix(root)
+        return whole
 
 
 def _plain(path: str) -> str:

@@ -4,7 +4,7 @@ from collections.abc import Collection
 from pathlib import Path
 
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
-from finename.datasets.labels import tidy, usual_spellings
+from finename.datasets.labels import are_names, tidy, usual_spellings
 from finename.datasets.notes import left_out, merged
 from finename.datasets.splits import STANDARD_SPLITS, split_name, splits_to_read
 from finename.errors import FinenameError
@@ -40,7 +40,7 @@ def read(root: Path, split: str | None) -> LabelledSet:
         *left_out("what cannot be read", unreadable),
         *merged(spellings),
     ]
-    return LabelledSet(root, "class folders", photos, notes=notes)
+    return LabelledSet(root, "class folders", photos, notes=notes, has_names=are_names(spellings))
 
 
 def _folders_to_read(root: Path, split: str | None) -> tuple[dict[str, str | None], list[str]]:
