@@ -19,3 +19,11 @@ def write(root):
         return root / paths[0]
 
     return write_files
+
+
+@pytest.fixture
+def voc():
+    """The XML of PASCAL VOC for some boxes."""
+    edges = "<xmin>{}</xmin><ymin>{}</ymin><xmax>{}</xmax><ymax>{}</ymax>"
+    one = f"<object><name>dog</name><bndbox>{edges}</bndbox></object>"
+    return lambda *boxes: f"<annotation>{''.join(one.format(*box) for box in boxes)}</annotation>"

@@ -37,3 +37,16 @@ def test_a_damaged_list_is_named(root, write):
     write("annotations/test.txt", text="Abyssinian_2 1")
     with pytest.raises(FinenameError, match=r"test\.txt is damaged"):
         read_labelled(root)
+
+
+def test_head_boxes_are_read_where_there_are_any(root, write, voc):
+    write("annotations/xmls/Abyssinian_1.xml", text=voc((333, 72, 425, 158)))
+    labelled = read_labelled(root)
+    assert [photo.box for photo in labelled.photos] == [(333, 72, 425, 158), None, None, None]
+    assert labelled.lineages == {"Abyssinian": ("cat",), "Basset Hound": ("dog",)}
+
+
+def test_a_damaged_box_is_named(root, write):
+    write("annotations/xmls/Abyssinian_1.xml", text="<annotation><object>")
+    with pytest.raises(FinenameError, match=r"Abyssinian_1\.xml is damaged"):
+        read_labelled(root)

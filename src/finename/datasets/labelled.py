@@ -52,7 +52,7 @@ class LabelledSet:
     aliases: Mapping[str, tuple[str, ...]] = field(default_factory=dict)
     """The other names of each label that has any."""
     notes: Sequence[str] = ()
-    """Sentences for the user, on what was left out or merged."""
+    """Sentences for the user, such as on what was left out or merged."""
     stand_in_splits: Mapping[str, str] = field(default_factory=dict)
     """The split that serves for one that the set lacks, as ImageNet's "val" does for "test"."""
     lineages: Mapping[str, tuple[str, ...]] = field(default_factory=dict)

@@ -29,12 +29,18 @@ def read_lineages(
         levels = (
             _levels(cells[0]) if is_one_column else [tidy(c) for c in cells if c not in MISSING]
         )
-        if levels and levels[-1].casefold() == label.casefold():
-            levels.pop()
-        if levels:
-            votes[label][tuple(spellings.setdefault(x.casefold(), x) for x in levels)] += count
+        if lineage := above(label, (spellings.setdefault(x.casefold(), x) for x in levels)):
+            votes[label][lineage] += count
     lineages = {label: votes[label].most_common(1)[0][0] for label in sorted(votes)}
     return lineages, [label for label in lineages if len(votes[label]) > 1]
+
+
+def above(label: str, levels: Iterable[str]) -> tuple[str, ...]:
+    """The levels of a hierarchy, less any at its end that only repeat the label."""
+    kept = list(levels)
+    while kept and kept[-1].casefold() == label.casefold():
+        kept.pop()
+    return tuple(kept)
 
 
 def _lineage_headings(headings: Collection[str]) -> list[str]:

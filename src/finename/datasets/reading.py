@@ -4,7 +4,23 @@ from pathlib import Path
 from typing import Protocol
 
 from finename.datasets.labelled import LabelledSet
-from finename.datasets.layouts import class_folders, flowers, food, imagenet, pets
+from finename.datasets.layouts import (
+    aircraft,
+    bioscan,
+    birds,
+    cars,
+    class_folders,
+    dogs,
+    flowers,
+    food,
+    fungi,
+    ham,
+    imagenet,
+    inaturalist,
+    leaves,
+    pets,
+    products,
+)
 from finename.datasets.truth_table import read_truth_table
 from finename.errors import FinenameError
 
@@ -17,7 +33,10 @@ class Layout(Protocol):
     def read(self, root: Path, split: str | None) -> LabelledSet: ...
 
 
-_LAYOUTS: tuple[Layout, ...] = (flowers, pets, food, imagenet)
+_LAYOUTS: tuple[Layout, ...] = (
+    *(aircraft, bioscan, birds, cars, dogs, flowers, food, fungi, ham),
+    *(imagenet, inaturalist, leaves, pets, products),
+)
 
 
 def read_labelled(photos: Path, truth: Path | None = None, split: str | None = None) -> LabelledSet:

@@ -1,6 +1,7 @@
 """Food-101: class folders, with a JSON file for each split."""
 
 import json
+from dataclasses import replace
 from pathlib import Path
 
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
@@ -9,6 +10,10 @@ from finename.datasets.splits import splits_to_read
 from finename.tables.text import read_lines
 
 _SPLITS = ("train", "test")
+_ANNOTATORS = (
+    "People reviewed the test photos. The training photos were left uncleaned, and some have wrong "
+    "labels (the dataset's description)."
+)
 
 
 def recognises(root: Path) -> bool:
@@ -23,7 +28,7 @@ def read(root: Path, split: str | None) -> LabelledSet:
             for dish, stems in json.loads("".join(read_lines(path))).items():
                 label = dish.replace("_", " ")
                 photos += [LabelledPhoto(f"images/{stem}.jpg", label, name) for stem in stems]
-    return on_disk(root, "Food-101", photos)
+    return replace(on_disk(root, "Food-101", photos), annotators=_ANNOTATORS)
 
 
 def _list_of(root: Path, split: str) -> Path:

@@ -4,9 +4,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
-from finename.datasets.layouts.annotations import on_disk, parsing
+from finename.datasets.layouts.annotations import listed_in, on_disk
+from finename.datasets.layouts.voc import read_box
 from finename.datasets.splits import splits_to_read
-from finename.tables.text import read_lines
 
 _SPLITS = ("trainval", "test")
 _STAND_INS = {"train": "trainval"}
@@ -20,18 +20,18 @@ def recognises(root: Path) -> bool:
 def read(root: Path, split: str | None) -> LabelledSet:
     photos: list[LabelledPhoto] = []
     for name in splits_to_read(root, split, _SPLITS, _STAND_INS):
-        path = _list_of(root, name)
-        with parsing(path):
-            photos += [_photo(line, name) for line in read_lines(path) if line.strip()]
-    return replace(on_disk(root, "Oxford Pets", photos), stand_in_splits=_STAND_INS)
+        with listed_in(_list_of(root, name), 4) as lines:  # As "basset_hound_10 4 2 3".
+            photos += [_photo(root, stem, name, _SPECIES[kind]) for stem, _, kind, _ in lines]
+    lineages = {photo.label: (photo.columns["species"],) for photo in photos}
+    labelled = on_disk(root, "Oxford Pets", photos, lineages=lineages)
+    return replace(labelled, stand_in_splits=_STAND_INS)
 
 
 def _list_of(root: Path, split: str) -> Path:
     return root / "annotations" / f"{split}.txt"
 
 
-def _photo(line: str, split: str) -> LabelledPhoto:
-    """Read a line such as "basset_hound_10 4 2 3"."""
-    stem, _class, species, _breed = line.split()
+def _photo(root: Path, stem: str, split: str, species: str) -> LabelledPhoto:
     label = stem[: stem.rindex("_")].replace("_", " ").title()
-    return LabelledPhoto(f"images/{stem}.jpg", label, split, {"species": _SPECIES[species]})
+    head = read_box(root / "annotations" / "xmls" / f"{stem}.xml")
+    return LabelledPhoto(f"images/{stem}.jpg", label, split, {"species": species}, box=head)

@@ -1,0 +1,77 @@
+"""BIOSCAN-1M and BIOSCAN-5M: insects, with one large table, as their own loader lays them out."""
+
+import posixpath
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from finename.datasets.labelled import LabelledPhoto, LabelledSet
+from finename.datasets.layouts import taxa
+from finename.datasets.layouts.annotations import on_disk
+from finename.datasets.layouts.metadata import read_rows
+from finename.datasets.lineages import RANKS
+from finename.datasets.splits import split_name
+
+_PACKAGES = ("cropped_256", "original_256", "cropped", "original_full")
+_COLUMNS = ("country", "province_state")
+
+
+@dataclass(frozen=True)
+class _Edition:
+    name: str
+    table: str
+    # The headings of its columns.
+    label: str
+    split: str
+    specimen: str
+    path_parts: tuple[str, ...]
+    path: Callable[[Mapping[str, str]], str]
+    annotators: str | None = None
+
+
+_EDITIONS = (
+    _Edition(
+        "BIOSCAN-5M",
+        "metadata/csv/BIOSCAN_5M_Insect_Dataset_metadata.csv",
+        label="species",
+        split="split",
+        specimen="processid",
+        path_parts=("chunk",),
+        path=lambda row: posixpath.join(row["split"], row["chunk"], f"{row['processid']}.jpg"),
+    ),
+    # Few of its insects have a species, so its usual task is the families of flies.
+    _Edition(
+        "BIOSCAN-1M",
+        "BIOSCAN_Insect_Dataset_metadata.tsv",
+        label="family",
+        split="large_diptera_family",
+        specimen="sampleid",
+        path_parts=("chunk_number", "image_file"),
+        path=lambda row: f"part{row['chunk_number']}/{row['image_file']}",
+        annotators="An expert classified each record (the BIOSCAN-1M paper, 2023).",
+    ),
+)
+# The bulk of each edition, which is not labelled to the rank of its task.
+_UNLABELLED = ("pretrain", "no_split")
+
+
+def recognises(root: Path) -> bool:
+    return any((root / edition.table).is_file() for edition in _EDITIONS)
+
+
+def read(root: Path, split: str | None) -> LabelledSet:
+    edition = next(each for each in _EDITIONS if (root / each.table).is_file())
+    package = next((name for name in _PACKAGES if (root / "images" / name).is_dir()), _PACKAGES[0])
+    ranks = RANKS[: RANKS.index(edition.label)] if edition.label in RANKS else RANKS
+    present = [edition.label, edition.split, *edition.path_parts]
+    photos, lineages = [], {}
+    for row in read_rows(root / edition.table, [edition.specimen], present, [*ranks, *_COLUMNS]):
+        label, name = row[edition.label], split_name(row[edition.split])
+        if taxa.is_known(label) and name not in _UNLABELLED:
+            file = f"images/{package}/{edition.path(row)}"
+            columns = {column: row[column] for column in _COLUMNS}
+            photos.append(LabelledPhoto(file, label, name, columns, group=row[edition.specimen]))
+            if label not in lineages:
+                lineages[label] = taxa.lineage(label, row)
+    labelled = on_disk(root, edition.name, photos, lineages=lineages)
+    return replace(labelled, annotators=edition.annotators)
