@@ -9,6 +9,7 @@ from finename.labelling.label_table import write_labels
 from finename.labelling.placement import Placement
 from finename.labelling.results import Label, Result
 from finename.labelling.settings import Method, Prompt, Rule, settings_among
+from finename.paths import typed_path
 from finename.photos.folder import open_folder
 from finename.progress import Progress
 
@@ -47,7 +48,7 @@ def discover(
     by `finename discover --help`. Raises `FinenameError` for anything that the user can put right.
     """
     asked = settings_among(locals())
-    run = _path(out)
+    run = typed_path(out)
     with plain_errors(run):
         folder = open_folder(os.fspath(photos))
         return Discovery(
@@ -74,17 +75,13 @@ def predict(
 
     progress = progress or Progress()
     with plain_errors(Path(output or run)):
-        classifier = predicting.load_classifier(_path(run))
+        classifier = predicting.load_classifier(typed_path(run))
         folder = open_folder(os.fspath(photos))
         if output is not None:
-            predicting.check_output(_path(output))
+            predicting.check_output(typed_path(output))
         labels = predicting.predict(
             classifier, folder, Placement(device, ray), progress, encoder=encoder, exact=exact
         )
         if output is not None:
-            write_labels(_path(output), labels)
+            write_labels(typed_path(output), labels)
     return labels
-
-
-def _path(path: PathLike) -> Path:
-    return Path(os.path.expanduser(path))

@@ -1,10 +1,10 @@
-from os.path import expanduser
 from pathlib import Path
 from typing import Annotated, Literal
 
 from typer import Option
 
 from finename.cli.options import Device, Photos, Ray
+from finename.paths import typed_path
 
 
 def discover(
@@ -87,7 +87,7 @@ def discover(
 
     with plain_errors(out):
         asked, progress = settings_among(arguments), TerminalProgress()
-        run = Path(expanduser(out))
+        run = typed_path(out)
         job = Discovery(open_folder(photos), run, asked, progress, refit, device, concurrency, ray)
         if dry_run:
             from finename.labelling.planning import plan

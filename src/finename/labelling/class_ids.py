@@ -6,12 +6,12 @@ from dataclasses import replace
 from itertools import count
 
 from finename.naming.candidate import PLAIN
-from finename.run.classes import PhotoClass
+from finename.run.classes import FIRST_REVIEWERS_ID, PhotoClass
 
 
 class ClassIds:
     def __init__(self, every_class_so_far: Iterable[PhotoClass] = ()) -> None:
-        classes = list(every_class_so_far)
+        classes = [each for each in every_class_so_far if each.id < FIRST_REVIEWERS_ID]
         self._by_name = {(each.name, _domain(each)): each.id for each in classes}
         self._names = {each.name for each in classes}
         self._next = count(max((each.id for each in classes), default=0) + 1)

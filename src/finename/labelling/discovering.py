@@ -49,6 +49,8 @@ class Discovery:
             settings, before = self.settings(run), run.fits.labels()
             records, thumbnails = self._update(run, files, settings)
             result = _result(run, records, before, settings)
+            if run.answers.last_action():
+                result = self._with_answers(run, result)
             Views(run, self.folder, records, result, settings).write(thumbnails, self.progress)
         return result
 
@@ -64,6 +66,16 @@ class Discovery:
     @property
     def _placement(self) -> Placement:
         return Placement(self.device, self.ray)
+
+    def _with_answers(self, run: Run, result: Result) -> Result:
+        from finename.labelling import teaching
+        from finename.labelling.opened import OpenRun
+
+        opened = OpenRun(run, self.folder, self.progress, self.device)
+        with closing(opened.photos):
+            if teaching.is_behind(opened):
+                teaching.learn_from_answers(opened)
+            return teaching.result_of(opened, result.changes)
 
     def _update(
         self, run: Run, files: Sequence[FoundFile], settings: Settings

@@ -4,10 +4,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from finename.arrays import Floats, Ints
-from finename.methods.verdicts import Verdicts
+from finename.methods.verdicts import Model, Verdicts
 from finename.naming.parsing import Naming
 from finename.run.classes import PhotoClass
-from finename.run.classifier import Model
 
 
 @dataclass(frozen=True)

@@ -1,9 +1,10 @@
 """From a classifier's verdicts to labels with a status."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
 
+from finename.arrays import Mask
 from finename.methods.verdicts import Verdicts
 from finename.run.classes import PhotoClass
 from finename.run.fits import StoredLabel
@@ -16,7 +17,13 @@ _LEAST_RUNNER_UP = 0.005
 _SERIOUS_RUNNER_UP = 0.1
 
 
-def judge(verdicts: Verdicts, classes: Sequence[PhotoClass]) -> Iterator[StoredLabel]:
+def judge(
+    verdicts: Verdicts,
+    classes: Sequence[PhotoClass] | Mapping[int, PhotoClass],
+    reviewed: Mask | None = None,
+) -> Iterator[StoredLabel]:
+    """Whoever `reviewed` a photo has accepted the name of its class for it."""
+
     @cache
     def shared_name(*places: int) -> str:
         levels = zip(*(_safe_path(classes[place]) for place in places), strict=False)
@@ -37,6 +44,8 @@ def judge(verdicts: Verdicts, classes: Sequence[PhotoClass]) -> Iterator[StoredL
             )
             if safe_name == own.name:
                 safe_name = own.lineage[-1] if own.lineage else ""
+        elif reviewed is not None and reviewed[row] and not own.is_unnamed:
+            safe_name = own.name
         elif own.name_confidence is not None and own.name_confidence < LEAST_NAME_CONFIDENCE:
             status = "unsure"
         least = _LEAST_RUNNER_UP if status == "ok" else 0

@@ -2,9 +2,8 @@
 
 from finename.arrays import Ints
 from finename.labelling.collection import Photos
-from finename.methods.verdicts import Verdicts
+from finename.methods.verdicts import Model, Verdicts
 from finename.progress import Progress
-from finename.run.classifier import Model
 
 _CHUNK = 4096
 

@@ -14,12 +14,11 @@ from finename.labelling.judging import judge
 from finename.labelling.passes import label_in_chunks
 from finename.labelling.placement import Placement
 from finename.labelling.results import Label, label_files
-from finename.models.encoder import Encoder
-from finename.models.engine import Engine
+from finename.labelling.spaces import encoders_of
 from finename.photos.folder import Folder
 from finename.photos.formats import PHOTO_EXTENSIONS
 from finename.progress import Progress
-from finename.run.classifier import Classifier, FeatureSpace
+from finename.run.classifier import Classifier, classifier_of
 from finename.run.folder import CLASSIFIER, Run, is_run
 
 
@@ -27,9 +26,7 @@ def load_classifier(source: Path) -> Classifier:
     """From a run folder, or from a classifier file that was copied out of one."""
     if is_run(source):
         with closing(Run(source, only_to_read=True)) as run:
-            if (stored := run.fits.classifier()) is None:
-                raise FinenameError(f"The run in {source} has no classifier yet: finish discover.")
-        return Classifier.from_bytes(stored, source)
+            return classifier_of(run)
     file = source / CLASSIFIER if source.is_dir() else source
     if not file.is_file():
         raise FinenameError(f"{source} is neither a run folder nor a classifier file.")
@@ -61,12 +58,7 @@ def predict(
     placement.check()
     files = find_files(folder)
     engine = placement.photo_engine(placement.engine(progress, exact=exact), progress)
-    first, *others = classifier.spaces
-    encoders = [
-        _encoder(engine, first, encoder),
-        *(_encoder(engine, each, None) for each in others),
-    ]
-    with closing(Embedder(encoders)) as embedder:
+    with closing(Embedder(encoders_of(classifier.spaces, engine, encoder))) as embedder:
         with placement.reader(embedder, exact=exact) as read:
             known = take_in(folder, files, {}, read, lambda batch: None, progress)
         records = [known[file.path] for file in files]
@@ -80,15 +72,3 @@ def predict(
         {each.id: each for each in classifier.classes},
         has_checklist=any(each.source == "checklist" for each in classifier.classes),
     )
-
-
-def _encoder(engine: Engine, space: FeatureSpace, moved_to: str | None) -> Encoder:
-    model = moved_to or space.model
-    if Path(model).is_absolute() and not Path(model).is_dir():
-        raise FinenameError(f"The encoder is no longer in {model}: say where it is with --encoder.")
-    checkpoint = engine.checkpoint(model, space.revision)
-    if checkpoint.revision != space.revision:
-        raise FinenameError(
-            f"{model} does not hold the weights that this classifier was made with."
-        )
-    return engine.encoder(checkpoint)

@@ -15,6 +15,7 @@ from finename.labelling.fit import Earlier
 from finename.labelling.judging import judge
 from finename.labelling.settings import Settings
 from finename.labelling.sources import Sources
+from finename.labelling.spaces import spaces_of
 from finename.methods.partition import FREE
 from finename.models.engine import Engine
 from finename.naming.lexicon import Lexicon
@@ -37,9 +38,7 @@ def refit(
     inputs: str,
     keep_classes: bool,
 ) -> None:
-    spaces = [
-        FeatureSpace(e.checkpoint.model, e.checkpoint.revision, e.recipe) for e in embedder.encoders
-    ]
+    spaces = spaces_of(embedder.encoders)
     checkpoint = embedder.encoders[0].checkpoint
     lexicon = Lexicon(checkpoint, cache(lambda: engine.text_encoder(checkpoint)), progress)
     namer, former = sources.namer(photos, lexicon), run.fits.classes()

@@ -31,6 +31,9 @@ class Label:
     runners_up: tuple[tuple[str, float], ...] = ()
     note: str = ""
     """Why the file failed, or that it is truncated, or that its name is not on the checklist."""
+    machine_label: str | None = None
+    """The same as `label`, unless a person has corrected that."""
+    reviewed_by: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -87,10 +90,11 @@ def label_files(
             safe_name=stored.safe_name,
             runners_up=tuple((classes[other].name, share) for other, share in stored.runners_up),
             note="; ".join(notes),
+            machine_label=own.name,
         )
 
     return list(map(label, records))
 
 
 def is_off_list(each: PhotoClass) -> bool:
-    return each.source not in ("checklist", "plain")
+    return each.source not in ("checklist", "plain", "reviewer")

@@ -4,12 +4,12 @@ import hashlib
 import json
 from collections.abc import Mapping
 from dataclasses import asdict, dataclass, fields, replace
-from os.path import expanduser
 from pathlib import Path
 from typing import Any, Literal, Self
 
 from finename.errors import FinenameError
 from finename.models import defaults
+from finename.paths import typed_path
 
 Method = Literal["default", "findr"]
 Prompt = Literal["bare", "category", "expert"]
@@ -64,7 +64,7 @@ class Settings:
             given = dict.fromkeys(_SOURCES) | given
         for name in ("replies", "names"):
             if given.get(name) is not None:
-                given[name] = str(Path(expanduser(given[name])).resolve())
+                given[name] = str(typed_path(given[name]).resolve())
         for name in ("encoder",) if given.get("lmm_url") else ("encoder", "lmm"):
             if given.get(name):
                 given[name] = _absolute_if_folder(str(given[name]))
@@ -110,7 +110,7 @@ def settings_among(arguments: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _absolute_if_folder(model: str) -> str:
-    folder = Path(expanduser(model))
+    folder = typed_path(model)
     return str(folder.resolve()) if folder.is_dir() else model
 
 

@@ -79,8 +79,13 @@ class Views:
             temporary.write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
 
     def _write_classifier(self, path: Path) -> None:
+        stored = self.run.fits.classifier() or b""
+        if self.run.answers.last_correction():
+            from finename.run.classifier import classifier_of  # Slow to import.
+
+            stored = classifier_of(self.run).to_bytes()
         with replacing(path) as temporary:
-            temporary.write_bytes(self.run.fits.classifier() or b"")
+            temporary.write_bytes(stored)
 
     def _write_recording(self, path: Path) -> None:
         root, namings = self.folder.local_path, self.run.fits.namings()

@@ -66,6 +66,11 @@ class ExpertsClassifier:
         rows = blocks(len(photos), len(self.texts))
         return Verdicts.joined([self._judge(photos[block], None, wary=True) for block in rows])
 
+    def scores(self, photos: Floats) -> Floats:
+        own = slice(len(self.means))
+        logits = photos[:, : self.texts.shape[1]] @ self.texts[own].T + self.priors[own]
+        return self._scores(photos, logits, None)[0]
+
     def review(self, photos: Floats, classes: Ints, *, forced: bool) -> Verdicts:
         """Judge photos that the fit put in `classes`, each against the class's other photos.
 

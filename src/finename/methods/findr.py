@@ -53,11 +53,14 @@ class CoupledClassifier:
     weights: Floats
 
     def label(self, photos: Floats) -> Verdicts:
-        logits = photos @ self.weights.T
+        logits = self.scores(photos)
         confidence = softmax(logits, axis=1).max(axis=1)
         return Verdicts.ranked(
             logits, logits.argmax(axis=1), confidence, np.zeros(len(photos), bool)
         )
+
+    def scores(self, photos: Floats) -> Floats:
+        return photos @ self.weights.T
 
     def arrays(self) -> dict[str, Floats]:
         return {"weights": self.weights}

@@ -60,14 +60,21 @@ class PlainGate:
     def class_count(self) -> int:
         return int(self.classes.max()) + 1
 
-    def judge(self, photos: Floats) -> tuple[Mask, Verdicts]:
-        """Which photos are plain, and the verdicts of those."""
+    def leads(self, photos: Floats) -> Floats:
+        """(photos, plain classes): the logits by which each fits better than any kind does."""
         worded = photos[:, : self.texts.shape[1]]
         logits = worded @ self.texts.T
         scores = np.column_stack(
             [logits[:, self.classes == each].max(axis=1) for each in range(self.class_count)]
         )
-        lead = scores.max(axis=1) - (worded @ self.rival_texts.T + self.rival_priors).max(axis=1)
+        rivals = worded @ self.rival_texts.T + self.rival_priors
+        leads: Floats = scores - rivals.max(axis=1, keepdims=True)
+        return leads
+
+    def judge(self, photos: Floats) -> tuple[Mask, Verdicts]:
+        """Which photos are plain, and the verdicts of those."""
+        scores = self.leads(photos)
+        lead = scores.max(axis=1)
         is_plain = lead > 0
         scores, second = scores[is_plain], np.sort(scores[is_plain], axis=1)[:, -2]
         confidence = expit(np.minimum(lead[is_plain], scores.max(axis=1) - second))
@@ -106,6 +113,13 @@ class GatedClassifier:
         if self.kinds is None or is_plain.all():
             return self.combined(is_plain, plain, None)
         return self.combined(is_plain, plain, self.kinds.label(photos[~is_plain]))
+
+    def scores(self, photos: Floats) -> Floats:
+        leads = self.gate.leads(photos)
+        if self.kinds is None:
+            return leads
+        kinds = self.kinds.scores(photos)
+        return np.hstack([leads, kinds - kinds.max(axis=1, keepdims=True)])
 
     def combined(self, is_plain: Mask, plain: Verdicts, kinds: Verdicts | None) -> Verdicts:
         shape = (len(is_plain), 1 + RUNNERS_UP)

@@ -1,14 +1,15 @@
 """What any classifier says of some photos."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Self
+from typing import Any, ClassVar, Protocol, Self
 
 import numpy as np
 
 from finename.arrays import Floats, Ints, Mask
 
 RUNNERS_UP = 3
+_LEAST_SCORE = -1e4
 
 
 @dataclass(frozen=True)
@@ -21,16 +22,24 @@ class Verdicts:
     unknown: Mask
 
     @classmethod
-    def ranked(cls, scores: Floats, chosen: Ints, confidence: Floats, unknown: Mask) -> Self:
+    def ranked(
+        cls,
+        scores: Floats,
+        chosen: Ints,
+        confidence: Floats,
+        unknown: Mask,
+        runners_up: int = RUNNERS_UP,
+    ) -> Self:
         """The runners-up share what `confidence` leaves, by the softmax of `scores`."""
-        others = np.pad(scores, ((0, 0), (0, RUNNERS_UP)), constant_values=-np.inf)
+        others = np.pad(scores, ((0, 0), (0, runners_up)), constant_values=-np.inf)
         others[np.arange(len(others)), chosen] = -np.inf
-        best = np.argpartition(-others, RUNNERS_UP - 1, axis=1)[:, :RUNNERS_UP]
+        best = np.argpartition(-others, runners_up - 1, axis=1)[:, :runners_up]
         best = np.take_along_axis(best, (-np.take_along_axis(others, best, 1)).argsort(1), 1)
         top = np.take_along_axis(others, best, 1)
         exists = np.isfinite(top)
         # A runner-up that is far behind takes none of the doubt: it may be of no class here at all.
         reference = scores[np.arange(len(scores)), chosen][:, np.newaxis]
+        reference = np.maximum(reference, _LEAST_SCORE)
         weights = np.exp(np.minimum(top - reference, 30) / 4)
         shares = weights / np.maximum(weights.sum(axis=1, keepdims=True), 0.1)
         rest = np.minimum(shares * (1 - confidence)[:, np.newaxis], confidence[:, np.newaxis])
@@ -44,9 +53,40 @@ class Verdicts:
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
-    def __getitem__(self, which: Ints) -> "Verdicts":
+    def renumbered(self, numbers: Ints) -> "Verdicts":
+        """With class c as `numbers[c]`."""
+        return self.with_classes(np.append(numbers, -1)[self.classes])
+
+    def with_classes(self, classes: Ints) -> "Verdicts":
+        """Where two places of a row now hold one class, it gets the confidence of both."""
+        classes, confidence = classes.astype(np.int32), self.confidence.copy()
+        in_order = np.sort(classes, axis=1)
+        repeats = (in_order[:, 1:] == in_order[:, :-1]) & (in_order[:, 1:] >= 0)
+        rows = np.flatnonzero(repeats.any(axis=1))
+        same = classes[rows, :, np.newaxis] == classes[rows, np.newaxis]
+        is_later = np.tril(same, -1).any(axis=2)
+        totals = np.minimum((same * confidence[rows, np.newaxis]).sum(axis=2), 1) * ~is_later
+        order = np.argsort(is_later - totals, axis=1, kind="stable")
+        classes[rows] = np.take_along_axis(np.where(is_later, -1, classes[rows]), order, axis=1)
+        confidence[rows] = np.take_along_axis(totals, order, axis=1)
+        return Verdicts(classes, confidence, self.unknown.copy())
+
+    def __getitem__(self, which: Ints | slice) -> "Verdicts":
         return Verdicts(self.classes[which], self.confidence[which], self.unknown[which])
 
     def __setitem__(self, which: Ints, other: "Verdicts") -> None:
         for field in fields(self):
             getattr(self, field.name)[which] = getattr(other, field.name)
+
+
+class Model(Protocol):
+    """A classifier of photos' vectors. Classes go by their place in its own order."""
+
+    kind: ClassVar[str]
+
+    def label(self, photos: Floats) -> Verdicts: ...
+
+    def scores(self, photos: Floats) -> Floats:
+        """(photos, classes): logits, which are -inf for a class that is out of the question."""
+
+    def arrays(self) -> Mapping[str, Any]: ...

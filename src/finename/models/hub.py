@@ -2,13 +2,13 @@
 
 import hashlib
 import json
-import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from finename.errors import FinenameError, first_clause
 from finename.models import defaults
+from finename.paths import typed_path
 
 _SETTINGS_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
 # Repositories often hold the same weights in several formats; one is enough.
@@ -37,7 +37,7 @@ class Checkpoint:
 
 def find(model: str, revision: str | None = None) -> Checkpoint | None:
     """The checkpoint, if it is a folder or has been downloaded."""
-    folder = Path(os.path.expanduser(model))
+    folder = typed_path(model)
     if folder.is_dir():
         _refuse_open_clip(str(folder), folder)
         if not _is_whole(folder):

@@ -3,12 +3,10 @@
 import io
 import json
 import logging
-import os
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
-from pathlib import Path
 from typing import Any
 
 from PIL import Image
@@ -19,10 +17,12 @@ from finename.models.lmm import (
     REASONING_TOKENS,
     CallFailed,
     LmmUnusable,
+    OutOfTokens,
     Question,
     Reply,
     without_reasoning,
 )
+from finename.paths import typed_path
 
 _HUB_ID = re.compile(r"\w[\w.-]*/\w[\w.-]*")
 _ADVICE = "for a model that a server such as Ollama runs, add --lmm-url"
@@ -40,7 +40,7 @@ class LocalLmm:
     def __init__(
         self, model: str, device: str = "cpu", fetch: Callable[[str], Checkpoint] = fetch
     ) -> None:
-        if not _HUB_ID.fullmatch(model) and not Path(os.path.expanduser(model)).is_dir():
+        if not _HUB_ID.fullmatch(model) and not typed_path(model).is_dir():
             raise LmmUnusable(
                 f"The model {model} is neither a folder nor a hub id (owner/name): {_ADVICE}."
             )
@@ -70,9 +70,7 @@ class LocalLmm:
                 self._extra_tokens = REASONING_TOKENS
                 reply = self._generate(question)
         if reply.truncated and not reply.text:
-            raise CallFailed(
-                f"The model {self._model} gave no answer: it spent all its tokens on reasoning."
-            )
+            raise OutOfTokens(self._model, reply)
         return reply
 
     @cached_property
@@ -81,7 +79,7 @@ class LocalLmm:
             return self._fetch(self._model)
         except FinenameError as error:
             # OpenRouter's and vLLM's names for models look like hub ids.
-            if Path(os.path.expanduser(self._model)).is_dir():
+            if typed_path(self._model).is_dir():
                 raise
             raise LmmUnusable(f"{str(error).removesuffix('.')}: {_ADVICE}.") from error
 

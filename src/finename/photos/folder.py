@@ -1,10 +1,10 @@
 """A folder of photos, wherever it is."""
 
-import os
 import re
 from pathlib import Path
 from typing import Protocol
 
+from finename.paths import typed_path
 from finename.photos.loader import Photo, open_photo
 from finename.photos.remote_folder import RemoteFolder
 from finename.photos.scan import FoundFile, scan
@@ -43,4 +43,4 @@ class LocalFolder:
 def open_folder(location: str | Path) -> Folder:
     if isinstance(location, str) and _URL.match(location):
         return RemoteFolder(location)
-    return LocalFolder(Path(os.path.expanduser(location)))
+    return LocalFolder(typed_path(location))

@@ -3,7 +3,9 @@
 from dataclasses import dataclass
 from typing import Any
 
-UNNAMED = "unnamed"
+UNNAMED, REVIEWER = "unnamed", "reviewer"
+# Fits give out the ids below this one, and people those from it on.
+FIRST_REVIEWERS_ID = 100_001
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -21,7 +23,7 @@ class PhotoClass:
     safe_name: str = ""
     """The narrowest of the name and its lineage that is very likely right, if any is."""
     source: str = "lexicon"
-    """Where the name is from: lexicon, checklist, lmm, plain (no subject) or unnamed."""
+    """Where the name is from: lexicon, checklist, lmm, reviewer, plain (no subject), unnamed."""
 
     @property
     def is_unnamed(self) -> bool:

@@ -3,28 +3,27 @@
 import json
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
-from typing import Any, ClassVar, Protocol, Self
+from typing import Any, Self
 
 import numpy as np
 import safetensors.numpy
 from safetensors import SafetensorError
 
-from finename.arrays import Floats
 from finename.errors import FinenameError
 from finename.methods.findr import CoupledClassifier
 from finename.methods.plain import GatedClassifier
-from finename.methods.verdicts import Verdicts
+from finename.methods.teaching import Lesson, TaughtClassifier
+from finename.methods.verdicts import Model
+from finename.run.class_book import ClassBook
 from finename.run.classes import PhotoClass, class_from_json
+from finename.run.folder import Run
+from finename.run.refits import Refit
 
-FORMAT = 1
-
-
-class Model(Protocol):
-    kind: ClassVar[str]
-
-    def label(self, photos: Floats) -> Verdicts: ...
-
-    def arrays(self) -> Mapping[str, Any]: ...
+FORMAT = 2
+_READERS: dict[str, Callable[[Mapping[str, Any]], Model]] = {
+    "experts": GatedClassifier.from_arrays,
+    "findr": CoupledClassifier.from_arrays,
+}
 
 
 @dataclass(frozen=True)
@@ -43,10 +42,20 @@ class Classifier:
     classes: Sequence[PhotoClass]
     model: Model
 
+    def corrected(self, book: ClassBook, refit: Refit | None) -> "Classifier":
+        """A fit's classifier, with people's names and all that it has learnt from their answers."""
+        if refit is None:
+            return Classifier(self.spaces, [book[each.id] for each in self.classes], self.model)
+        classes = [book[class_id] for class_id in refit.class_ids.tolist()]
+        model = TaughtClassifier(self.model, Lesson.from_arrays(refit.lesson))
+        return Classifier(self.spaces, classes, model)
+
     def to_bytes(self) -> bytes:
+        first = self.model.first if isinstance(self.model, TaughtClassifier) else self.model
         manifest = {
             "format": FORMAT,
-            "kind": self.model.kind,
+            "kind": first.kind,
+            "taught": first is not self.model,
             "spaces": list(map(asdict, self.spaces)),
             "classes": list(map(asdict, self.classes)),
         }
@@ -65,14 +74,22 @@ class Classifier:
                     f"The classifier in {origin} has format {manifest['format']}, and this "
                     f"finename reads up to {FORMAT}: upgrade finename."
                 )
-            readers: dict[str, Callable[[Mapping[str, Any]], Model]] = {
-                "experts": GatedClassifier.from_arrays,
-                "findr": CoupledClassifier.from_arrays,
-            }
+            model = _READERS[manifest["kind"]](arrays)
+            if manifest.get("taught"):
+                model = TaughtClassifier(model, Lesson.from_arrays(arrays))
             return cls(
                 [FeatureSpace(**space) for space in manifest["spaces"]],
                 list(map(class_from_json, manifest["classes"])),
-                readers[manifest["kind"]](arrays),
+                model,
             )
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
             raise FinenameError(f"{origin} is not a finename classifier, or is damaged.") from error
+
+
+def classifier_of(run: Run) -> Classifier:
+    """As it stands."""
+    with run.unchanging():
+        stored, book, refit = run.fits.classifier(), run.class_book(), run.refits.latest()
+    if stored is None:
+        raise FinenameError(f"The run in {run.folder} has no classifier yet: finish discover.")
+    return Classifier.from_bytes(stored, run.folder).corrected(book, refit)

@@ -42,12 +42,16 @@ class Fits:
         ).fetchone()
         return None if row is None else FitRecord(json.loads(row[0]), *row[1:])
 
+    def latest_id(self) -> int:
+        """0 where there is none."""
+        return int(self._connection.execute("SELECT coalesce(max(id), 0) FROM fits").fetchone()[0])
+
     def classifier(self) -> bytes | None:
         row = self._connection.execute("SELECT classifier FROM fits ORDER BY id DESC").fetchone()
         return None if row is None else bytes(row[0])
 
     def classes(self) -> dict[int, PhotoClass]:
-        """Every class that any fit has had."""
+        """Every class that any fit has had, or any person has added."""
         rows = self._connection.execute("SELECT id, description FROM classes ORDER BY id")
         return {row[0]: class_from_json(json.loads(row[1])) for row in rows}
 

@@ -11,8 +11,11 @@ from finename.database import connect
 from finename.errors import FinenameError
 from finename.photos.scan import RUN_MARKER
 from finename.progress import Progress
+from finename.run.answers import Answers
+from finename.run.class_book import ClassBook
 from finename.run.files import Files
 from finename.run.fits import Fits
+from finename.run.refits import Refits
 from finename.run.replies import Replies
 from finename.run.schema import is_outdated, migrate, migrated_copy
 
@@ -69,6 +72,19 @@ class Run:
         self.files = Files(self._connection)
         self.fits = Fits(self._connection)
         self.replies = Replies(self._connection)
+        self.answers = Answers(self._connection)
+        self.refits = Refits(self._connection)
+
+    def class_book(self) -> ClassBook:
+        edits = self.answers.edits()  # First, so that no edit is of a class added since.
+        return ClassBook(self.fits.classes(), edits)
+
+    @contextmanager
+    def unchanging(self) -> Iterator[None]:
+        """For reads that must agree with each other. Writers wait, so keep it short."""
+        with self._connection:
+            self._connection.execute("BEGIN")
+            yield
 
     @property
     def photo_folder(self) -> str | None:

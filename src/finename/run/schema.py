@@ -62,6 +62,35 @@ MIGRATIONS = (
         runners_up TEXT NOT NULL
     )
     """,
+    """
+    CREATE TABLE actions (
+        id INTEGER PRIMARY KEY,
+        reviewer TEXT NOT NULL,
+        made_at TEXT NOT NULL,
+        drawn TEXT NOT NULL,
+        undoes INTEGER UNIQUE REFERENCES actions
+    );
+    CREATE TABLE answers (
+        action_id INTEGER NOT NULL REFERENCES actions,
+        digest TEXT NOT NULL REFERENCES photos (digest),
+        shares TEXT NOT NULL,
+        PRIMARY KEY (action_id, digest)
+    );
+    CREATE TABLE class_edits (
+        action_id INTEGER NOT NULL REFERENCES actions,
+        kind TEXT NOT NULL,
+        class_id INTEGER NOT NULL,
+        other_id INTEGER,
+        description TEXT
+    );
+    CREATE TABLE refits (
+        id INTEGER PRIMARY KEY,
+        fit_id INTEGER NOT NULL REFERENCES fits,
+        last_action INTEGER NOT NULL,
+        photos_fingerprint TEXT NOT NULL,
+        arrays BLOB NOT NULL
+    )
+    """,
 )
 
 

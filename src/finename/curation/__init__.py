@@ -1,0 +1,1 @@
+"""What people do to a run: answer, rename, merge, and choose what to look at next."""

@@ -1,0 +1,126 @@
+"""One person's corrections to a run. Each is stored before its method returns."""
+
+import getpass
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
+from functools import cache
+from typing import Literal
+
+from finename.errors import FinenameError
+from finename.naming.candidate import PLAIN
+from finename.naming.lexicon.entries import read_entries
+from finename.naming.lexicon.index import NameIndex
+from finename.run.answers import ClassEdit, Drawn
+from finename.run.class_book import ClassBook, class_key
+from finename.run.classes import REVIEWER, PhotoClass
+from finename.run.folder import Run
+
+NOT_A_SUBJECT = "not a subject"
+_LONGEST_NAME = 200
+
+
+class Curator:
+    """A method that corrects gives the number of its action, for `undo`."""
+
+    def __init__(self, run: Run, reviewer: str | None = None) -> None:
+        self._run = run
+        self.reviewer = tidy_name(getpass.getuser() if reviewer is None else reviewer)
+
+    def label(self, digests: Iterable[str], class_ids: Sequence[int], drawn: Drawn) -> int:
+        """Several classes mean "one of these", and none that the person cannot tell."""
+        book = self._run.class_book()
+        chosen = dict.fromkeys(_known(book, class_id).id for class_id in class_ids)
+        shares = {class_id: 1 / len(chosen) for class_id in chosen}
+        return self._run.answers.record(self.reviewer, drawn, dict.fromkeys(digests, shares))
+
+    def class_named(self, name: str) -> PhotoClass:
+        """The class of that name, which is added if the run has none."""
+        name = tidy_name(name)
+        if found := find_class(self._run.class_book(), name):
+            return found
+        source = PLAIN if class_key(name) == NOT_A_SUBJECT else REVIEWER
+        return self._run.answers.add_class(replace(_described(0, name, ()), source=source))
+
+    def rename(self, class_id: int, name: str, in_use: Collection[int]) -> int:
+        """`in_use` are the classes that have photos. Taking one's name would merge it unasked."""
+        book, name = self._run.class_book(), tidy_name(name)
+        own = _known(book, class_id)
+        for other in (book[each] for each in in_use):
+            if other.id != own.id and class_key(other.name) == class_key(name):
+                raise FinenameError(f'Class {other.id} is called "{other.name}": merge the two.')
+        described = _described(own.id, name, own.lineage)
+        if class_key(name) in map(class_key, _spellings(own)):
+            described = replace(
+                own, name=name, name_confidence=1.0, safe_name=name, source=REVIEWER
+            )
+        return self._edit(ClassEdit("describe", own.id, description=described))
+
+    def merge(self, class_ids: Sequence[int], into: int) -> int:
+        return self._edit(*(self._pair("merge", class_id, into) for class_id in class_ids))
+
+    def keep_apart(self, class_id: int, other_id: int) -> int:
+        return self._edit(self._pair("apart", class_id, other_id))
+
+    def undo(self, action: int) -> None:
+        self._run.answers.undo(self.reviewer, action)
+
+    def _pair(self, kind: Literal["merge", "apart"], class_id: int, other_id: int) -> ClassEdit:
+        book = self._run.class_book()
+        own, other = _known(book, class_id), _known(book, other_id)
+        if own.id == other.id:
+            raise FinenameError(f'Those are one class already, "{own.name}".')
+        return ClassEdit(kind, own.id, other.id)
+
+    def _edit(self, *edits: ClassEdit) -> int:
+        return self._run.answers.record(self.reviewer, "chosen", {}, edits)
+
+
+def find_class(book: ClassBook, name: str) -> PhotoClass | None:
+    """By its name, or else by an alias or scientific name that no other class has."""
+    key, classes = class_key(name), list(book.living.values())
+    if own := [each for each in classes if class_key(each.name) == key]:
+        return own[-1]
+    others = [each for each in classes if key in map(class_key, _spellings(each))]
+    return others[0] if len(others) == 1 else None
+
+
+def tidy_name(typed: str) -> str:
+    name = unicodedata.normalize("NFC", " ".join(typed.split()))
+    if not name or len(name) > _LONGEST_NAME:
+        raise FinenameError(f"A name must have from 1 to {_LONGEST_NAME} characters.")
+    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
+        raise FinenameError(f"The name {name!r} has a control character in it.")
+    return name
+
+
+def _known(book: ClassBook, class_id: int) -> PhotoClass:
+    if book.resolve(class_id) not in book.living:
+        raise FinenameError(f"The run has no class {class_id}.")
+    return book[class_id]
+
+
+def _spellings(each: PhotoClass) -> list[str]:
+    return list(filter(None, (each.name, each.scientific_name, *each.aliases)))
+
+
+def _described(class_id: int, name: str, near: tuple[str, ...]) -> PhotoClass:
+    """With what the lexicon knows of `name`, where it means one kind, or one in that domain."""
+    plain = PhotoClass(id=class_id, name=name, name_confidence=1.0, safe_name=name, source=REVIEWER)
+    kinds = [read_entries()[position] for position in _lexicon().find(name)]
+    kinds = [each for each in kinds if each.branch != PLAIN]
+    kinds = [each for each in kinds if each.lineage[:1] == near[:1]] or kinds
+    if len({each.lineage[:1] for each in kinds}) != 1:
+        return plain
+    kind = kinds[0]
+    aliases = tuple(
+        each for each in (kind.name, *kind.aliases) if class_key(each) != class_key(name)
+    )
+    return replace(
+        plain, scientific_name=kind.scientific_name, aliases=aliases, lineage=kind.lineage
+    )
+
+
+@cache
+def _lexicon() -> NameIndex:
+    return NameIndex(read_entries())

@@ -1,0 +1,131 @@
+"""What people have said of a run's photos and classes. Nothing here is ever changed or deleted."""
+
+import json
+import sqlite3
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, replace
+from datetime import UTC, datetime
+from typing import Literal, NamedTuple
+
+from finename.errors import FinenameError
+from finename.run.classes import FIRST_REVIEWERS_ID, PhotoClass, class_from_json
+
+# How a photo came before the person. Only a spot check's are a fair sample.
+Drawn = Literal["chosen", "queue", "spot check", "imported", "given"]
+# By class id, and summing to 1. Empty where the person could not tell.
+Shares = Mapping[int, float]
+
+_NOT_UNDONE = "actions.id NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)"
+
+
+class Answer(NamedTuple):
+    digest: str
+    shares: Shares
+    reviewer: str
+    drawn: Drawn
+    made_at: str
+    action: int
+
+
+class ClassEdit(NamedTuple):
+    """A class's new `description`, or that it is one with `other_id`, or is apart from it."""
+
+    kind: Literal["describe", "merge", "apart"]
+    class_id: int
+    other_id: int | None = None
+    description: PhotoClass | None = None
+
+
+class Answers:
+    """An action is one thing that a person did, and is stored and undone as a whole."""
+
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def record(
+        self,
+        reviewer: str,
+        drawn: Drawn,
+        labels: Mapping[str, Shares],
+        edits: Sequence[ClassEdit] = (),
+    ) -> int:
+        """Store an action durably, and give its number. `labels` are by the photo's digest."""
+        with self._connection as database:
+            action = self._add_action(reviewer, drawn, None)
+            database.executemany(
+                "INSERT INTO answers VALUES (?, ?, ?)",
+                ((action, digest, json.dumps([*said.items()])) for digest, said in labels.items()),
+            )
+            database.executemany(
+                "INSERT INTO class_edits VALUES (?, ?, ?, ?, ?)",
+                (
+                    (action, *edit[:3], edit.description and json.dumps(asdict(edit.description)))
+                    for edit in edits
+                ),
+            )
+        return action
+
+    def undo(self, reviewer: str, action: int) -> None:
+        """Withdraw one of the reviewer's own actions, and no other. Twice is the same as once."""
+        row = self._connection.execute(
+            "SELECT drawn FROM actions WHERE id = ? AND reviewer = ? AND undoes IS NULL",
+            (action, reviewer),
+        ).fetchone()
+        if row is None:
+            raise FinenameError(f"{reviewer} has no action {action} to undo.")
+        with self._connection:
+            self._add_action(reviewer, row[0], action)
+
+    def add_class(self, description: PhotoClass) -> PhotoClass:
+        """Give it an id from a range of its own, since a fit may be giving out others meanwhile."""
+        with self._connection as database:
+            database.execute("BEGIN IMMEDIATE")
+            highest = database.execute("SELECT coalesce(max(id), 0) FROM classes").fetchone()[0]
+            added = replace(description, id=max(highest + 1, FIRST_REVIEWERS_ID))
+            database.execute(
+                "INSERT INTO classes VALUES (?, ?)", (added.id, json.dumps(asdict(added)))
+            )
+        return added
+
+    def in_force(self) -> list[Answer]:
+        """Each reviewer's last word on each photo, the oldest first."""
+        rows = self._connection.execute(
+            "SELECT digest, shares, reviewer, drawn, made_at, max(actions.id) "
+            f"FROM answers JOIN actions ON action_id = actions.id WHERE {_NOT_UNDONE} "
+            "GROUP BY digest, reviewer ORDER BY 6, 1"
+        )
+        return [Answer(row[0], dict(json.loads(row[1])), *row[2:]) for row in rows.fetchall()]
+
+    def edits(self) -> list[ClassEdit]:
+        """Those in force, the oldest first."""
+        rows = self._connection.execute(
+            "SELECT kind, class_id, other_id, description FROM class_edits "
+            f"JOIN actions ON action_id = actions.id WHERE {_NOT_UNDONE} ORDER BY class_edits.rowid"
+        )
+        return [
+            ClassEdit(kind, own, other, described and class_from_json(json.loads(described)))
+            for kind, own, other, described in rows.fetchall()
+        ]
+
+    def last_action(self) -> int:
+        """0 where there is none. It grows with every action and every undo."""
+        return self._highest("1")
+
+    def last_correction(self) -> int:
+        """The same, of the actions that call for a refit.
+
+        A spot check's do not, as the refit would outdate the labels that it measures.
+        """
+        return self._highest("drawn NOT IN ('spot check', 'given')")
+
+    def _highest(self, condition: str) -> int:
+        query = f"SELECT coalesce(max(id), 0) FROM actions WHERE {condition}"
+        return int(self._connection.execute(query).fetchone()[0])
+
+    def _add_action(self, reviewer: str, drawn: Drawn, undoes: int | None) -> int:
+        made_at = datetime.now(UTC).isoformat(timespec="seconds")
+        added = self._connection.execute(
+            "INSERT OR IGNORE INTO actions VALUES (NULL, ?, ?, ?, ?)",
+            (reviewer, made_at, drawn, undoes),
+        )
+        return added.lastrowid or 0

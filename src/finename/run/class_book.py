@@ -1,0 +1,64 @@
+"""A run's classes as people have named and merged them."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+
+import numpy as np
+
+from finename.arrays import Ints
+from finename.run.answers import ClassEdit, Shares
+from finename.run.classes import REVIEWER, PhotoClass
+
+
+def class_key(name: str) -> str:
+    """Equal for names that differ only in case or spacing. "A+" and "A-" stay two."""
+    return unicodedata.normalize("NFC", " ".join(name.casefold().split()))
+
+
+class ClassBook:
+    """`described` holds every class that the run has had, and `edits` are applied in order."""
+
+    def __init__(self, described: Mapping[int, PhotoClass], edits: Iterable[ClassEdit]) -> None:
+        self.living = dict(described)
+        """Those that were not merged into another, by id. Some may have no photos."""
+        self._into: dict[int, int] = {}
+        apart = []
+        for edit in edits:
+            if edit.description and edit.class_id in self.living:
+                self.living[edit.class_id] = edit.description
+            elif edit.kind == "merge" and edit.other_id:
+                self._merge(edit.class_id, edit.other_id)
+            elif edit.other_id:
+                apart.append((edit.class_id, edit.other_id))
+        # A later fit may find a class by a name that a person has given already.
+        persons = {class_key(c.name): c.id for c in self.living.values() if c.source == REVIEWER}
+        for each in list(self.living.values()) if persons else ():
+            self._merge(each.id, persons.get(class_key(each.name), each.id))
+        self.apart = {frozenset(map(self.resolve, pair)) for pair in apart}
+        """The pairs that a person said are two."""
+
+    def __getitem__(self, class_id: int) -> PhotoClass:
+        return self.living[self.resolve(class_id)]
+
+    def resolve(self, class_id: int) -> int:
+        """The id that `class_id` has been merged into, or else itself."""
+        while class_id in self._into:
+            class_id = self._into[class_id]
+        return class_id
+
+    def resolve_all(self, class_ids: Ints) -> Ints:
+        distinct, places = np.unique(class_ids, return_inverse=True)
+        resolved: Ints = np.array(list(map(self.resolve, distinct.tolist())), dtype=int)[places]
+        return resolved
+
+    def resolve_shares(self, shares: Shares) -> dict[int, float]:
+        resolved: dict[int, float] = {}
+        for class_id, share in shares.items():
+            resolved[self.resolve(class_id)] = resolved.get(self.resolve(class_id), 0) + share
+        return resolved
+
+    def _merge(self, class_id: int, into: int) -> None:
+        class_id, into = self.resolve(class_id), self.resolve(into)
+        if class_id != into:
+            self._into[class_id] = into
+            del self.living[class_id]

@@ -1,0 +1,56 @@
+"""What was learnt from people's answers. It lies on top of a fit, and never alters that."""
+
+import sqlite3
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+import safetensors.numpy
+
+from finename.arrays import Ints
+from finename.methods.verdicts import Verdicts
+
+
+class Refit(NamedTuple):
+    fit_id: int
+    # The number of the last action that it knows.
+    last_action: int
+    photos_fingerprint: str
+    # The id of each of the lesson's classes.
+    class_ids: Ints
+    lesson: Mapping[str, Any]
+    # A row for each photo, with classes by id.
+    verdicts: Verdicts
+
+
+class Refits:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def latest_id(self) -> int | None:
+        """Of the refit on top of the latest fit, if that has any."""
+        row = self._connection.execute(
+            "SELECT max(id) FROM refits WHERE fit_id = (SELECT max(id) FROM fits)"
+        ).fetchone()
+        return row[0] and int(row[0])
+
+    def latest(self) -> Refit | None:
+        row = self._connection.execute(
+            "SELECT fit_id, last_action, photos_fingerprint, arrays FROM refits "
+            "WHERE fit_id = (SELECT max(id) FROM fits)"
+        ).fetchone()
+        if row is None:
+            return None
+        arrays = safetensors.numpy.load(row[3])
+        verdicts = Verdicts(*map(arrays.pop, ("classes", "confidence", "unknown")))
+        return Refit(row[0], row[1], row[2], arrays.pop("ids"), arrays, verdicts)
+
+    def publish(self, refit: Refit) -> None:
+        """As one short write, which keeps no answer waiting."""
+        arrays = {**refit.lesson, **vars(refit.verdicts), "ids": refit.class_ids}
+        stored = safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in arrays.items()})
+        with self._connection as database:
+            added = database.execute(
+                "INSERT INTO refits VALUES (NULL, ?, ?, ?, ?)", (*refit[:3], stored)
+            )
+            database.execute("DELETE FROM refits WHERE id < ?", (added.lastrowid,))
