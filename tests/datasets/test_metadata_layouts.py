@@ -42,7 +42,7 @@ def fungi(root, write):
     agaric = '"Amanita muscaria (L.) Lam., 1783",Amanita muscaria,Fungi,Amanitaceae,Amanita,park'
     train = [
         f"1.0,1-1.JPG,{agaric}",
-        f"2.0,2-1.JPG,{agaric}",
+        f"2.0,2-1.JPG,{agaric}".replace(" ", "\xa0"),
         "3,3-1.JPG,Mycena pura var. a,Mycena pura,Fungi,,Mycena,bog",
         "4,4-1.JPG,Diplocarpon F.A.Wolf,,Fungi,,,bog",
     ]
@@ -98,7 +98,7 @@ def test_bioscan_5m_has_species_and_chunks(root, write):
 def test_bioscan_1m_has_the_families_of_flies(root, write):
     lines = [
         "sampleid,order,family,genus,image_file,large_diptera_family,chunk_number",
-        "B-1,Diptera,Phoridae,Megaselia,B-1.jpg,validation,18",
+        "B-1,Diptera,Phoridae,Megaselia,B-1.jpg,validation,18.0",
         "B-2,Diptera,not_classified,not_classified,B-2.jpg,train,18",
         "B-3,Hymenoptera,Apidae,not_classified,B-3.jpg,no_split,18",
     ]

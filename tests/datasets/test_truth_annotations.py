@@ -36,7 +36,7 @@ def test_a_box_is_read_from_corners_or_from_a_size(read, headings, cells):
 
 
 @pytest.mark.parametrize(
-    "cells", ["0.1,0.2,0.8,0.9", "40,20,10,60", "1,2,,4", "1,2,inf,4", "a,b,c,d"]
+    "cells", ["0.1,0.2,0.8,0.9", "40,20,10,60", "1,2,,4", "1,2,inf,4", "a,b,c,d", '0,0,"1,400",9']
 )
 def test_a_bad_box_costs_only_that_box(read, cells):
     labelled = read("xmin,ymin,xmax,ymax", cells, ",,,NA")

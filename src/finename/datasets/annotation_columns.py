@@ -87,7 +87,7 @@ def _box_headings(headings: Mapping[str, str], forms: Sequence[Sequence[str]]) -
 def _part_headings(headings: Mapping[str, str]) -> dict[str, tuple[str, str]]:
     names = {match[1]: h for h in headings.values() if (match := _PART_X.fullmatch(h))}
     return {
-        name.replace("_", " "): (x, y)
+        name.replace("_", " ").lower(): (x, y)
         for name, x in names.items()
         if (y := headings.get(heading_key(name) + "y"))
     }

@@ -7,6 +7,7 @@ from finename.datasets.labels import tidy
 
 # How R, pandas, spreadsheets and people write a missing value. "None" may well be a class.
 MISSING = frozenset({"", "-", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"})
+_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d?,\d{3}")
 
 
 def entries(cell: str, separator: str = r"[;|\n]") -> tuple[str, ...]:
@@ -15,7 +16,9 @@ def entries(cell: str, separator: str = r"[;|\n]") -> tuple[str, ...]:
 
 
 def number(cell: str) -> float | None:
-    """A finite number, whose decimal mark may be a comma."""
+    """A finite number, whose decimal mark may be a comma. "1,400" could be two, and is none."""
+    if _THOUSANDS_OR_DECIMALS.fullmatch(cell):
+        return None
     try:
         value = float(cell.replace(",", "."))
     except ValueError:

@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
+from finename.datasets.labels import tidy
 from finename.datasets.layouts import taxa
 from finename.datasets.layouts.annotations import on_disk
-from finename.datasets.layouts.metadata import read_rows
+from finename.datasets.layouts.metadata import read_rows, whole_number
 from finename.datasets.lineages import RANKS
 from finename.datasets.splits import split_name
 
@@ -47,7 +48,7 @@ _EDITIONS = (
         split="large_diptera_family",
         specimen="sampleid",
         path_parts=("chunk_number", "image_file"),
-        path=lambda row: f"part{row['chunk_number']}/{row['image_file']}",
+        path=lambda row: f"part{whole_number(row['chunk_number'])}/{row['image_file']}",
         annotators="An expert classified each record (the BIOSCAN-1M paper, 2023).",
     ),
 )
@@ -66,7 +67,7 @@ def read(root: Path, split: str | None) -> LabelledSet:
     present = [edition.label, edition.split, *edition.path_parts]
     photos, lineages = [], {}
     for row in read_rows(root / edition.table, [edition.specimen], present, [*ranks, *_COLUMNS]):
-        label, name = row[edition.label], split_name(row[edition.split])
+        label, name = tidy(row[edition.label]), split_name(row[edition.split])
         if taxa.is_known(label) and name not in _UNLABELLED:
             file = f"images/{package}/{edition.path(row)}"
             columns = {column: row[column] for column in _COLUMNS}

@@ -6,9 +6,10 @@ from pathlib import Path
 
 from finename.datasets.groups import apart_from
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
+from finename.datasets.labels import tidy
 from finename.datasets.layouts import taxa
 from finename.datasets.layouts.annotations import on_disk
-from finename.datasets.layouts.metadata import photo_finder, read_rows
+from finename.datasets.layouts.metadata import photo_finder, read_rows, whole_number
 from finename.datasets.lineages import RANKS
 
 _EDITIONS = ("DF20", "DF20M")
@@ -29,15 +30,17 @@ def read(root: Path, split: str | None) -> LabelledSet:
         name: list(read_rows(table, ["image_path", _CLASS], ["gbifID"], optional))
         for name, table in _tables(root).items()
     }
-    classes = {row[_CLASS]: row for listed in rows.values() for row in listed}
-    labels = taxa.distinct_labels({name: (row["species"], name) for name, row in classes.items()})
+    classes = {tidy(row[_CLASS]): row for listed in rows.values() for row in listed}
+    labels = taxa.distinct_labels(
+        {name: (tidy(row["species"]), name) for name, row in classes.items()}
+    )
     find = photo_finder(root)
 
     def photo(row: Mapping[str, str], split: str) -> LabelledPhoto:
         columns = {column.lower(): row[column] for column in _COLUMNS}
-        observation = row["gbifID"].removesuffix(".0") or None  # As pandas may write an integer.
+        observation = whole_number(row["gbifID"]) or None
         return LabelledPhoto(
-            find(row["image_path"]), labels[row[_CLASS]], split, columns, group=observation
+            find(row["image_path"]), labels[tidy(row[_CLASS])], split, columns, group=observation
         )
 
     train, test = ([photo(row, name) for row in rows.get(name, ())] for name in _TABLES)

@@ -5,6 +5,7 @@ import posixpath
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from pathlib import Path
 
+from finename.datasets.cells import number
 from finename.datasets.layouts.annotations import parsing
 from finename.photos.scan import scan
 from finename.tables.reader import read_table
@@ -27,6 +28,11 @@ def read_rows(
             for row in csv.DictReader(file, delimiter="\t" if path.suffix == ".tsv" else ","):
                 cells = {column: row[column].strip() for column in required}
                 yield {column: row.get(column, "").strip() for column in optional} | cells
+
+
+def whole_number(cell: str) -> str:
+    """Without the ".0" that pandas adds in a column that has gaps."""
+    return cell if (value := number(cell)) is None else f"{value:.0f}"
 
 
 def photo_finder(root: Path) -> Callable[[str], str]:

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Mapping
 
 from finename.datasets.cells import MISSING
+from finename.datasets.labels import tidy
 from finename.datasets.lineages import RANKS, above
 
 _UNRANKED = MISSING | {"not_classified"}
@@ -11,7 +12,7 @@ _UNRANKED = MISSING | {"not_classified"}
 
 def lineage(label: str, taxon: Mapping[str, object]) -> tuple[str, ...]:
     """The whole path, since a genus of plants may have the same name as one of birds."""
-    names = (str(taxon.get(rank) or "") for rank in RANKS)
+    names = (tidy(str(taxon.get(rank) or "")) for rank in RANKS)
     return above(label, (name for name in names if name not in _UNRANKED))
 
 
