@@ -5,52 +5,11 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 
 from finename.naming.spelling import name_key
+from finename.quiz import choice_patterns as patterns
 
-_MARKUP = re.compile(r"[*`$#\"\u201c\u201d{}⟦⟧]|\\(?:boxed|text\w*)|</\w+>")
+_MARKUP = re.compile(r"[*`$#\"\u201c\u201d{}⟦⟧\r]|\\(?:boxed|text\w*)|</\w+>|\b_+|(?<!_)_++\b")
 _WORD = re.compile(r"[^\W_]+")
-
-# The patterns below read a reply in which each option's name has become its letter in brackets.
-_NAME = r"⟦([A-Z])⟧"
-_KIND = r"(?i: (?:cat|kitten|dog|puppy|bird|flower|plant|tree|car|breed|species))?"
-# A letter or a name counts only where its phrase ends: not in "A Bengal", nor in "Rose mallow".
-_END = (
-    r"(?=[ \t]*(?:$|\n|[^\w\s?'\u2019⟦-]|- )| (?i:because|since|as|with|which|in|on|based|due"
-    r"|given|\w+ing|is (?:the )?(?:correct|right|best|answer))\b)"
-)
-_LETTER = r"(?i:(?:option|choice|letter) )?[(\[']?\b([A-Z])\b[)\]']?"
-_PICK = (
-    rf"(?:(?i:(?:an?|the) )?{_NAME}{_KIND}(?: ?\({_LETTER})?"
-    rf"|{_LETTER}(?:[ .,:(\u2013\u2014-]+(?i:(?:an?|the) )?{_NAME}{_KIND})?){_END}"
-)
-_SURELY = (
-    r"(?i:(?:(?:clear|certain|definite|like|probab|obvious|actual)ly|most|therefore|thus),? )*"
-)
-_BE = (
-    r"(?: is|['\u2019]s| (?:would|must|should|(?:appears|seems) to) be| looks like| shows| depicts)"
-)
-
-_BARE_LETTER = re.compile(r"(?i)(?:(?:answer|option)\W+(?:is\W+)?)?\W*([a-z])[^\w?]*")
-_STATED = [
-    re.compile(rf"(?i:\b(?:answer|option|choice)(?:{_BE}\b ?:?| ?[:=>]))\s*{_SURELY}{_PICK}"),
-    re.compile(
-        rf"(?i:\bI(?: would| will|['\u2019]d|['\u2019]ll)? (?:choose|pick|select|go with) ){_PICK}"
-    ),
-    re.compile(rf"{_PICK} is (?:the )?(?:correct|right|best|answer)\b"),
-]
-_OPENING = re.compile(rf"(?m)^[ \t>-]*{_SURELY}{_PICK}")
-_LISTED = re.compile(rf"\b([A-Z])[.):] ?{_NAME}")
-_IDENTIFIED = re.compile(
-    rf"(?i:\b(?:it|th(?:is|at)(?: \w+)?|the \w+){_BE} ){_SURELY}"
-    rf"(?i:an? (?:photo|image|picture) of )?{_PICK}"
-)
-_DOUBT_BEFORE = re.compile(
-    r"(?i)(?:\b(?:not|never|cannot|if|whether|unless|wrong|incorrect|unlikely)\b|n['\u2019]t\b)"
-    r"(?:(?! but )[^.!?\n,;])*$"
-)
-_DOUBT_AFTER = re.compile(
-    rf"[ ,(]*(?i:(?:(?:or|and)\b|[/&,]) ?(?:maybe |perhaps |possibly )?)(?:{_PICK}|[A-Z]\b(?! \w))"
-    rf"|[ .,:(-]*(?:{_NAME}[ ,:(-]*)?(?i:(?:is )?(?:wrong|incorrect)\b|is not\b|no[.,\n])"
-)
+_CLAUSE_CHARACTERS = 200
 
 
 def exact_choice(reply: str, options: Mapping[str, str]) -> str | None:
@@ -71,12 +30,13 @@ def lenient_choice(
     text = _MARKUP.sub("", reply).strip()
     if truncated:  # Its last word may be half of one, as "B" is of "Bengal", so it is spoilt.
         text += "zz"
+    text = patterns.SMALL_LETTER.sub(lambda found: found[0].upper(), text)
     text = _with_names_marked(text, options)
-    if bare := _BARE_LETTER.fullmatch(text):
+    if bare := patterns.BARE_LETTER.fullmatch(text):
         return bare[1].upper() if bare[1].upper() in options else None
 
     last_word = re.split(r"(?i)\bfinal (?=answer)", text)[-1]
-    picks = {pick for pattern in _STATED for pick in _picks(pattern, last_word)}
+    picks = {pick for pattern in patterns.STATED for pick in _picks(pattern, last_word)}
     if not picks:
         first_line = text.partition("\n")[0].strip(" .()")
         picks = {first_line} if first_line in options else set(_unstated_picks(text, truncated))
@@ -84,19 +44,22 @@ def lenient_choice(
 
 
 def _unstated_picks(text: str, truncated: bool) -> Iterator[str]:
-    openings = list(_picks(_OPENING, text))
-    yield from openings
+    for line in text.splitlines():
+        if openings := list(_picks(patterns.OPENING, line)):
+            yield from openings
+            # A line that lists the options opens with the first, and has not chosen it.
+            yield from (letter for listed in patterns.LISTED.findall(line) for letter in listed)
     if not truncated:  # Reasoning that was cut off may have been about to turn.
-        yield from _picks(_IDENTIFIED, text)
-    if openings:  # A reply that lists the options opens with the first, and has not chosen it.
-        yield from (letter for listed in _LISTED.findall(text) for letter in listed)
+        yield from _picks(patterns.IDENTIFIED, text)
 
 
 def _picks(pattern: re.Pattern[str], text: str) -> Iterator[str]:
     """The letters that `pattern` finds, where no words around them take it back."""
     for found in pattern.finditer(text):
-        clause = text[max(0, found.start() - 200) : found.start()]
-        if not (_DOUBT_BEFORE.search(clause) or _DOUBT_AFTER.match(text, found.end())):
+        before = text[max(0, found.start() - _CLAUSE_CHARACTERS) : found.start()]
+        if not (
+            patterns.DOUBT_BEFORE.search(before) or patterns.DOUBT_AFTER.match(text, found.end())
+        ):
             yield from filter(None, found.groups())
 
 
