@@ -29,6 +29,11 @@ class TorchEncoder:
         self._parts: dict[str, Any] = {}
         self._loading = threading.Lock()
 
+    @property
+    def model(self) -> Any:  # noqa: ANN401
+        """For work that needs more of the model than its vectors."""
+        return self._part("AutoModel")
+
     def prepare(self, image: Image.Image) -> Any:  # noqa: ANN401
         return self._part("AutoImageProcessor")(images=[image], return_tensors="pt")
 
