@@ -9,23 +9,11 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import synthetic, table
-from benchmarks.fitting import lexicon
-from finename.arrays import Floats
-from finename.labelling.class_ids import ClassIds
-from finename.labelling.default.fitting import DefaultMethod
 from finename.labelling.default.sampling import SAMPLE_PHOTOS
 from finename.labelling.judging import judge
 from finename.metrics.matching import matched
-from finename.naming.list_namers import LexiconNamer
-from finename.naming.vocabulary import Vocabulary
-from finename.progress import Progress
 
 _RUNS = [(32_000, None), (32_000, SAMPLE_PHOTOS), (100_000, SAMPLE_PHOTOS), (10**6, SAMPLE_PHOTOS)]
-
-
-class _SyntheticNamer(LexiconNamer):
-    def offer(self, photos: Floats) -> Vocabulary:
-        return synthetic.vocabulary()
 
 
 def main() -> None:
@@ -40,9 +28,8 @@ def main() -> None:
 
 
 def measure(photos: synthetic.StoredPhotos, sample: int | None) -> list[object]:
-    started, quiet = time.perf_counter(), Progress()
-    namer = _SyntheticNamer(lexicon(), None, quiet)
-    fit = DefaultMethod(namer, lexicon(), ClassIds(), quiet, sample_photos=sample).fit(photos)
+    started = time.perf_counter()
+    fit = synthetic.fit(photos, sample)
     used = {label.class_id for label in judge(fit.verdicts, fit.classes)}
     seconds = time.perf_counter() - started
     gigabytes = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss * 1024 / 1e9

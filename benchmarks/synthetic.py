@@ -13,7 +13,13 @@ import numpy as np
 from benchmarks.fitting import lexicon
 from benchmarks.photo_sets import embedder, load
 from finename.arrays import Floats, Ints, Mask, unit
+from finename.labelling.class_ids import ClassIds
+from finename.labelling.default.fitting import DefaultMethod
+from finename.labelling.default.sampling import SAMPLE_PHOTOS
+from finename.labelling.fit import Fit
+from finename.naming.list_namers import LexiconNamer
 from finename.naming.vocabulary import Vocabulary
+from finename.progress import Progress
 
 CLASSES = 1000
 
@@ -47,7 +53,7 @@ def write_photos(file: Path, count: int) -> StoredPhotos:
     real = embedder("default", False).vectors([record.content for record in dogs.records])
     breed_of = np.unique(dogs.truth, return_inverse=True)[1]
     means = np.stack([real[rows].mean(axis=0) for rows in dogs.classes])
-    departures, centre, split = real - means[breed_of], real.mean(axis=0), _text_width()
+    departures, centre, split = real - means[breed_of], real.mean(axis=0), text_width()
     random, classes = np.random.default_rng(1), true_classes(count)
     members = np.stack(dogs.classes)
     with file.open("wb") as stream:
@@ -66,7 +72,17 @@ def write_photos(file: Path, count: int) -> StoredPhotos:
     return StoredPhotos(file, count, real.shape[1])
 
 
-def vocabulary() -> Vocabulary:
+def fit(photos: StoredPhotos, sample: int | None = SAMPLE_PHOTOS) -> Fit:
+    namer = _SyntheticNamer(lexicon(), None, Progress())
+    return DefaultMethod(namer, lexicon(), ClassIds(), Progress(), sample_photos=sample).fit(photos)
+
+
+class _SyntheticNamer(LexiconNamer):
+    def offer(self, photos: Floats) -> Vocabulary:
+        return _vocabulary()
+
+
+def _vocabulary() -> Vocabulary:
     """The whole lexicon, and a shuffled copy of its dogs for each copy of the breeds."""
     kinds = lexicon().kinds_at_hand
     dogs = kinds[np.flatnonzero([each.branch == "dogs" for each in kinds.candidates])]
@@ -82,9 +98,9 @@ def vocabulary() -> Vocabulary:
 def _shuffle(copy: int, width: int) -> Ints:
     if not copy:
         return np.arange(width)
-    random, split = np.random.default_rng(copy), _text_width()
+    random, split = np.random.default_rng(copy), text_width()
     return np.concatenate([random.permutation(split), split + random.permutation(width - split)])
 
 
-def _text_width() -> int:
+def text_width() -> int:
     return int(lexicon().plain.vectors.shape[1])
