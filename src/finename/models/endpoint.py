@@ -14,7 +14,7 @@ from pydantic import ValidationError
 from finename.models.endpoint_access import Access
 from finename.models.endpoint_faults import Fault, diagnose
 from finename.models.endpoint_format import Completion, Quirk, request_body
-from finename.models.lmm import CallFailed, LmmUnusable, Question, Reply
+from finename.models.lmm import CallFailed, LmmUnusable, OutOfTokens, Question, Reply
 
 _CONNECT_SECONDS = 10.0
 
@@ -79,18 +79,19 @@ class Endpoint:
                     raise
 
         last = completions[-1]
-        if not last.text:
+        if not last.text and not last.truncated:
             cause = f"its reply was empty (finish reason: {access.redact(str(last.finish_reason))})"
-            if last.truncated:
-                cause = "it spent all its tokens on reasoning"
             raise CallFailed(f"The model {self._model} gave no answer: {cause}.")
         usages = [completion.usage for completion in completions if completion.usage]
-        return Reply(
+        reply = Reply(
             text=access.redact_reply(last.text),
             truncated=last.truncated,
             prompt_tokens=_total(usage.prompt_tokens for usage in usages),
             completion_tokens=_total(usage.completion_tokens for usage in usages),
         )
+        if not last.text:
+            raise OutOfTokens(self._model, reply)
+        return reply
 
     def _complete(self, question: Question, quirks: frozenset[Quirk]) -> Completion:
         """Send `question` until it brings a completion, adapting to refusals on the way."""

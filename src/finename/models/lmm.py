@@ -45,6 +45,14 @@ class CallFailed(FinenameError):  # noqa: N818 (it is also yielded, as an outcom
         self.is_passing = is_passing
 
 
+class OutOfTokens(CallFailed):
+    """The model was still reasoning at its limit. `reply` has no text, and says what was spent."""
+
+    def __init__(self, model: str, reply: Reply) -> None:
+        super().__init__(f"The model {model} gave no answer: it spent all its tokens on reasoning.")
+        self.reply = reply
+
+
 class LmmUnusable(FinenameError):  # noqa: N818
     """No further call can succeed until the user puts something right."""
 
