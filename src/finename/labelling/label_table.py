@@ -14,8 +14,8 @@ def write_labels(path: Path, labels: Iterable[Label]) -> None:
     def cell(label: Label, column: str) -> object:
         if column == "runners_up":
             return "; ".join(f"{name} ({share:.2f})" for name, share in label.runners_up)
-        if column == "reviewed_by":
-            return "; ".join(label.reviewed_by)
+        if column in ("reviewed_by", "decisive_frames"):
+            return "; ".join(getattr(label, column))
         return getattr(label, column)
 
     rows = ([cell(label, column) for column in _COLUMNS] for label in labels)

@@ -10,6 +10,7 @@ import numpy as np
 
 from finename.errors import FinenameError
 from finename.labelling.consensus import consensus
+from finename.labelling.context.grounds import Grounds, grounds_by_digest, with_grounds
 from finename.labelling.judging import judge
 from finename.labelling.moving import is_same_collection
 from finename.labelling.results import Label, label_files
@@ -38,6 +39,8 @@ class OpenRun:
                 raise FinenameError(f"The run in {run.folder} has no labels yet: finish discover.")
             stored, labels, files = run.fits.classifier(), run.fits.labels(), run.files.present()
             refit = run.refits.latest()
+            self.influences = run.weighings.influences()
+            """By digest: what sequences and context did to the fit's labels."""
         self.settings = Settings(**latest.settings)
         self.first_classifier = Classifier.from_bytes(stored or b"", run.folder)
         """The fit's own, which knows of no answer."""
@@ -85,6 +88,23 @@ class OpenRun:
             parts.append(Verdicts.ranked(scores.T, chosen[rows], confidence, unknown, depth - 1))
         return Verdicts.joined(parts).renumbered(ids)
 
+    def grounds(self, standing: Standing) -> dict[str, Grounds]:
+        """By digest, for the photos whose label rests on more than their own pixels.
+
+        Each has `sentences` to show. A change that an answer has since overruled is left out.
+        """
+        book, influences = standing.classes, {}
+        weighed = book.resolve_all(self.first_verdicts.classes[:, 0])
+        for digest, each in self.influences.items():
+            if (row := self.photos.row_of.get(digest)) is not None:
+                holds = (
+                    standing.class_ids[row] == weighed[row] != book.resolve(each.changed_from or 0)
+                )
+                influences[digest] = (
+                    each if holds else each._replace(changed_from=None, changed_by="")
+                )
+        return grounds_by_digest(influences, self.photos.files, lambda id_: book[id_].name)
+
     def labels(self, standing: Standing) -> list[Label]:
         """The rows of `labels.csv`."""
         photos, book = self.photos, standing.classes
@@ -102,7 +122,7 @@ class OpenRun:
                     machine_label=book[int(standing.machine.classes[row, 0])].name,
                     reviewed_by=standing.reviewed[row].reviewers,
                 )
-        return labels
+        return with_grounds(labels, photos.files, self.grounds(standing))
 
 
 @contextmanager

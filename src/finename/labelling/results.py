@@ -34,6 +34,14 @@ class Label:
     machine_label: str | None = None
     """The same as `label`, unless a person has corrected that."""
     reviewed_by: tuple[str, ...] = ()
+    changed_from: str | None = None
+    """The label that it would have had, were it not for its burst or its context."""
+    changed_by: str = ""
+    """The burst, or the facts that changed it."""
+    burst: int | None = None
+    """The same number for the photos that share one label as a burst."""
+    decisive_frames: tuple[str, ...] = ()
+    """The files that decided a burst's label, or the times that decided a video's."""
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -25,11 +25,28 @@ class FileRecord(NamedTuple):
     latitude: float | None = None
     longitude: float | None = None
     camera: str | None = None
+    # Of a video, in milliseconds: its sampled frames, separated by spaces, and the one that stands
+    # for it wherever one picture is needed.
+    frames: str | None = None
+    frame: int | None = None
 
     @property
     def content(self) -> str:
         """Stands for the upright pixels, and so is the key of their vectors."""
-        return f"{self.digest}/{self.orientation}"
+        return self._content_at(self.frame)
+
+    @property
+    def frame_times(self) -> list[int]:
+        return list(map(int, self.frames.split())) if self.frames else []
+
+    @property
+    def contents(self) -> list[str]:
+        """That of a photo, or those of all the sampled frames of a video."""
+        return list(map(self._content_at, self.frame_times)) if self.frames else [self.content]
+
+    def _content_at(self, frame: int | None) -> str:
+        whole = f"{self.digest}/{self.orientation}"
+        return whole if frame is None else f"{whole}/at {frame}"
 
     def describes(self, file: FoundFile) -> bool:
         """Whether `file` is unchanged, so that it need not be read again."""
@@ -48,7 +65,8 @@ def one_per_photo(records: Iterable[FileRecord]) -> list[FileRecord]:
 
 def fingerprint(photos: Iterable[FileRecord]) -> str:
     """Equal for the same photos in the same order, whatever their files are called."""
-    return hashlib.sha256(" ".join(photo.content for photo in photos).encode()).hexdigest()
+    wholes = (f"{photo.digest}/{photo.orientation}" for photo in photos)
+    return hashlib.sha256(" ".join(wholes).encode()).hexdigest()
 
 
 class Files:

@@ -18,6 +18,8 @@ from finename.run.fits import Fits
 from finename.run.refits import Refits
 from finename.run.replies import Replies
 from finename.run.schema import is_outdated, migrate, migrated_copy
+from finename.run.spot_checks import SpotChecks
+from finename.run.weighings import Weighings
 
 LABELS = "labels.csv"
 CLASSES = "classes.csv"
@@ -74,6 +76,8 @@ class Run:
         self.replies = Replies(self._connection)
         self.answers = Answers(self._connection)
         self.refits = Refits(self._connection)
+        self.spot_checks = SpotChecks(self._connection)
+        self.weighings = Weighings(self._connection)
 
     def class_book(self) -> ClassBook:
         edits = self.answers.edits()  # First, so that no edit is of a class added since.

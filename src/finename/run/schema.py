@@ -91,6 +91,32 @@ MIGRATIONS = (
         arrays BLOB NOT NULL
     )
     """,
+    """
+    ALTER TABLE files ADD COLUMN frames TEXT;
+    ALTER TABLE files ADD COLUMN frame INTEGER;
+    CREATE TABLE weighings (fit_id INTEGER PRIMARY KEY REFERENCES fits, inputs TEXT NOT NULL);
+    CREATE TABLE influences (
+        digest TEXT PRIMARY KEY REFERENCES photos (digest),
+        fit_id INTEGER NOT NULL REFERENCES fits,
+        by_looks TEXT NOT NULL,
+        changed_from INTEGER,
+        changed_by TEXT NOT NULL,
+        burst INTEGER,
+        decisive TEXT NOT NULL
+    )
+    """,
+    """
+    CREATE TABLE spot_checks (
+        id INTEGER PRIMARY KEY,
+        made_at TEXT NOT NULL,
+        fit_id INTEGER NOT NULL REFERENCES fits,
+        learnt_to INTEGER NOT NULL,
+        after_action INTEGER NOT NULL,
+        population INTEGER NOT NULL,
+        digests TEXT NOT NULL,
+        arrays BLOB NOT NULL
+    )
+    """,
 )
 
 

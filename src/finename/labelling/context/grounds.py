@@ -1,0 +1,75 @@
+"""What decided a label besides the photo's own pixels, in words."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from finename.labelling.results import Label
+from finename.run.files import FileRecord, one_per_photo
+from finename.run.weighings import Influence
+
+# In `changed_by`, where it was the other frames that changed a label.
+BURST = "the burst"
+
+
+@dataclass(frozen=True, slots=True)
+class Grounds:
+    """The fields are those of `Label` with the same names."""
+
+    changed_from: str | None = None
+    changed_by: str = ""
+    burst: int | None = None
+    decisive_frames: tuple[str, ...] = ()
+
+    @property
+    def sentences(self) -> list[str]:
+        """For a page. There are none where the label rests on the photo alone."""
+        said, frames = [], ", ".join(self.decisive_frames)
+        if self.burst is not None:
+            said.append(f"It shares one label with burst {self.burst}, decided by {frames}.")
+        elif frames:
+            said.append(f"The video's label was decided at {frames}.")
+        if self.changed_from is not None:
+            said.append(f"It would be {self.changed_from}, but for {self.changed_by}.")
+        return said
+
+
+def grounds_by_digest(
+    influences: Mapping[str, Influence], files: Sequence[FileRecord], name_of: Callable[[int], str]
+) -> dict[str, Grounds]:
+    if not influences:
+        return {}
+    paths = {record.digest: record.path for record in one_per_photo(files)}
+
+    def frames(each: Influence) -> tuple[str, ...]:
+        present = (frame for frame in each.decisive if isinstance(frame, int) or frame in paths)
+        return tuple(_clock(f) if isinstance(f, int) else paths[f] for f in present)
+
+    return {
+        digest: Grounds(
+            None if each.changed_from is None else name_of(each.changed_from),
+            each.changed_by,
+            each.burst,
+            frames(each),
+        )
+        for digest, each in influences.items()
+        if each.changed_by or each.decisive
+    }
+
+
+def with_grounds(
+    labels: Sequence[Label], files: Sequence[FileRecord], grounds: Mapping[str, Grounds]
+) -> list[Label]:
+    """`labels` has a row for each of `files`."""
+
+    def grounded(label: Label, file: FileRecord) -> Label:
+        if (own := grounds.get(file.digest or "")) is None:
+            return label
+        return replace(label, **{name: getattr(own, name) for name in Grounds.__slots__})
+
+    return list(map(grounded, labels, files))
+
+
+def _clock(milliseconds: int) -> str:
+    """As 1m02.5s, since a spreadsheet would take 1:02.5 for a time of day."""
+    minutes, tenths = divmod(round(milliseconds / 100), 600)
+    return f"{minutes}m{tenths / 10:04.1f}s"
