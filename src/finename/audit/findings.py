@@ -1,0 +1,90 @@
+"""What a check gives back. The page and `audit.json` are made from these alone."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+from typing import NamedTuple
+
+from markupsafe import Markup
+
+from finename.metrics.intervals import Estimate
+
+
+class Severity(IntEnum):
+    # Good to know, such as a headline figure.
+    NOTE = 0
+    # Worth a look.
+    WARNING = 1
+    # Changes what the labels may be used for.
+    SERIOUS = 2
+
+
+class Worry(NamedTuple):
+    """A plain sentence or two for the top of the page, which must make sense by itself."""
+
+    severity: Severity
+    text: str
+
+
+class Table(NamedTuple):
+    """The first column names the row. A long table is folded."""
+
+    headings: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    title: str = ""
+
+
+class Plot(NamedTuple):
+    # From `pages.plots.svg`.
+    svg: Markup
+    caption: str
+
+
+class Shown(NamedTuple):
+    """The audited photo of that `row`, or else the `picture` at this data URL."""
+
+    row: int
+    caption: str = ""
+    is_marked: bool = False
+    picture: str | None = None
+
+
+class Strip(NamedTuple):
+    """A few photos side by side."""
+
+    title: str
+    photos: Sequence[Shown]
+    remark: str = ""
+
+
+class Gallery(NamedTuple):
+    title: str
+    strips: Sequence[Strip]
+
+
+# A string is a paragraph. All text is escaped.
+Block = str | Table | Plot | Gallery
+
+
+@dataclass(frozen=True)
+class Section:
+    # The name of `figures` in `audit.json`, and of the section's anchor on the page.
+    key: str
+    title: str
+    # Shares are fractions. NumPy's types and `Estimate` may stand here, and NaN becomes null.
+    figures: Mapping[str, object]
+    worries: Sequence[Worry] = ()
+    blocks: Sequence[Block] = field(default_factory=list)
+
+
+def percent(share: float) -> str:
+    return f"{share:.1%}"
+
+
+def with_interval(estimate: Estimate) -> str:
+    return f"{estimate.value:.1%} ({estimate.low:.1%} to {estimate.high:.1%})"
+
+
+def counted(count: int, one: str, many: str = "") -> str:
+    """As in "1 class" and "1,200 classes"."""
+    return f"1 {one}" if count == 1 else f"{count:,} {many or one + 's'}"
