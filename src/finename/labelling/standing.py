@@ -43,6 +43,12 @@ class Standing:
         return np.isin(np.arange(len(self.machine.unknown)), list(self.reviewed))
 
     @cached_property
+    def is_given(self) -> Mask:
+        """Where `learn` was given the photo's label."""
+        given = [r for r, c in self.reviewed.items() if any(a.drawn == "given" for a in c.answers)]
+        return np.isin(np.arange(len(self.machine.unknown)), given)
+
+    @cached_property
     def counts(self) -> dict[int, int]:
         """The photos of each class that has any, the largest first."""
         ids, counts = np.unique(self.class_ids, return_counts=True)

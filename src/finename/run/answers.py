@@ -87,12 +87,17 @@ class Answers:
             )
         return added
 
-    def in_force(self) -> list[Answer]:
-        """Each reviewer's last word on each photo, the oldest first."""
+    def in_force(self, *, drawn: Drawn | None = None, after: int = 0) -> list[Answer]:
+        """Each reviewer's last word on each photo, the oldest first.
+
+        `drawn` and `after` leave out what was said in other ways, or up to that action.
+        """
         rows = self._connection.execute(
             "SELECT digest, shares, reviewer, drawn, made_at, max(actions.id) "
             f"FROM answers JOIN actions ON action_id = actions.id WHERE {_NOT_UNDONE} "
-            "GROUP BY digest, reviewer ORDER BY 6, 1"
+            "AND drawn = coalesce(?, drawn) AND actions.id > ? "
+            "GROUP BY digest, reviewer ORDER BY 6, 1",
+            (drawn, after),
         )
         return [Answer(row[0], dict(json.loads(row[1])), *row[2:]) for row in rows.fetchall()]
 

@@ -1,0 +1,56 @@
+"""The random samples that were drawn for a person to check, with the labels as they were then."""
+
+import json
+import sqlite3
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import safetensors.numpy
+
+from finename.arrays import Floats, Ints
+
+
+class Draw(NamedTuple):
+    made_at: str
+    fit_id: int
+    # The last action that the fit had learnt from, or 0 for none.
+    learnt_to: int
+    # Only answers that came after this action belong to the draw.
+    after_action: int
+    # The number of photos that it was drawn from.
+    population: int
+    # In the random order in which they are to be shown.
+    digests: Sequence[str]
+    # (photos, depth): the machine's class ids, the best first. Unused places hold -1.
+    ranked: Ints
+    probabilities: Floats
+
+
+class SpotChecks:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._connection = connection
+
+    def add(self, draw: Draw) -> None:
+        arrays = {"ranked": draw.ranked.copy(), "probabilities": draw.probabilities.copy()}
+        with self._connection as database:
+            database.execute(
+                "INSERT INTO spot_checks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
+                (*draw[:5], json.dumps(draw.digests), safetensors.numpy.save(arrays)),
+            )
+
+    def latest(self) -> Draw | None:
+        row = self._connection.execute("SELECT * FROM spot_checks ORDER BY id DESC").fetchone()
+        if row is None:
+            return None
+        arrays = safetensors.numpy.load(row[7])
+        return Draw._make(
+            (*row[1:6], json.loads(row[6]), arrays["ranked"], arrays["probabilities"])
+        )
+
+    def is_stale(self, draw: Draw) -> bool:
+        """Whether a fit or a refit has followed it."""
+        now = self._connection.execute(
+            "SELECT id, (SELECT coalesce(max(last_action), 0) FROM refits WHERE fit_id = fits.id) "
+            "FROM fits ORDER BY id DESC"
+        ).fetchone()
+        return tuple(now) != (draw.fit_id, draw.learnt_to)
