@@ -3,11 +3,14 @@
 ENCODER = "google/siglip2-base-patch16-224"
 # Knows no words, but sees the shapes and textures that tell look-alikes apart.
 SECOND_ENCODER = "facebook/dinov2-small"
+# The published sACC figures are under this model.
+SENTENCE_MODEL = "sentence-transformers/all-mpnet-base-v2"
 
 # Pinned, because the lexicon's vectors and the int8 graphs are made for these very weights.
 REVISIONS = {
     ENCODER: "75de2d55ec2d0b4efc50b3e9ad70dba96a7b2fa2",
     SECOND_ENCODER: "ed25f3a31f01632728cabb09d1542f84ab7b0056",
+    SENTENCE_MODEL: "e8c3b32edf5434bc2275fc9bab85f82640a19130",
 }
 DOWNLOAD_BYTES = {ENCODER: 1_540_000_000, SECOND_ENCODER: 88_000_000}
 

@@ -67,6 +67,21 @@ def fetch(model: str, revision: str | None = None) -> Checkpoint:
     raise FinenameError(f"The model {model} is not an image model that transformers can load.")
 
 
+def find_files(model: str, files: list[str]) -> Checkpoint | None:
+    """For a model that reads no images, and so is whole once it has these files."""
+    try:
+        folder = _snapshot(model, None, files, offline=True)
+    except (OSError, ValueError):
+        return None
+    is_whole = all((folder / file).is_file() for file in files)
+    return Checkpoint(model, folder, folder.name) if is_whole else None
+
+
+def fetch_files(model: str, files: list[str]) -> Checkpoint:
+    folder = _download(model, None, files)
+    return Checkpoint(model, folder, folder.name)
+
+
 def _download(model: str, revision: str | None, files: list[str]) -> Path:
     try:
         return _snapshot(model, revision, files, offline=False)

@@ -2,16 +2,24 @@
 
 from collections.abc import Sequence
 from contextlib import closing
+from typing import Protocol
 
 from finename.arrays import Floats, unit
-from finename.models.encoder import TextEncoder
+from finename.models.hub import Checkpoint
 from finename.models.vector_cache import VectorCache
 from finename.progress import Progress
 
 _BATCH = 64
 
 
-def embed_sentences(encoder: TextEncoder, sentences: Sequence[str], progress: Progress) -> Floats:
+class TextModel(Protocol):
+    checkpoint: Checkpoint
+    recipe: str
+
+    def embed_texts(self, texts: Sequence[str]) -> Floats: ...
+
+
+def embed_sentences(encoder: TextModel, sentences: Sequence[str], progress: Progress) -> Floats:
     """A unit vector for each sentence. Only those never seen before reach the model."""
     with closing(VectorCache(encoder.checkpoint, f"{encoder.recipe} texts")) as cache:
         if unseen := sorted({text for text in sentences if not cache.has(text)}):
