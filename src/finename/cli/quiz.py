@@ -5,6 +5,7 @@ from typer import Argument, Option, Typer
 
 from finename.cli.options import Device
 from finename.errors import FinenameError
+from finename.paths import typed_path
 
 app = Typer(
     help="Measure how well models tell the classes of labelled photos apart.",
@@ -45,10 +46,10 @@ def build(
     """Write a quiz with five options a photo, as a VLMEvalKit TSV."""
     from finename.cli import quiz_report
     from finename.cli.terminal import TerminalProgress
-    from finename.datasets.reading import read_labelled
     from finename.labelling.failures import plain_errors
     from finename.models import defaults
     from finename.quiz.building import PAPER_MINER, QUESTION, Building
+    from finename.quiz.sources import read_source
 
     if encoder and negatives == "random":
         raise FinenameError("--encoder mines hard negatives, and random ones need none.")
@@ -57,11 +58,11 @@ def build(
     miner = (encoder or defaults.ENCODER) if negatives == "hard" else None
     progress = TerminalProgress()
     with plain_errors(output):
-        labelled = read_labelled(photos.expanduser(), truth and truth.expanduser(), split)
+        labelled = read_source(typed_path(photos), truth and typed_path(truth), split)
         for note in labelled.notes:
             progress.note(note)
         job = Building(labelled, miner, progress, per_class, question or QUESTION, seed, device)
-        built = job.write(output.expanduser())
+        built = job.write(typed_path(output))
     quiz_report.show_built(built, miner, output)
 
 
@@ -108,8 +109,8 @@ def run(
         raise FinenameError("Say who answers, with either --lmm or --encoder.")
     asked = {"lmm": lmm, "lmm_url": lmm_url, "encoder": encoder, "max_calls": max_calls}
     settings = Settings().overridden(asked)
-    file = QuizFile(quiz.expanduser())
-    output = (output or default_output(quiz, settings.lmm or settings.encoder)).expanduser()
+    file = QuizFile(typed_path(quiz))
+    output = typed_path(output or default_output(quiz, settings.lmm or settings.encoder))
     job = Running(file, output, mode, TerminalProgress(), device)
     with plain_errors(output):
         if lmm:
@@ -143,9 +144,9 @@ def score(
 
     with plain_errors(out):
         comparison = score_files(
-            [file.expanduser() for file in files],
-            models and models.expanduser(),
-            out.expanduser(),
+            [typed_path(file) for file in files],
+            models and typed_path(models),
+            typed_path(out),
             TerminalProgress(),
         )
     quiz_report.show_comparison(comparison, out / PAGE)

@@ -13,19 +13,18 @@ from finename.arrays import Floats
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
 from finename.errors import FinenameError
 from finename.naming.spelling import name_key
-from finename.photos.loader import PhotoError, read_photo_file
+from finename.photos.loader import PhotoError
 from finename.progress import Progress
-from finename.quiz.jpegs import plain_jpeg
+from finename.quiz.jpegs import plain_jpegs
 from finename.quiz.model_names import public_name
 from finename.quiz.options import LETTERS, balanced_orders, best_wrong_classes
 from finename.quiz.questions import RANDOM, QuizQuestion
 from finename.quiz.tsv_writer import write_quiz
 from finename.quiz.zero_shot import ZeroShot
-from finename.threads import in_threads
 
 QUESTION = "What exactly is shown in this photo?"
 PAPER_MINER = "laion/CLIP-ViT-L-14-laion2B-s32B-b82K"
-_BATCH = 32
+_BATCH = 128
 
 
 @dataclass
@@ -67,6 +66,8 @@ class Building:
                 f"A quiz needs at least {len(LETTERS)} classes, and the photos in "
                 f"{self.labelled.root} have {built.classes}."
             )
+        if not self.labelled.has_names:
+            self.progress.note("These labels are codes, which mean nothing to a model.")
         if self.miner is None:
             write_quiz(output, self._questions(class_of, None, built), RANDOM, "", self.seed)
             return built
@@ -136,15 +137,8 @@ class Building:
     def _readable(
         self, photos: Sequence[LabelledPhoto], built: Built
     ) -> Iterator[tuple[LabelledPhoto, bytes]]:
-        def read(photo: LabelledPhoto) -> bytes | PhotoError:
-            path = self.labelled.root / photo.file
-            try:
-                return plain_jpeg(read_photo_file(path), path.suffix)
-            except PhotoError as error:
-                return error
-
         with self.progress.task("Writing questions", len(photos)) as advance:
-            for photo, jpeg in zip(photos, in_threads(read, photos, ahead=_BATCH), strict=True):
+            for photo, jpeg in zip(photos, plain_jpegs(self.labelled.root, photos), strict=True):
                 if isinstance(jpeg, PhotoError):
                     built.left_out[photo.file] = str(jpeg)
                 else:

@@ -78,7 +78,7 @@ def _with_names_marked(text: str, options: Mapping[str, str]) -> str:
         for last in reversed(words[at : at + longest]):
             span = text[first.start() : last.end()]
             # Options that read the same cannot be told apart by name.
-            if len(found := letters.get(name_key(span), ())) == 1:
+            if len(found := letters.get(name_key(span), [])) == 1:
                 marked += f"{text[done : first.start()]}⟦{found[0]}⟧"
                 done = last.end()
                 break

@@ -89,6 +89,11 @@ class Summary:
         return sorted(standings, key=_rank)
 
     @property
+    def left_out(self) -> list[str]:
+        titles = {sheet.title for each in self.results for sheet in each.sheets}
+        return sorted(titles - {each.title for each in self.standings})
+
+    @property
     def beside_encoders(self) -> list[tuple[Standing, Standing]]:
         """Each LMM with its own vision encoder."""
         plain = self._plain

@@ -6,16 +6,15 @@ from pathlib import Path
 from statistics import fmean
 
 from finename.quiz.model_names import short_name
-from finename.tables.header import find_header
-from finename.tables.reader import Row, read_table
-from finename.tables.text import TableError, read_lines
+from finename.tables.reader import read_table
+from finename.tables.text import TableError
 
 _SYNONYMS = {
     "model": [["model name", "method", "name"]],
     "encoder": [["vision encoder", "vision model"]],
     "general": [["average", "avg", "avg score", "mean", "overall"]],
 }
-_SCORE = re.compile(r"(\d{1,3}(?:[.,]\d+)?)\s*%?")
+_NUMBER = re.compile(r"(\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?)\s*%?")
 _NO_SCORE = ("", "-", "n/a", "na", "nan")
 
 
@@ -34,38 +33,34 @@ def model_key(model: str) -> str:
 
 
 def read_model_table(path: Path) -> ModelTable:
-    benchmarks = _benchmarks(path)
-    table = ModelTable({}, {}, benchmarks)
+    """The benchmarks are the `general` column, or else every other one that holds a number."""
+    rows = read_table(path, ["model"], ["encoder", "general"], synonyms=_SYNONYMS, keep_others=True)
+    has_general = any(row.cells["general"] for row in rows)
+    scores = [{"general": row.cells["general"]} if has_general else row.others for row in rows]
+    numeric = (column for own in scores for column in own if _NUMBER.fullmatch(own[column]))
+    table = ModelTable({}, {}, list(dict.fromkeys(numeric)))
     seen: dict[str, int] = {}
-    for row in read_table(path, ["model"], ["encoder", *benchmarks], synonyms=_SYNONYMS):
+    for row, own in zip(rows, scores, strict=True):
         model = model_key(row.cells["model"])
         if seen.setdefault(model, row.number) != row.number:
             raise TableError(path, row.number, f"this model is also in row {seen[model]}")
         if row.cells["encoder"]:
             table.encoders[model] = model_key(row.cells["encoder"])
-        scores = [_score(path, row, column) for column in benchmarks]
+        given = [
+            _score(path, row.number, column, own[column])
+            for column in table.benchmarks
+            if own.get(column, "").casefold() not in _NO_SCORE
+        ]
         # A mean over fewer benchmarks would not compare with the others.
-        if scores and None not in scores:
-            table.general[model] = fmean(score or 0.0 for score in scores)
+        if given and len(given) == len(table.benchmarks):
+            table.general[model] = fmean(given)
+    if not table.encoders and not table.general:
+        raise TableError(path, None, "no model has an encoder, or a score for every benchmark")
     return table
 
 
-def _benchmarks(path: Path) -> list[str]:
-    """The `general` column, or else every other column that has a heading."""
-    header = find_header(path, read_lines(path), ["model"], ["encoder", "general"], _SYNONYMS)
-    if header is None or header.has_one_column:
-        raise TableError(path, None, 'found no header row with "model" and another column')
-    if "general" in header.positions:
-        return ["general"]
-    taken = header.positions.values()
-    return [name for at, name in enumerate(header.headings) if name and at not in taken]
-
-
-def _score(path: Path, row: Row, column: str) -> float | None:
-    cell = row.cells[column]
-    if cell.casefold() in _NO_SCORE:
-        return None
-    if (number := _SCORE.fullmatch(cell)) and (score := float(number[1].replace(",", "."))) <= 100:
+def _score(path: Path, row: int, column: str, cell: str) -> float:
+    if (number := _NUMBER.fullmatch(cell)) and (score := float(number[1].replace(",", "."))) <= 100:
         return score
     cause = f'"{cell}" under {column} is not a score from 0 to 100'
-    raise TableError(path, row.number, f'{cause}; head the one column to use "general"')
+    raise TableError(path, row, f'{cause}; head the one column to use "general"')

@@ -1,13 +1,12 @@
 """Chooses what the quiz's page shows. It is one file, with its plots and photos inside."""
 
-import base64
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
 from finename.pages.rendering import write_page
-from finename.pages.thumbnails import SIDE, thumbnail
+from finename.pages.thumbnails import SIDE, data_url
 from finename.photos.loader import photo_from_bytes
 from finename.quiz import figures, plots
 from finename.quiz.comparison import Comparison, QuizResults
@@ -83,10 +82,7 @@ def _hardest_first(sheets: Sequence[Sheet]) -> list[tuple[str, dict[Sheet, Class
 def _photos(file: QuizFile | None, questions: Sequence[QuizQuestion]) -> list[_Photo]:
     if file is None:
         return []
-    photos = []
-    for question in questions[:_MOST_PHOTOS]:
-        small = thumbnail(photo_from_bytes(file.jpeg(question), ".jpg").pixels(SIDE))
-        photos.append(
-            _Photo(f"data:image/jpeg;base64,{base64.b64encode(small).decode()}", question)
-        )
-    return photos
+    return [
+        _Photo(data_url(photo_from_bytes(file.jpeg(question), ".jpg").pixels(SIDE)), question)
+        for question in questions[:_MOST_PHOTOS]
+    ]

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from pydantic import TypeAdapter
+from pydantic import TypeAdapter, ValidationError
 
 from finename.database import connect, is_damage
 from finename.errors import FinenameError
@@ -90,7 +90,10 @@ class RepliesFile:
 
     def heading(self) -> Heading | None:
         row = self._connection.execute("SELECT json FROM heading").fetchone()
-        return row and _HEADING.validate_json(row[0])
+        try:
+            return row and _HEADING.validate_json(row[0])
+        except ValidationError as error:
+            raise self._not_replies() from error
 
     def begin(self, respondent: Respondent, quiz: Quiz, quiz_path: Path) -> None:
         """Claim the file. Once it holds a reply, it is for that quiz and that model alone."""

@@ -11,7 +11,7 @@ from finename.labelling.settings import Settings
 from finename.labelling.sources import make_lmm
 from finename.models.caller import Caller, reply_key
 from finename.models.engine import Engine
-from finename.models.lmm import CallFailed, Lmm, Question, Reply
+from finename.models.lmm import CallFailed, Lmm, OutOfTokens, Question, Reply
 from finename.progress import Progress
 from finename.quiz.model_names import public_name, short_name
 from finename.quiz.questions import QuizQuestion
@@ -35,6 +35,20 @@ class Tally:
     cause: str | None
 
 
+class _Examinee:
+    """An LMM that reasons until its tokens are gone has replied: it is truncated, and paid for."""
+
+    def __init__(self, lmm: Lmm) -> None:
+        self._lmm = lmm
+        self.identity, self.concurrency = lmm.identity, lmm.concurrency
+
+    def ask(self, question: Question) -> Reply:
+        try:
+            return self._lmm.ask(question)
+        except OutOfTokens as failure:
+            return failure.reply
+
+
 def default_output(quiz: Path, model: str) -> Path:
     name = re.sub(r"[^\w.-]+", "-", short_name(public_name(model)))
     return quiz.with_name(f"{quiz.stem}.{name}.replies")
@@ -51,13 +65,13 @@ class Running:
     def ask_lmm(self, settings: Settings, max_tokens: int, concurrency: int) -> Tally:
         """Ask the LMM of `settings`, in at most its `max_calls` new calls."""
         lmm = make_lmm(settings, Engine(self.progress, device=self.device), concurrency)
-        assert lmm and settings.lmm
-        model = public_name(settings.lmm)
+        assert lmm
+        model = public_name(settings.lmm or "")
         with self._replies(Respondent(model, lmm.identity, max_tokens)) as replies:
             waiting = self._waiting(replies)
             self._announce(len(waiting), settings)
-            if waiting := waiting[: settings.max_calls]:
-                self._call(lmm, waiting, replies, max_tokens)
+            if waiting and settings.max_calls:
+                self._call(_Examinee(lmm), waiting, replies, max_tokens, settings.max_calls)
             return self._tally(replies)
 
     def ask_encoder(self, model: str) -> Tally:
@@ -99,7 +113,9 @@ class Running:
         capped = f", and --max-calls allows {settings.max_calls:,}" * (waiting > settings.max_calls)
         self.progress.note(f"Calls needed to {settings.lmm} {where}: {waiting:,}{capped}.")
 
-    def _call(self, lmm: Lmm, waiting: _Waiting, replies: RepliesFile, max_tokens: int) -> None:
+    def _call(
+        self, lmm: Lmm, waiting: _Waiting, replies: RepliesFile, max_tokens: int, max_calls: int
+    ) -> None:
         keys: list[tuple[Turn, str]] = []
 
         def questions() -> Iterator[Question]:
@@ -111,9 +127,9 @@ class Running:
                 replies.record(keys[-1:])
                 yield question
 
-        caller = Caller(lmm, replies.store, len(waiting), has_replied=replies.has_replies())
+        caller = Caller(lmm, replies.store, max_calls, has_replied=replies.has_replies())
         with (
-            self.progress.task("Asking", len(waiting)) as advance,
+            self.progress.task("Asking", min(len(waiting), max_calls)) as advance,
             closing(caller.ask_all(questions())) as outcomes,
         ):
             for position, outcome in outcomes:
@@ -122,15 +138,11 @@ class Running:
                 advance(1)
 
     def _choose(self, encoder: ZeroShot, waiting: _Waiting, replies: RepliesFile) -> None:
-        column = {name: at for at, name in enumerate(encoder.names)}
         with self.progress.task("Answering", len(waiting)) as advance:
             for start in range(0, len(waiting), encoder.batch_size):
                 turns, shown = zip(*waiting[start : start + encoder.batch_size], strict=True)
                 jpegs = list(in_threads(self.file.jpeg, shown, ahead=len(shown)))
-                letters = []
-                for question, cosines in zip(shown, encoder.cosines(jpegs), strict=True):
-                    offered = sorted((column[name], at) for at, name in question.options.items())
-                    letters.append(offered[cosines[[at for at, _ in offered]].argmax()][1])
+                letters = encoder.choose(jpegs, [question.options for question in shown])
                 for letter in set(letters):  # An encoder has no other replies, so each is its key.
                     replies.store.put(letter, Reply(letter))
                 replies.record(zip(turns, letters, strict=True))

@@ -10,14 +10,15 @@ from finename.tables.writer import write_csv
 
 _Rows = Iterator[tuple[object, ...]]
 _WHO = ("quiz", "model", "mode")
+_COUNTS = ("questions", "asked", *OUTCOMES, "prompt_tokens", "completion_tokens")
+_ASKED = ("index", "rotation", "file", "label", "answer")
 
 
 def write_tables(folder: Path, comparison: Comparison) -> None:
     sheets = [sheet for each in comparison.results for sheet in each.sheets]
     write_csv(
         folder / "quiz-scores.csv",
-        [*_WHO, *_bounded("exact"), *_bounded("lenient"), "questions", "asked", *OUTCOMES]
-        + ["prompt_tokens", "completion_tokens"],
+        [*_WHO, *_bounded("exact"), *_bounded("lenient"), *_COUNTS],
         _scores(sheets, comparison),
     )
     write_csv(
@@ -40,8 +41,7 @@ def write_tables(folder: Path, comparison: Comparison) -> None:
     )
     write_csv(
         folder / "quiz-replies.csv",
-        [*_WHO, "index", "rotation", "file", "label", "answer", "said", "letter", "outcome"]
-        + ["reply", "failure"],
+        [*_WHO, *_ASKED, "said", "letter", "outcome", "reply", "failure"],
         (row for sheet in sheets for row in _replies(sheet)),
         path_columns=["file"],
     )
@@ -51,7 +51,7 @@ def _scores(sheets: list[Sheet], comparison: Comparison) -> _Rows:
     for sheet in sheets:
         counts = (len(sheet.quiz.questions), sheet.asked, *map(sheet.count, OUTCOMES))
         yield *_who(sheet), *sheet.exact, *sheet.lenient, *counts, *(sheet.tokens or (None, None))
-    no_counts = [None] * (len(OUTCOMES) + 4)
+    no_counts = [None] * len(_COUNTS)
     for summary in comparison.summaries:
         for each in summary.standings if len(summary.results) > 1 else ():
             yield summary.title, each.model, each.mode, *each.exact, *each.lenient, *no_counts

@@ -41,7 +41,7 @@ def score_files(
     if not (sheets := _sheets(stored, progress)):
         raise FinenameError("There is nothing to score yet: finish `quiz run`.")
     if model_table:
-        _note_absent_models(models, sheets, model_table, progress)
+        _note_use_of_table(models, sheets, model_table, progress)
     comparison = compare(sheets, models)
     write_tables(out, comparison)
     write_quiz_page(out / PAGE, comparison, _quiz_files(stored, given, progress))
@@ -85,9 +85,11 @@ def _sheets(stored: Sequence[_Stored], progress: Progress) -> list[Sheet]:
     return sheets
 
 
-def _note_absent_models(
+def _note_use_of_table(
     models: ModelTable, sheets: Sequence[Sheet], path: Path, progress: Progress
 ) -> None:
+    if len(models.benchmarks) > 1:
+        progress.note(f"The general score is the mean of {', '.join(models.benchmarks)}.")
     scored = {model_key(sheet.model) for sheet in sheets}
     if not scored & {*models.encoders, *models.general}:
         progress.note(f"{path} gives no encoder or general score for any of these models.")

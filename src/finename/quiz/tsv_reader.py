@@ -1,35 +1,27 @@
 """Reads a VLMEvalKit TSV, ours or another's, with one photo in memory at a time."""
 
 import base64
-import csv
 import hashlib
 import json
 import re
-import string
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from itertools import islice
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, TextIO
+from string import ascii_uppercase
+from typing import NamedTuple
 
 from finename.photos.loader import PhotoError
 from finename.quiz.jpegs import plain_jpeg, whole_photo
 from finename.quiz.questions import Quiz, QuizQuestion
+from finename.quiz.tsv_records import Record, Records
 from finename.quiz.tsv_writer import ALIAS_SEPARATOR, FORMAT
-from finename.tables.header import Header, find_header
 from finename.tables.text import TableError
-
-if TYPE_CHECKING:
-    import _csv
 
 _REQUIRED = ("index", "question", "A", "B", "answer", "image")
 _OPTIONAL = (
-    *string.ascii_uppercase[2:],
+    *ascii_uppercase[2:],
     *("hint", "aliases", "file", "miner", "miner_revision", "finename_format"),
 )
-_HEADER_LINES = 20
-# The default of 131,072 is less than one photo. This still bounds an unclosed quotation mark.
-_CELL_CHARACTERS = 100_000_000
 _SPREADSHEET_CELL_CHARACTERS = 32_767
 # VLMEvalKit's conventions: a short image cell is another row's index, and rotation r of a question
 # has its index plus r million.
@@ -51,27 +43,30 @@ class QuizFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        csv.field_size_limit(max(csv.field_size_limit(), _CELL_CHARACTERS))
-        try:
-            with self._open() as file:
-                self._header = self._read_header(file)
-                self._rows, first = self._read_rows(file)
-        except UnicodeError as error:
-            raise TableError(path, None, "this is not UTF-8 text") from error
-        except OSError as error:
-            raise TableError(path, None, f"cannot read the file ({error.strerror})") from error
+        self._records = Records(path, _REQUIRED, _OPTIONAL)
+        header = self._records.header
+        headed = {name: header.headings[at] for name, at in header.positions.items()}
+        # Beside options A and B, a column x is something else.
+        self._letters = [
+            letter
+            for letter in ascii_uppercase
+            if letter in headed and (headed[letter].isupper() or headed["A"].islower())
+        ]
+        self._rows: dict[str, _Row] = {}
+        miner = revision = ""
+        for record in self._records:
+            self._add(record)
+            miner, revision = record.cells["miner"], record.cells["miner_revision"]
+        if not self._rows:
+            raise TableError(path, None, "there are no questions below the header")
         questions = [row.question for row in self._rows.values() if not self._is_rotation(row)]
-        self.quiz = Quiz(
-            path.stem, self._digest(questions), questions, first["miner"], first["miner_revision"]
-        )
+        self.quiz = Quiz(path.stem, self._digest(questions), questions, miner, revision)
 
     def jpeg(self, question: QuizQuestion) -> bytes:
         """The photo as models are sent it. Safe to call from many threads."""
         row = self._row_with_image(self._rows[question.index])
-        with self._open() as file:
-            file.seek(row.offset)
-            cells = self._by_column(row.number, next(self._split(file), []))
-        data = self._image(row.number, cells["image"])
+        record = self._records.again(row.number, row.offset)
+        data = self._image(row.number, record.cells["image"]) if record else b""
         if hashlib.sha256(data).hexdigest() != row.image_digest:
             raise TableError(self.path, None, "the file changed while it was in use")
         with self._blaming(row.number):
@@ -84,81 +79,29 @@ class QuizFile:
         except PhotoError as error:
             raise TableError(self.path, number, f"the image is unusable: {error}") from error
 
-    def _open(self) -> TextIO:
-        with self.path.open("rb") as file:
-            return self.path.open(encoding=json.detect_encoding(file.read(4)))
-
-    def _read_header(self, file: TextIO) -> Header:
-        lines = list(islice(iter(file.readline, ""), _HEADER_LINES))
-        header = find_header(self.path, lines, _REQUIRED, _OPTIONAL, {})
-        if header is None:
-            nearest = find_header(self.path, lines, (), _REQUIRED, {})
-            missing = [name for name in _REQUIRED if not nearest or name not in nearest.positions]
-            raise TableError(self.path, None, f"found no column for {', '.join(missing)}")
-        file.seek(0)
-        for _ in range(header.number):
-            file.readline()
-        return header
-
-    def _read_rows(self, file: TextIO) -> tuple[dict[str, _Row], Mapping[str, str]]:
-        """Every row by its index, and the cells of the first."""
-        rows: dict[str, _Row] = {}
-        first = None
-        for number, offset, cells in self._records(file):
-            first = first or cells
-            self._check_format(number, cells["finename_format"])
-            question = self._question(number, cells)
-            if twin := rows.get(question.index):
-                cause = f"the index {question.index} is also that of row {twin.number}"
-                raise TableError(self.path, number, cause)
-            image, digest = cells["image"], None
-            if len(image) > _LONGEST_REFERENCE:
-                data = self._image(number, image)
-                with self._blaming(number):  # Now, before any call is paid for.
-                    whole_photo(data)
-                image, digest = "", hashlib.sha256(data).hexdigest()
-            rows[question.index] = _Row(number, offset, question, digest, _whole(image))
-        if first is None:
-            raise TableError(self.path, None, "there are no questions below the header")
-        return rows, first
-
-    def _records(self, file: TextIO) -> Iterator[tuple[int, int, dict[str, str]]]:
-        """Each row's first line, its offset in the file, and its cells."""
-        reader = self._split(file)
-        while True:
-            number, offset = self._header.number + reader.line_num + 1, file.tell()
-            try:
-                cells = [cell.strip() for cell in next(reader)]
-            except StopIteration:
-                return
-            except csv.Error as error:
-                raise TableError(self.path, number, "a quotation mark is not closed") from error
-            # Quizzes that were joined end to end repeat their header.
-            if any(cells) and cells != self._header.headings:
-                yield number, offset, self._by_column(number, cells)
-
-    def _split(self, file: TextIO) -> "_csv.Reader":
-        # By `readline`, since a file that is iterated over cannot tell its offset.
-        lines = iter(file.readline, "")
-        return csv.reader(lines, delimiter=self._header.delimiter, skipinitialspace=True)
-
-    def _by_column(self, number: int, cells: list[str]) -> dict[str, str]:
-        if any(cells[len(self._header.headings) :]):
-            raise TableError(self.path, number, "there are more cells than headings")
-        found = {name: cells[at] for name, at in self._header.positions.items() if at < len(cells)}
-        return {name: found.get(name, "").strip() for name in (*_REQUIRED, *_OPTIONAL)}
-
-    def _check_format(self, number: int, stated: str) -> None:
-        version = _whole(stated)
+    def _add(self, record: Record) -> None:
+        number, offset, cells = record
+        version = _whole(cells["finename_format"])
         if version.isdecimal() and int(version) > FORMAT:
             cause = f"this is format {version}, and finename reads up to {FORMAT}: upgrade finename"
             raise TableError(self.path, number, cause)
+        question = self._question(number, cells)
+        if twin := self._rows.get(question.index):
+            cause = f"the index {question.index} is also that of row {twin.number}"
+            raise TableError(self.path, number, cause)
+        image, digest = cells["image"], None
+        if len(image) > _LONGEST_REFERENCE:
+            data = self._image(number, image)
+            with self._blaming(number):  # Now, before any call is paid for.
+                whole_photo(data)
+            image, digest = "", hashlib.sha256(data).hexdigest()
+        self._rows[question.index] = _Row(number, offset, question, digest, _whole(image))
 
     def _question(self, number: int, cells: Mapping[str, str]) -> QuizQuestion:
         for column in ("index", "question", "answer", "image"):
             if not cells[column]:
                 raise TableError(self.path, number, f"the {column} is empty")
-        options = {letter: cells[letter] for letter in string.ascii_uppercase if cells[letter]}
+        options = {letter: cells[letter] for letter in self._letters if cells[letter]}
         if len(options) < 2:
             raise TableError(self.path, number, "there are fewer than two options")
         if (answer := cells["answer"].upper()) not in options:

@@ -10,10 +10,10 @@ MODES: tuple[Mode, ...] = get_args(Mode)
 
 
 class Turn(NamedTuple):
-    """One putting of the question at `index`."""
+    """One putting of the question with that index."""
 
     mode: Mode
-    index: str
+    question: str
     rotation: int = 0
 
 
