@@ -1,8 +1,8 @@
 """95% intervals for shares of questions."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from math import hypot, sqrt
-from statistics import NormalDist, fmean
+from statistics import NormalDist, fmean, stdev
 from typing import NamedTuple
 
 _Z = NormalDist().inv_cdf(0.975)
@@ -38,3 +38,11 @@ def mean(estimates: Sequence[Estimate]) -> Estimate:
     below = hypot(*(each.below for each in estimates)) / len(estimates)
     above = hypot(*(each.above for each in estimates)) / len(estimates)
     return Estimate(value, value - below, value + above)
+
+
+def mean_share(shares: Collection[float]) -> Estimate:
+    """The mean of independent values between 0 and 1, with the normal interval."""
+    values = [float(each) for each in shares]
+    value = fmean(values)
+    half = _Z * stdev(values) / sqrt(len(values)) if len(values) > 1 else 1.0
+    return Estimate(value, max(value - half, 0.0), min(value + half, 1.0))
