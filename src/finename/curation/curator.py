@@ -29,10 +29,18 @@ class Curator:
 
     def label(self, digests: Iterable[str], class_ids: Sequence[int], drawn: Drawn) -> int:
         """Several classes mean "one of these", and none that the person cannot tell."""
-        book = self._run.class_book()
-        chosen = dict.fromkeys(_known(book, class_id).id for class_id in class_ids)
-        shares = {class_id: 1 / len(chosen) for class_id in chosen}
-        return self._run.answers.record(self.reviewer, drawn, dict.fromkeys(digests, shares))
+        return self.label_groups([(digests, class_ids)], drawn)
+
+    def label_groups(
+        self, groups: Iterable[tuple[Iterable[str], Sequence[int]]], drawn: Drawn
+    ) -> int:
+        """Label each group of photos with its own classes, as one action."""
+        book, labels = self._run.class_book(), {}
+        for digests, class_ids in groups:
+            chosen = dict.fromkeys(_known(book, class_id).id for class_id in class_ids)
+            shares = {class_id: 1 / len(chosen) for class_id in chosen}
+            labels.update(dict.fromkeys(digests, shares))
+        return self._run.answers.record(self.reviewer, drawn, labels)
 
     def class_named(self, name: str) -> PhotoClass:
         """The class of that name, which is added if the run has none."""
@@ -107,7 +115,7 @@ def _spellings(each: PhotoClass) -> list[str]:
 def _described(class_id: int, name: str, near: tuple[str, ...]) -> PhotoClass:
     """With what the lexicon knows of `name`, where it means one kind, or one in that domain."""
     plain = PhotoClass(id=class_id, name=name, name_confidence=1.0, safe_name=name, source=REVIEWER)
-    kinds = [read_entries()[position] for position in _lexicon().find(name)]
+    kinds = [read_entries()[position] for position in lexicon_index().find(name)]
     kinds = [each for each in kinds if each.branch != PLAIN]
     kinds = [each for each in kinds if each.lineage[:1] == near[:1]] or kinds
     if len({each.lineage[:1] for each in kinds}) != 1:
@@ -122,5 +130,5 @@ def _described(class_id: int, name: str, near: tuple[str, ...]) -> PhotoClass:
 
 
 @cache
-def _lexicon() -> NameIndex:
+def lexicon_index() -> NameIndex:
     return NameIndex(read_entries())
