@@ -1,5 +1,6 @@
 """Options that several commands share."""
 
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -13,4 +14,11 @@ Photos = Annotated[
 Ray = Annotated[
     str | None,
     typer.Option(metavar="ADDRESS", help="Embed the photos on the Ray cluster at HOST:PORT."),
+]
+RunFolder = Annotated[Path, typer.Argument(metavar="RUN", help="The run folder.")]
+MovedPhotos = Annotated[
+    str | None, typer.Option(metavar="FOLDER", help="Where the run's photos are, if they moved.")
+]
+Reviewer = Annotated[
+    str | None, typer.Option(metavar="NAME", help="Whose answers these are. Default: your login.")
 ]
