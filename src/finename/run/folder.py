@@ -13,6 +13,7 @@ from finename.photos.scan import RUN_MARKER
 from finename.progress import Progress
 from finename.run.answers import Answers
 from finename.run.class_book import ClassBook
+from finename.run.exports import Exports
 from finename.run.files import Files
 from finename.run.fits import Fits
 from finename.run.refits import Refits
@@ -76,6 +77,7 @@ class Run:
         self.replies = Replies(self._connection)
         self.answers = Answers(self._connection)
         self.refits = Refits(self._connection)
+        self.exports = Exports(self._connection)
         self.spot_checks = SpotChecks(self._connection)
         self.weighings = Weighings(self._connection)
 

@@ -117,6 +117,16 @@ MIGRATIONS = (
         arrays BLOB NOT NULL
     )
     """,
+    """
+    CREATE TABLE splits (
+        seed INTEGER NOT NULL,
+        test_share REAL NOT NULL,
+        digest TEXT NOT NULL REFERENCES photos (digest),
+        side TEXT NOT NULL,
+        PRIMARY KEY (seed, test_share, digest)
+    ) WITHOUT ROWID;
+    CREATE TABLE exported_files (checksum TEXT PRIMARY KEY)
+    """,
 )
 
 
