@@ -11,6 +11,7 @@ import numpy as np
 from finename.arrays import Floats, Ints, Mask
 from finename.errors import FinenameError
 from finename.labelling.embedding import Embedder
+from finename.labelling.reading import pixels_of
 from finename.photos.folder import Folder
 from finename.photos.jpeg import encode_jpeg
 from finename.photos.loader import PhotoError
@@ -52,11 +53,11 @@ class Collection:
         return self._embedder.vectors([self.records[row].content for row in rows])
 
     def jpeg(self, photo: int) -> bytes:
-        path = self.records[photo].path
+        record = self.records[photo]
         try:
-            return encode_jpeg(self._folder.open(path).pixels(_UPLOAD_SIDE), _UPLOAD_SIDE)
+            return encode_jpeg(pixels_of(self._folder, record, _UPLOAD_SIDE), _UPLOAD_SIDE)
         except PhotoError as error:
-            raise _changed_midway(path, error) from error
+            raise _changed_midway(record.path, error) from error
 
     def paths(self, photo: int) -> list[Path]:
         root = self._folder.local_path
@@ -75,7 +76,7 @@ class Collection:
             try:
                 # Twice the usual size, so that a crop still fills the encoder's input.
                 side = encoder.min_side and 2 * encoder.min_side
-                pixels = self._folder.open(record.path).pixels(side)
+                pixels = pixels_of(self._folder, record, side)
             except PhotoError as error:
                 raise _changed_midway(record.path, error) from error
             entropy = [seed, int(record.content[:15], 16)]

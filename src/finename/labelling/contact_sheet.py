@@ -6,6 +6,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from finename.labelling.judging import LEAST_CONFIDENCE, LEAST_NAME_CONFIDENCE
+from finename.labelling.reading import pixels_of
 from finename.labelling.results import Label, Result
 from finename.pages.rendering import write_page
 from finename.pages.thumbnails import SIDE, thumbnail
@@ -81,7 +82,7 @@ def _update_thumbnails(
     def write(name: str) -> None:
         record = wanted[name]
         with suppress(PhotoError):  # The page then shows the file's name in its place.
-            jpeg = made.get(record.content) or thumbnail(folder.open(record.path).pixels(SIDE))
+            jpeg = made.get(record.content) or thumbnail(pixels_of(folder, record, SIDE))
             (target / name).write_bytes(jpeg)
 
     for _ in in_threads(write, wanted.keys() - present, ahead=64):
@@ -89,4 +90,5 @@ def _update_thumbnails(
 
 
 def _file_name(record: FileRecord) -> str:
-    return f"{record.content[:24]}-{record.orientation}.jpg"
+    frame = "" if record.frame is None else f"-{record.frame}"
+    return f"{record.content[:24]}-{record.orientation}{frame}.jpg"

@@ -161,7 +161,7 @@ def _without_vectors(
 ) -> list[FoundFile]:
     """Unchanged files that lack vectors: the cache was cleared, or the encoder is new."""
     photos = one_per_photo(_of(files, known))
-    lost = {photo.digest for photo in photos if not embedder.has(photo.content)}
+    lost = {photo.digest for photo in photos if not all(map(embedder.has, photo.contents))}
     return [file for file in files if known[file.path].digest in lost]
 
 

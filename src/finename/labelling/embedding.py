@@ -1,20 +1,18 @@
 """Photo files to cached vectors, as a stream: only a few batches of pixels exist at a time."""
 
 from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from finename.arrays import Floats
-from finename.labelling.reading import Reading, read_file
+from finename.labelling.reading import Reading, in_batches, read_file
 from finename.models.encoder import Encoder
 from finename.models.vector_cache import VectorCache
 from finename.pages.thumbnails import thumbnail
 from finename.photos.folder import Folder
 from finename.photos.scan import FoundFile
 from finename.run.files import FileRecord
-from finename.threads import in_threads
 
 # About 30 MB. In a larger folder, decoding the contact sheet's photos again is a small part.
 KEPT_THUMBNAILS = 5000
@@ -45,10 +43,8 @@ class Embedder:
                 self.thumbnails[reading.record.content] = thumbnail(reading.pixels)
             return reading._replace(pixels=None)
 
-        size = self.encoders[0].batch_size
-        readings = in_threads(read_one, files, ahead=2 * size)
-        while batch := list(islice(readings, size)):
-            inputs = {each.record.content: each.inputs for each in batch if each.inputs}
+        for batch in in_batches(read_one, files, self.encoders[0].batch_size):
+            inputs = {content: own for each in batch for content, own in each.inputs.items()}
             for position in range(len(self.encoders)):
                 self.embed(position, {content: each[position] for content, each in inputs.items()})
             yield [each.record for each in batch]

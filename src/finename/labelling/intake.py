@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from finename.errors import FinenameError
 from finename.photos.folder import Folder
+from finename.photos.loader import NEEDS_VIDEO_EXTRA, reads_video
 from finename.photos.scan import FoundFile
 from finename.progress import Progress
 from finename.run.files import FileRecord
@@ -21,13 +22,16 @@ def find_files(folder: Folder) -> list[FoundFile]:
 
 
 def changed(files: Sequence[FoundFile], known: Mapping[str, FileRecord]) -> list[FoundFile]:
-    """The files that are new or altered, and the RAW twins of those."""
+    """The files that are new or altered, and the twins of those."""
 
     def is_unchanged(file: FoundFile) -> bool:
         twin = known.get(file.twin_of or "")
-        if twin and twin.failure:  # So the RAW was read alone.
+        if twin and twin.failure:  # So the twin was read alone.
             file = replace(file, twin_of=None)
-        return file.path in known and known[file.path].describes(file)
+        record = known.get(file.path)
+        if record and record.failure == NEEDS_VIDEO_EXTRA and reads_video():
+            return False
+        return record is not None and record.describes(file)
 
     paths = {file.path for file in files if not is_unchanged(file)}
     return [file for file in files if file.path in paths or file.twin_of in paths]
@@ -54,7 +58,7 @@ def take_in(
                 advance(len(batch))
 
         keep(read(folder, [file for file in files if not file.twin_of]))
-        # A RAW file is the photo of the JPEG beside it, and is read only where that one failed.
+        # A RAW file or a Live Photo is the JPEG beside it, and is read only where that one failed.
         twins = [(file, records[file.twin_of]) for file in files if file.twin_of]
         keep([[_as_twin(file, jpeg) for file, jpeg in twins if jpeg.digest]])
         keep(read(folder, [file for file, jpeg in twins if not jpeg.digest]))

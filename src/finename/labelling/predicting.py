@@ -16,7 +16,7 @@ from finename.labelling.placement import Placement
 from finename.labelling.results import Label, label_files
 from finename.labelling.spaces import encoders_of
 from finename.photos.folder import Folder
-from finename.photos.formats import PHOTO_EXTENSIONS
+from finename.photos.formats import PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
 from finename.progress import Progress
 from finename.run.classifier import Classifier, classifier_of
 from finename.run.folder import CLASSIFIER, Run, is_run
@@ -37,7 +37,7 @@ def check_output(output: Path) -> None:
     """Refuse, before the long work, a destination that cannot be meant."""
     if output.is_dir():
         raise FinenameError(f"{output} is a folder: give --output the name of a CSV file.")
-    kept = PHOTO_EXTENSIONS | {".sqlite", ".safetensors"}
+    kept = PHOTO_EXTENSIONS | VIDEO_EXTENSIONS | {".sqlite", ".safetensors"}
     if output.is_file() and output.suffix.lower() in kept:
         raise FinenameError(f"The labels would replace {output}: give --output another name.")
     nearest = next(path for path in (output, *output.absolute().parents) if path.exists())

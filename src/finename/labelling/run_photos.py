@@ -10,6 +10,7 @@ from finename.arrays import Floats
 from finename.errors import FinenameError
 from finename.labelling.embedding import Embedder
 from finename.labelling.intake import take_in
+from finename.labelling.reading import pixels_of
 from finename.labelling.spaces import encoders_of
 from finename.models.engine import Engine
 from finename.models.vector_cache import as_stored
@@ -52,7 +53,7 @@ class RunPhotos:
 
     def pixels(self, row: int, min_side: int | None = None) -> Image.Image:
         """Raises `PhotoError` where the file has gone or is damaged."""
-        return self.folder.open(self.records[row].path).pixels(min_side)
+        return pixels_of(self.folder, self.records[row], min_side)
 
     @cached_property
     def embedder(self) -> Embedder:

@@ -26,3 +26,12 @@ def blaming_the_file() -> Iterator[None]:
     except Exception as error:
         detail = " ".join(str(error).split()) or type(error).__name__
         raise PhotoError(f"damaged image ({detail})") from error
+
+
+@contextmanager
+def explaining_access() -> Iterator[None]:
+    """Turn a fault of the disk or its permissions into a `PhotoError`."""
+    try:
+        yield
+    except OSError as error:
+        raise PhotoError(f"cannot read the file ({error.strerror})") from error

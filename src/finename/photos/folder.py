@@ -34,7 +34,7 @@ class LocalFolder:
         self.location = str(self.local_path)
 
     def scan(self) -> list[FoundFile]:
-        return scan(self._typed)
+        return scan(self._typed, videos=True)
 
     def open(self, path: str) -> Photo:
         return open_photo(self.local_path / path)

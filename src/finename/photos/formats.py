@@ -1,4 +1,4 @@
-"""Which files count as photos. The scanner uses this, so it imports no imaging library."""
+"""Which files count as photos or videos. For the scanner, so it imports no imaging library."""
 
 JPEG_EXTENSIONS = frozenset({".jpg", ".jpeg", ".jpe", ".jfif", ".mpo"})
 HEIF_EXTENSIONS = frozenset({".heic", ".heif", ".hif"})
@@ -8,6 +8,10 @@ RAW_EXTENSIONS = frozenset(
     | {".mrw", ".nef", ".nrw", ".orf", ".pef", ".raf", ".rw2", ".rwl", ".sr2", ".srf", ".srw"}
 )
 PHOTO_EXTENSIONS = JPEG_EXTENSIONS | HEIF_EXTENSIONS | OTHER_EXTENSIONS | RAW_EXTENSIONS
+VIDEO_EXTENSIONS = frozenset(
+    {".mp4", ".m4v", ".mov", ".3gp", ".avi", ".mkv", ".webm", ".mts", ".m2ts", ".mpg", ".mpeg"}
+    | {".wmv", ".asf"}
+)
 
 # Content decides the decoder, but only among these: Pillow would otherwise hand a PostScript
 # file named `.jpg` to Ghostscript.

@@ -8,6 +8,10 @@ MAX_PIXELS = 300_000_000
 MAX_FILE_BYTES = 2_000_000_000
 # A photo with more pixels than this is handed out reduced, even when no size is asked for.
 MAX_FULL_SIZE_PIXELS = 50_000_000
+# A video on a disk is read as a stream. One at a URL is held in memory, so MAX_FILE_BYTES applies.
+MAX_VIDEO_BYTES = 20_000_000_000
+# Each frame that is sampled from a video costs as much as a photo.
+MAX_FRAMES = 32
 
 TOO_MANY_PIXELS = f"larger than the limit of {MAX_PIXELS // 10**6} megapixels"
 
@@ -18,7 +22,8 @@ def check_pixel_count(width: int, height: int) -> None:
         raise PhotoError(TOO_MANY_PIXELS)
 
 
-def check_file_size(size: int) -> None:
+def check_file_size(size: int, *, streamed: bool = False) -> None:
     """Refuse a file by its size in bytes, before it is read."""
-    if size > MAX_FILE_BYTES:
-        raise PhotoError(f"larger than the limit of {MAX_FILE_BYTES // 10**9} GB")
+    limit = MAX_VIDEO_BYTES if streamed else MAX_FILE_BYTES
+    if size > limit:
+        raise PhotoError(f"larger than the limit of {limit // 10**9} GB")

@@ -1,26 +1,39 @@
 """The one way to a photo's pixels, so that the encoder, the LMM and people all see the same."""
 
+import io
 import stat
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field, replace
+from importlib.util import find_spec
 from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO
 
 from PIL import Image
 
 from finename.photos import jpeg_segments
 from finename.photos.colour import to_srgb
-from finename.photos.errors import PhotoError, blaming_the_file
-from finename.photos.formats import RAW_EXTENSIONS
+from finename.photos.errors import PhotoError, blaming_the_file, explaining_access
+from finename.photos.formats import RAW_EXTENSIONS, VIDEO_EXTENSIONS
 from finename.photos.limits import MAX_FULL_SIZE_PIXELS, check_file_size
+from finename.photos.metadata import Metadata
 from finename.photos.orientation import to_upright, upright_size
-from finename.photos.pictures import Picture, read_picture
+from finename.photos.pictures import Picture, VideoFrame, read_picture
 from finename.photos.raw import read_raw
 
+if TYPE_CHECKING:
+    from finename.photos.video import Video
+
 __all__ = ["Photo", "PhotoError", "open_photo", "photo_from_bytes", "read_photo_file"]
+
+NEEDS_VIDEO_EXTRA = "a video needs the video extra: pip install 'finename[video]'"
 
 
 @dataclass(frozen=True, slots=True)
 class Photo:
-    """One opened file. It holds the file's bytes or its decoded pixels, so do not keep many."""
+    """One opened file. It holds the file's bytes or its decoded pixels, so do not keep many.
+
+    A video opens as its middle frame, with the digest of the whole.
+    """
 
     digest: str
     """The identity of the picture, in hex. New pixels change it, and edited metadata does not."""
@@ -37,6 +50,29 @@ class Photo:
     longitude: float | None
     camera: str | None
     _picture: Picture = field(repr=False, compare=False)
+    _video: "Video | None" = field(default=None, repr=False, compare=False)
+
+    @property
+    def frames(self) -> list[int]:
+        """The milliseconds of a video's sampled frames. A photo has none."""
+        return list(self._video.stamps) if self._video else []
+
+    def at(self, frame: int | None) -> "Photo":
+        """The video as one of its `frames`. With None, or for a photo, the same as it is."""
+        if self._video is None or frame is None:
+            return self
+        if frame not in self._video.stamps:
+            raise PhotoError("the video has changed")
+        return replace(self, _picture=VideoFrame(self._video, frame))
+
+    def stills(self) -> Iterator["Photo"]:
+        """The photo itself, or each of a video's `frames` in turn, in one pass through it."""
+        if self._video is None:
+            yield self
+            return
+        with blaming_the_file():
+            for time, image in zip(self.frames, self._video.frames(self.frames), strict=True):
+                yield replace(self, _picture=VideoFrame(self._video, time, image))
 
     def pixels(self, min_side: int | None = None) -> Image.Image:
         """Give a new image of the photo: upright, 8-bit sRGB, and without metadata.
@@ -69,6 +105,10 @@ def open_photo(path: Path) -> Photo:
     Raises `PhotoError`, and nothing else, for whatever is wrong with the file.
     """
     with blaming_the_file():
+        if path.suffix.lower() in VIDEO_EXTENSIONS:
+            with explaining_access():
+                _check_file(path, streamed=True)
+            return _video(lambda: path.open("rb"))
         return photo_from_bytes(read_photo_file(path), path.suffix)
 
 
@@ -77,10 +117,30 @@ def photo_from_bytes(data: bytes, extension: str) -> Photo:
     if not data:
         raise PhotoError("empty file")
     with blaming_the_file():
+        if extension.lower() in VIDEO_EXTENSIONS:
+            return _video(lambda: io.BytesIO(data))
         # Most RAW files look like TIFFs from inside, so only the name tells them apart.
         named_raw = extension.lower() in RAW_EXTENSIONS
         is_raw = named_raw and not data.startswith(jpeg_segments.SIGNATURE)
         picture, metadata = read_raw(data) if is_raw else read_picture(data)
+    return _photo(picture, metadata)
+
+
+def reads_video() -> bool:
+    return find_spec("av") is not None
+
+
+def _video(opener: Callable[[], BinaryIO]) -> Photo:
+    if not reads_video():
+        raise PhotoError(NEEDS_VIDEO_EXTRA)
+    from finename.photos.video import read_video
+
+    video = read_video(opener)
+    middle = VideoFrame(video, list(video.stamps)[len(video.stamps) // 2])
+    return replace(_photo(middle, video.metadata), _video=video)
+
+
+def _photo(picture: Picture, metadata: Metadata) -> Photo:
     width, height = upright_size(picture.size, metadata.orientation)
     return Photo(
         digest=picture.digest,
@@ -98,11 +158,15 @@ def photo_from_bytes(data: bytes, extension: str) -> Photo:
 
 def read_photo_file(path: Path) -> bytes:
     """The bytes of a file that is not too large to be a photo."""
-    try:
-        status = path.stat()
-        if not stat.S_ISREG(status.st_mode):  # Reading a pipe would wait for ever.
-            raise PhotoError("not a regular file")
-        check_file_size(status.st_size)
+    with explaining_access():
+        _check_file(path, streamed=False)
         return path.read_bytes()
-    except OSError as error:
-        raise PhotoError(f"cannot read the file ({error.strerror})") from error
+
+
+def _check_file(path: Path, *, streamed: bool) -> None:
+    status = path.stat()
+    if not stat.S_ISREG(status.st_mode):  # Reading a pipe would wait for ever.
+        raise PhotoError("not a regular file")
+    if streamed and not status.st_size:
+        raise PhotoError("empty file")
+    check_file_size(status.st_size, streamed=streamed)

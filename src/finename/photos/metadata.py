@@ -1,4 +1,4 @@
-"""What EXIF says about a photo. A damaged field is left out, and never fails the photo."""
+"""What EXIF, or a video's tags, say. A damaged field is left out, and never fails the photo."""
 
 import math
 import re
@@ -15,6 +15,7 @@ _Tags = Mapping[int, Any]
 
 _TIME = re.compile(r"(\d{4})[:/-](\d\d)[:/-](\d\d)[ T](\d\d):(\d\d):(\d\d)")
 _OFFSET = re.compile(r"[+-](0\d|1[0-4]):[0-5]\d")
+_ISO_6709 = re.compile(r"([+-]\d\d?(?:\.\d+)?)([+-]\d{1,3}(?:\.\d+)?)(?!\d)")
 _YEAR_OF_FIRST_PHOTO = 1826
 # Where a clock that was never set starts: QuickTime's, Unix's and FAT's.
 _EPOCHS = (date(1904, 1, 1), date(1970, 1, 1), date(1980, 1, 1))
@@ -45,6 +46,18 @@ def read_tiff_metadata(data: bytes) -> Metadata | None:
         exif.load(data)
         return _interpret(exif)
     return None
+
+
+def read_video_metadata(tags: Mapping[str, str], orientation: int) -> Metadata:
+    """Read the tags of a video's container, as FFmpeg names them."""
+    apple = "com.apple.quicktime."
+    latitude = longitude = None
+    if place := _ISO_6709.match(tags.get(f"{apple}location.ISO6709") or tags.get("location", "")):
+        north, east = map(float, place.groups())
+        if abs(north) <= 90 and abs(east) <= 180 and (north or east):
+            latitude, longitude = north, east
+    time = _plausible_time(tags.get(f"{apple}creationdate") or tags.get("creation_time", ""))
+    return Metadata(orientation, time.isoformat() if time else None, latitude, longitude)
 
 
 def _interpret(exif: Image.Exif) -> Metadata:

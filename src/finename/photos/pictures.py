@@ -1,6 +1,6 @@
 """The picture in a file, as it is stored: its identity, its size and a way to its pixels."""
 
-from typing import Protocol
+from typing import TYPE_CHECKING, Protocol
 
 from PIL import Image
 
@@ -9,6 +9,9 @@ from finename.photos.colour import effective_profile, to_eight_bits
 from finename.photos.identity import digest_of_jpeg, digest_of_pixels
 from finename.photos.metadata import Metadata, read_metadata
 from finename.photos.opening import open_image
+
+if TYPE_CHECKING:
+    from finename.photos.video import Video
 
 
 class Picture(Protocol):
@@ -56,6 +59,19 @@ class DecodedPicture:
 
     def decode(self, reduction: int) -> Image.Image:
         return _reduce(to_eight_bits(self._image), reduction)
+
+
+class VideoFrame:
+    """A sampled frame of a video, which is decoded when it is needed unless `image` holds it."""
+
+    def __init__(self, video: "Video", time: int, image: Image.Image | None = None) -> None:
+        self.digest, self.size, self.truncated = video.digest, video.size, video.truncated
+        self.profile = b""
+        self._video, self._time, self._image = video, time, image
+
+    def decode(self, reduction: int) -> Image.Image:
+        (image,) = [self._image] if self._image else self._video.frames([self._time])
+        return _reduce(image, reduction)
 
 
 def read_picture(data: bytes) -> tuple[Picture, Metadata]:

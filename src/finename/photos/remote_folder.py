@@ -12,7 +12,7 @@ from typing import Any
 from finename.errors import FinenameError, first_clause
 from finename.photos.limits import check_file_size
 from finename.photos.loader import Photo, PhotoError, photo_from_bytes
-from finename.photos.scan import RUN_MARKER, FoundFile, arranged, is_photo, is_skipped
+from finename.photos.scan import RUN_MARKER, FoundFile, arranged, is_photo, is_skipped, is_video
 
 # A URL parser would miss a password with a slash in it, as many secret keys have.
 _PASSWORD = re.compile(r"://[^/:\[]*:(?!\d+(/|$)).*@")
@@ -39,7 +39,7 @@ class RemoteFolder:
         return arranged(
             _describe(path, details)
             for path, details in listing.items()
-            if is_photo(path)
+            if (is_photo(path) or is_video(path))
             and not path.startswith(in_runs)
             and not any(map(is_skipped, path.split("/")))
         )

@@ -15,6 +15,7 @@ from finename.photos.formats import (
     JPEG_EXTENSIONS,
     PHOTO_EXTENSIONS,
     RAW_EXTENSIONS,
+    VIDEO_EXTENSIONS,
 )
 
 RUN_MARKER = "finename.sqlite"
@@ -25,7 +26,10 @@ _JUNK_FOLDERS = frozenset(
     {"__macosx", "$recycle.bin", "recycler", "system volume information", "lost+found"}
     | {"@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot"}
 )
+_WANTED_EXTENSIONS = PHOTO_EXTENSIONS | VIDEO_EXTENSIONS
 _TWIN_EXTENSIONS = JPEG_EXTENSIONS | HEIF_EXTENSIONS
+# Three seconds of video. A longer one beside a photo of the same name is a video in its own right.
+_MOST_LIVE_PHOTO_BYTES = 10_000_000
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,23 +41,23 @@ class FoundFile:
     size: int
     mtime_ns: int
     twin_of: str | None = None
-    """For a RAW file, the path of the JPEG or HEIC that the camera saved beside it."""
+    """For a RAW file or a Live Photo's video, the path of the JPEG or HEIC saved beside it."""
     problem: str | None = None
     """Why this entry is a failure, where that is known without opening it."""
 
 
-def scan(folder: Path) -> list[FoundFile]:
-    """List the photo files in `folder` and below, sorted by path.
+def scan(folder: Path, *, videos: bool = False) -> list[FoundFile]:
+    """List the photo files in `folder` and below, and perhaps the `videos`, sorted by path.
 
     Links are followed, but no folder is entered twice. Hidden entries, junk folders and run
     folders are left out.
     """
     _check_folder(folder)
-    return arranged(_walk(folder))
+    return arranged(file for file in _walk(folder) if videos or not is_video(file.path))
 
 
 def arranged(files: Iterable[FoundFile]) -> list[FoundFile]:
-    """Sorted by path, with each RAW file pointed at its twin."""
+    """Sorted by path, with each RAW file and Live Photo pointed at its twin."""
     storable = (_with_storable_time(_with_storable_path(file)) for file in files)
     return _pair_twins(sorted(storable, key=lambda file: file.path))
 
@@ -65,6 +69,10 @@ def is_skipped(name: str) -> bool:
 
 def is_photo(path: str) -> bool:
     return _stem_and_extension(path)[1] in PHOTO_EXTENSIONS
+
+
+def is_video(path: str) -> bool:
+    return _stem_and_extension(path)[1] in VIDEO_EXTENSIONS
 
 
 def _check_folder(folder: Path) -> None:
@@ -125,7 +133,7 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 def _describe_file(entry: os.DirEntry[str], path: str) -> FoundFile | None:
     extension = _stem_and_extension(entry.name)[1]
     # A dead link with no extension is likely a folder of photos on a drive that is unplugged.
-    if extension not in PHOTO_EXTENSIONS and (extension or not entry.is_symlink()):
+    if extension not in _WANTED_EXTENSIONS and (extension or not entry.is_symlink()):
         return None
     try:
         status = entry.stat()
@@ -165,11 +173,19 @@ def _pair_twins(files: list[FoundFile]) -> list[FoundFile]:
 
     def paired(file: FoundFile) -> FoundFile:
         stem, extension = _stem_and_extension(file.path)
-        if extension in RAW_EXTENSIONS and stem in developed and not file.problem:
-            return replace(file, twin_of=developed[stem])
-        return file
+        if extension in _TWIN_EXTENSIONS or stem not in developed or file.problem:
+            return file
+        is_twin = extension in RAW_EXTENSIONS or _is_live_photo(file, developed[stem])
+        return replace(file, twin_of=developed[stem]) if is_twin else file
 
     return [paired(file) for file in files]
+
+
+def _is_live_photo(file: FoundFile, still: str) -> bool:
+    """An MP4 beside a JPEG is often a camera trap's clip, which shows what the still missed."""
+    extension, beside = _stem_and_extension(file.path)[1], _stem_and_extension(still)[1]
+    is_apples = extension == ".mov" or (extension == ".mp4" and beside in HEIF_EXTENSIONS)
+    return is_apples and file.size <= _MOST_LIVE_PHOTO_BYTES
 
 
 def _stem_and_extension(path: str) -> tuple[str, str]:

@@ -11,7 +11,7 @@ from filelock import FileLock
 
 from finename.arrays import Floats
 from finename.errors import FinenameError, first_clause
-from finename.labelling.reading import Reading, read_file
+from finename.labelling.reading import Reading, in_batches, read_file
 from finename.machine import limit_cores
 from finename.models.cache import cache_folder
 from finename.models.encoder import Encoder
@@ -21,7 +21,6 @@ from finename.photos.folder import Folder, open_folder
 from finename.photos.scan import FoundFile
 from finename.progress import Progress
 from finename.run.files import FileRecord
-from finename.threads import in_threads
 
 
 class VectorKind(NamedTuple):
@@ -81,13 +80,14 @@ class Worker:
                 thumbnails[reading.record.content] = thumbnail(reading.pixels)
             return reading._replace(pixels=None)
 
-        readings = list(in_threads(read_one, batch.files, ahead=len(batch.files)))
-        inputs = {each.record.content: each.inputs for each in readings if each.inputs}
-        vectors = [
-            _embed(encoder, {content: each[position] for content, each in inputs.items()})
-            for position, encoder in enumerate(encoders)
-        ]
-        return Embedded([each.record for each in readings], vectors, thumbnails)
+        embedded = Embedded([], [{} for _ in encoders], thumbnails)
+        for readings in in_batches(read_one, batch.files, len(batch.files)):
+            inputs = {content: own for each in readings for content, own in each.inputs.items()}
+            embedded.records.extend(each.record for each in readings)
+            for position, encoder in enumerate(encoders):
+                prepared = {content: each[position] for content, each in inputs.items()}
+                embedded.vectors[position].update(_embed(encoder, prepared))
+        return embedded
 
     def _outcome(self, batch: Batch) -> Embedded | FinenameError:
         # An error that is raised would reach the user inside Ray's tracebacks.
