@@ -1,0 +1,61 @@
+"""Reads a set's photos once, and then labels them with any method's classifier."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import numpy as np
+
+from finename.arrays import Floats, Ints
+from finename.datasets.folder import ChosenPhotos
+from finename.datasets.labelled import LabelledPhoto
+from finename.datasets.notes import left_out
+from finename.labelling.collection import Collection
+from finename.labelling.embedding import Embedder
+from finename.labelling.intake import check_readable, take_in
+from finename.labelling.passes import label_in_chunks
+from finename.methods.verdicts import Model
+from finename.models.encoder import Encoder
+from finename.progress import Progress
+
+
+class EmbeddedPhotos:
+    """`photos` are those that could be read. Their vectors stay in the cache."""
+
+    def __init__(
+        self,
+        root: Path,
+        photos: Sequence[LabelledPhoto],
+        encoders: Sequence[Encoder],
+        progress: Progress,
+    ) -> None:
+        self._folder, self._encoders, self._progress = (
+            ChosenPhotos(root, photos),
+            encoders,
+            progress,
+        )
+        with closing(Embedder(encoders)) as embedder:
+            files = self._folder.scan()
+            read = take_in(self._folder, files, {}, embedder.read, lambda batch: None, progress)
+        check_readable(list(read.values()), self._folder)
+        self.photos = [photo for photo in photos if read[photo.file].digest]
+        self._records = [read[photo.file] for photo in self.photos]
+        failures = [f"{each.path} ({each.failure})" for each in read.values() if not each.digest]
+        self.notes = left_out("photos that cannot be read", failures)
+
+    def vectors(self) -> Floats:
+        """Of the distinct photos, under the first encoder."""
+        with self._collection(1) as collection:
+            return collection.vectors(np.arange(len(collection)))
+
+    def classified(self, model: Model, encoder_count: int = 1) -> Ints:
+        """The place of each of `photos` among the classes of a model of the first encoders."""
+        with self._collection(encoder_count) as collection:
+            row_of = {record.digest: row for row, record in enumerate(collection.records)}
+            rows = np.array([row_of[record.digest] for record in self._records])
+            return label_in_chunks(model, collection, rows, self._progress).classes[:, 0]
+
+    @contextmanager
+    def _collection(self, encoder_count: int) -> Iterator[Collection]:
+        with closing(Embedder(self._encoders[:encoder_count])) as embedder:
+            yield Collection(self._folder, self._records, embedder)
