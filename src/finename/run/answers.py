@@ -51,11 +51,7 @@ class Answers:
     ) -> int:
         """Store an action durably, and give its number. `labels` are by the photo's digest."""
         with self._connection as database:
-            action = self._add_action(reviewer, drawn, None)
-            database.executemany(
-                "INSERT INTO answers VALUES (?, ?, ?)",
-                ((action, digest, json.dumps([*said.items()])) for digest, said in labels.items()),
-            )
+            action = self._add_labels(reviewer, drawn, labels)
             database.executemany(
                 "INSERT INTO class_edits VALUES (?, ?, ?, ?, ?)",
                 (
@@ -64,6 +60,12 @@ class Answers:
                 ),
             )
         return action
+
+    def record_each(self, drawn: Drawn, labels: Mapping[str, Mapping[str, Shares]]) -> None:
+        """An action for each reviewer, by whose name `labels` are. All are stored, or none."""
+        with self._connection:
+            for reviewer, theirs in labels.items():
+                self._add_labels(reviewer, drawn, theirs)
 
     def undo(self, reviewer: str, action: int) -> None:
         """Withdraw one of the reviewer's own actions, and no other. Twice is the same as once."""
@@ -126,6 +128,14 @@ class Answers:
     def _highest(self, condition: str) -> int:
         query = f"SELECT coalesce(max(id), 0) FROM actions WHERE {condition}"
         return int(self._connection.execute(query).fetchone()[0])
+
+    def _add_labels(self, reviewer: str, drawn: Drawn, labels: Mapping[str, Shares]) -> int:
+        action = self._add_action(reviewer, drawn, None)
+        self._connection.executemany(
+            "INSERT INTO answers VALUES (?, ?, ?)",
+            ((action, digest, json.dumps([*said.items()])) for digest, said in labels.items()),
+        )
+        return action
 
     def _add_action(self, reviewer: str, drawn: Drawn, undoes: int | None) -> int:
         made_at = datetime.now(UTC).isoformat(timespec="seconds")
