@@ -22,3 +22,6 @@ MovedPhotos = Annotated[
 Reviewer = Annotated[
     str | None, typer.Option(metavar="NAME", help="Whose answers these are. Default: your login.")
 ]
+Overwrite = Annotated[
+    bool, typer.Option("--overwrite", help="Replace a file that is not an untouched export.")
+]

@@ -4,18 +4,18 @@ from collections.abc import Mapping, Sequence
 
 
 def left_out(what: str, examples: Sequence[str]) -> list[str]:
-    return _note(f"Left out {what}", examples)
+    return with_example(f"Left out {what}", examples)
 
 
 def merged(spellings: Mapping[str, str]) -> list[str]:
     pairs = [f'"{label}" as "{usual}"' for label, usual in spellings.items() if label != usual]
-    return _note("Merged labels that differ only in letter case", pairs)
+    return with_example("Merged labels that differ only in letter case", pairs)
 
 
 def disagreed(labels: Sequence[str]) -> list[str]:
-    return _note("Took the commonest hierarchy of each label that has several", labels)
+    return with_example("Took the commonest hierarchy of each label that has several", labels)
 
 
-def _note(event: str, examples: Sequence[str]) -> list[str]:
+def with_example(event: str, examples: Sequence[str]) -> list[str]:
     more = f" and {len(examples) - 1:,} more" if len(examples) > 1 else ""
     return [f"{event}: {examples[0]}{more}."] if examples else []

@@ -17,7 +17,7 @@ from finename.photos.scan import scan
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError
 
-_SYNONYMS = {
+SYNONYMS = {
     "file": [["path", "file path", "image path"], ["file name"], ["image", "photo"]],
     "label": [["true label", "class name"], ["class", "category"]],
     "split": [["subset", "partition"]],
@@ -47,7 +47,7 @@ def match_truth_table(
     unmatched = [row.cells["file"] for row, file in zip(rows, found, strict=True) if not file]
     _check_overlap(truth, listed_in or root, len(matched), unmatched, files)
 
-    typed = {cell: _label(cell) for cell in {row.cells["label"] for row, _ in matched}}
+    typed = {cell: unguarded(cell) for cell in {row.cells["label"] for row, _ in matched}}
     spellings = usual_spellings(typed[row.cells["label"]] for row, _ in matched)
     labels = {cell: spellings[label] for cell, label in typed.items()}
     columns = AnnotationColumns([row.others for row, _ in matched])
@@ -80,7 +80,7 @@ def _labelled_rows(truth: Path) -> list[Row]:
         truth,
         ["file", "label"],
         ["split", "aliases"],
-        synonyms=_SYNONYMS,
+        synonyms=SYNONYMS,
         may_be_blank=["label"],
         keep_others=True,
     )
@@ -103,7 +103,8 @@ def _check_overlap(
     raise TableError(truth, None, cause)
 
 
-def _label(cell: str) -> str:
+def unguarded(cell: str) -> str:
+    """A name as it was before it was made safe for a spreadsheet."""
     return tidy(_FORMULA_GUARD.sub("", cell))
 
 

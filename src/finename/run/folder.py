@@ -36,6 +36,11 @@ def is_run(folder: Path) -> bool:
     return (folder / RUN_MARKER).is_file()
 
 
+def is_kept_by_run(name: str) -> bool:
+    """Whether a run writes a file or folder of this name itself."""
+    return name.casefold() in (RUN_MARKER, *_VIEWS)
+
+
 def check_free(folder: Path, photos: Path | None) -> None:
     """Refuse a folder in which a new run would replace the user's files or hide their photos."""
     if is_run(folder) or not folder.exists():
