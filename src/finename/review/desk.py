@@ -1,0 +1,81 @@
+"""What the requests of one server share."""
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from copy import copy
+from threading import Lock
+from typing import Annotated
+
+from fastapi import Depends, Request
+
+from finename.arrays import Floats
+from finename.curation.curator import Curator
+from finename.errors import FinenameError
+from finename.labelling.failures import plain_errors
+from finename.labelling.opened import OpenRun
+from finename.review.learner import Learner
+from finename.review.snapshot import Snapshot
+from finename.run.folder import Run
+
+
+class NotReadyError(FinenameError):
+    """The page asks again in a moment."""
+
+
+class Desk:
+    """Storing an answer shares no lock and no connection with anything slow."""
+
+    def __init__(self, learner: Learner, reviewer: str | None) -> None:
+        self.learner = learner
+        self.folder = learner.opened.run.folder
+        self._writer, self._writer_lock = Run(self.folder), Lock()
+        self.reviewer = Curator(self._writer, reviewer).reviewer
+        """Whom a tab answers as, until it is given another name."""
+        self._snapshot: tuple[str, Snapshot] | None = None
+        self._snapshot_lock = Lock()
+
+    @contextmanager
+    def writing(self) -> Iterator[Run]:
+        with self._writer_lock, plain_errors(self.folder):
+            yield self._writer
+
+    @contextmanager
+    def reading(self) -> Iterator[OpenRun]:
+        """The learner's fit and latest refit, on a connection that no other thread has."""
+        with plain_errors(self.folder), closing(Run(self.folder)) as run:
+            opened = copy(self.learner.opened)
+            opened.run = run
+            yield opened
+
+    def snapshot(self) -> Snapshot:
+        """With every answer that has been acknowledged."""
+        with self._snapshot_lock, self.reading() as opened:
+            last_action, version = opened.run.answers.last_action(), version_of(opened)
+            if not self._snapshot or self._snapshot[0] != version:
+                self._snapshot = version, Snapshot(opened, opened.standing(), last_action)
+            return self._snapshot[1]
+
+    def vectors(self, snapshot: Snapshot) -> Floats:
+        if self.learner.has_vectors_of(snapshot.photos):
+            return snapshot.photos.vectors
+        if problem := self.learner.problem:
+            raise FinenameError(problem)
+        raise NotReadyError("The photos' vectors are still being read.")
+
+    def close(self) -> None:
+        with self._writer_lock:
+            self._writer.close()
+
+
+def version_of(opened: OpenRun) -> str:
+    """Changes with every action, refit and fit."""
+    learnt = opened.refit.last_action if opened.refit else 0
+    return f"{opened.fit_id}.{learnt}.{opened.run.answers.last_action()}"
+
+
+async def _desk(request: Request) -> Desk:
+    desk: Desk = request.app.state.desk
+    return desk
+
+
+TheDesk = Annotated[Desk, Depends(_desk)]

@@ -1,0 +1,96 @@
+"""Follows the answers in the background: refits to them, and writes the run's views again."""
+
+import logging
+import time
+from contextlib import ExitStack
+from pathlib import Path
+from threading import Event, Thread
+
+from finename.curation.curator import lexicon_index
+from finename.errors import FinenameError, first_clause
+from finename.labelling.failures import plain_errors
+from finename.labelling.opened import open_run
+from finename.labelling.run_photos import RunPhotos
+from finename.labelling.teaching import catch_up, is_behind, learn_from_answers
+from finename.progress import Progress
+
+_TICK = 0.2
+# In seconds without an answer. One refit then serves a burst of them.
+_REFIT_AFTER, _VIEWS_AFTER = 0.4, 3.0
+# A person who never pauses is still learnt from.
+_REFIT_AT_LEAST_EVERY = 5.0
+
+
+class Learner:
+    """Has a connection of its own. It watches the database, and so sees other programs' work."""
+
+    def __init__(self, path: Path, photos: str | None, progress: Progress) -> None:
+        self._path, self._progress = path, progress
+        self._closer = ExitStack()
+        self.opened = self._closer.enter_context(open_run(path, progress, photos=photos))
+        """Replaced when a `discover` has published a new fit."""
+        self.problem: str | None = None
+        """Why the last attempt to learn failed. The next answer brings another."""
+        self._loaded: RunPhotos | None = None
+        # The last action that the views show. A killed server may have left any of them out.
+        self._written = 0
+        self._seen = (0, 0)
+        self._changed_at = self._refitted_at = 0.0
+        self._stopping = Event()
+        self._thread = Thread(target=self._follow, name="learner", daemon=True)
+        self._thread.start()
+
+    def has_vectors_of(self, photos: RunPhotos) -> bool:
+        return photos is self._loaded
+
+    def finish(self) -> None:
+        """Stop, and leave the run's files up to date."""
+        self._stopping.set()
+        self._thread.join()
+        with self._closer:
+            self._open_new_fit()
+            if self._written != self.opened.run.answers.last_action():
+                with self._progress.task("Writing the labels", None):
+                    catch_up(self.opened)
+
+    def _follow(self) -> None:
+        while not self._stopping.is_set():
+            try:
+                with plain_errors(self._path):
+                    self._step()
+            except FinenameError as error:
+                self.problem = str(error)
+                self._progress.note(self.problem)
+            except Exception as error:  # A thread that died would fail without a word.
+                self.problem = f"Learning failed: {first_clause(error)}."
+                logging.getLogger("finename").exception("Learning failed.")
+            self._stopping.wait(_TICK)
+
+    def _step(self) -> None:
+        run, now = self.opened.run, time.monotonic()
+        if (latest := (run.fits.latest_id(), run.answers.last_action())) != self._seen:
+            self._seen, self._changed_at, self.problem = latest, now, None
+        if self.problem:
+            return
+        self._open_new_fit()
+        opened, quiet = self.opened, now - self._changed_at
+        if self._loaded is not opened.photos:
+            lexicon_index()  # Or the first new name would wait for it.
+            _ = opened.photos.vectors
+            self._loaded = opened.photos
+        elif is_behind(opened):
+            if quiet > _REFIT_AFTER or now - self._refitted_at > _REFIT_AT_LEAST_EVERY:
+                with opened.run.fitting(self._progress):
+                    learn_from_answers(opened)
+                self._refitted_at = time.monotonic()
+        elif self._written != latest[1] and quiet > _VIEWS_AFTER:
+            catch_up(opened)
+            self._written = latest[1]
+
+    def _open_new_fit(self) -> None:
+        if self.opened.run.fits.latest_id() != self.opened.fit_id:
+            # The old one is closed only afterwards, so that a failure leaves the page working.
+            closer = ExitStack()
+            self.opened = closer.enter_context(open_run(self._path, self._progress))
+            self._closer.close()
+            self._closer, self._written = closer, 0

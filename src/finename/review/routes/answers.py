@@ -1,0 +1,102 @@
+"""Storing what a person says. Each reply is sent only after the commit, and gives its number."""
+
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, HTTPException
+from pydantic import BaseModel, Field
+
+from finename.curation.curator import Curator
+from finename.review.desk import TheDesk
+from finename.review.snapshot import row_of
+from finename.run.folder import Run
+
+router = APIRouter()
+
+Number = Annotated[int, Field(strict=True, ge=0, lt=2**53)]
+
+
+class Said(BaseModel):
+    reviewer: str
+
+
+class Group(BaseModel):
+    digests: list[str] = Field(min_length=1)
+    # Ids, or names that may be new. Several mean "one of these", and none "cannot tell".
+    classes: list[Number | str]
+
+
+class Labels(Said):
+    groups: list[Group] = Field(min_length=1)
+    drawn: Literal["chosen", "queue", "spot check"]
+    # The last action that the tab's photos showed, and its own actions since.
+    seen: Number
+    own: list[Number]
+
+
+class Renaming(Said):
+    id: Number
+    name: str
+
+
+class Merging(Said):
+    ids: list[Number] = Field(min_length=1)
+    into: Number
+
+
+class Parting(Said):
+    ids: tuple[Number, Number]
+
+
+class Undoing(Said):
+    action: Number
+
+
+@router.post("/label")
+def label(desk: TheDesk, said: Labels) -> int:
+    digests = {digest for group in said.groups for digest in group.digests}
+    for digest in digests:
+        row_of(desk.learner.opened.photos, digest)
+    with desk.writing() as run:
+        curator = Curator(run, said.reviewer)
+        _refuse_if_overtaken(run, curator.reviewer, said, digests)
+        groups = [
+            (
+                group.digests,
+                [c if isinstance(c, int) else curator.class_named(c).id for c in group.classes],
+            )
+            for group in said.groups
+        ]
+        return curator.label_groups(groups, said.drawn)
+
+
+@router.post("/rename")
+def rename(desk: TheDesk, said: Renaming) -> int:
+    in_use = desk.snapshot().standing.counts
+    with desk.writing() as run:
+        return Curator(run, said.reviewer).rename(said.id, said.name, in_use)
+
+
+@router.post("/merge")
+def merge(desk: TheDesk, said: Merging) -> int:
+    with desk.writing() as run:
+        return Curator(run, said.reviewer).merge(said.ids, said.into)
+
+
+@router.post("/keep-apart")
+def keep_apart(desk: TheDesk, said: Parting) -> int:
+    with desk.writing() as run:
+        return Curator(run, said.reviewer).keep_apart(*said.ids)
+
+
+@router.post("/undo")
+def undo(desk: TheDesk, said: Undoing) -> None:
+    with desk.writing() as run:
+        Curator(run, said.reviewer).undo(said.action)
+
+
+def _refuse_if_overtaken(run: Run, reviewer: str, said: Labels, digests: set[str]) -> None:
+    """A reviewer's last word wins, so a tab must not replace one that it has never shown."""
+    for answer in run.answers.in_force(after=said.seen):
+        is_another_tabs = answer.reviewer == reviewer and answer.action not in said.own
+        if is_another_tabs and answer.digest in digests:
+            raise HTTPException(409, "Another tab has just answered this: look again first.")

@@ -1,0 +1,89 @@
+"""Looking at photos. They go by digest, so no request can name a file outside the run."""
+
+import io
+from typing import Annotated, Literal
+
+import numpy as np
+from fastapi import APIRouter, Body, Response
+from PIL import Image
+
+from finename.curation.queue import look_alikes
+from finename.pages.thumbnails import thumbnail
+from finename.review.cards import Json, candidates, photo_cards
+from finename.review.desk import TheDesk
+from finename.review.snapshot import row_of
+
+router = APIRouter()
+
+Digests = Annotated[list[str], Body(embed=True)]
+
+# The least pixels on the short side that are decoded. A thumbnail is then cut down further.
+_SHORT_SIDES = {"small": 260, "large": 1000, "full": None}
+_THUMBNAIL_SIDE = 400
+# An hour, since turning a photo upright changes its pixels and not its digest.
+_CACHED = {"Cache-Control": "private, max-age=3600", "Vary": "Authorization"}
+_NEAREST = 8
+_MOST_LOOK_ALIKES = 24
+
+
+@router.post("/photos")
+def cards(desk: TheDesk, digests: Digests) -> list[Json]:
+    """Of those that are still in the run."""
+    snapshot = desk.snapshot()
+    rows = snapshot.photos.row_of
+    return photo_cards(snapshot, [rows[digest] for digest in digests if digest in rows])
+
+
+@router.get("/photos/{digest}")
+def details(desk: TheDesk, digest: str) -> Json:
+    snapshot = desk.snapshot()
+    row = row_of(snapshot.photos, digest)
+    record, machine = snapshot.photos.records[row], snapshot.standing.machine
+    return photo_cards(snapshot, [row])[0] | {
+        "candidates": candidates(snapshot, row),
+        "machineName": snapshot.standing.classes[int(machine.classes[row, 0])].name,
+        "width": record.width,
+        "height": record.height,
+        "takenAt": record.taken_at,
+        "camera": record.camera,
+    }
+
+
+@router.get("/photos/{digest}/grounds")
+def grounds(desk: TheDesk, digest: str) -> list[str]:
+    """What its burst or its context did to its label."""
+    found = desk.snapshot().grounds.get(digest)
+    return list(found.sentences) if found else []
+
+
+@router.get("/photos/{digest}/nearest")
+def nearest(desk: TheDesk, digest: str) -> list[Json]:
+    snapshot = desk.snapshot()
+    row, vectors = row_of(snapshot.photos, digest), desk.vectors(snapshot)
+    order = np.argsort(-(vectors @ vectors[row]))
+    return photo_cards(snapshot, order[order != row][:_NEAREST].tolist())
+
+
+@router.post("/look-alikes")
+def look_alike_fixes(desk: TheDesk, digests: Digests) -> list[Json]:
+    snapshot = desk.snapshot()
+    rows = np.array([row_of(snapshot.photos, digest) for digest in digests], dtype=int)
+    if not len(rows):
+        return []
+    found = look_alikes(snapshot.standing, desk.vectors(snapshot), rows, _MOST_LOOK_ALIKES)
+    return photo_cards(snapshot, found.tolist())
+
+
+@router.get("/pictures/{digest}/{size}")
+def picture(desk: TheDesk, digest: str, size: Literal["small", "large", "full"]) -> Response:
+    """Always encoded afresh: upright, in sRGB, and in a format that browsers show."""
+    photos = desk.learner.opened.photos
+    pixels = photos.pixels(row_of(photos, digest), _SHORT_SIDES[size])
+    jpeg = thumbnail(pixels, _THUMBNAIL_SIDE) if size == "small" else _fine_jpeg(pixels)
+    return Response(jpeg, media_type="image/jpeg", headers=_CACHED)
+
+
+def _fine_jpeg(pixels: Image.Image) -> bytes:
+    encoded = io.BytesIO()
+    pixels.save(encoded, "JPEG", quality=92, subsampling=0)
+    return encoded.getvalue()

@@ -1,0 +1,28 @@
+"""What every tab asks once a second."""
+
+import hashlib
+import os
+
+from fastapi import APIRouter
+
+from finename.labelling.teaching import is_behind
+from finename.review.cards import Json
+from finename.review.desk import TheDesk, version_of
+
+router = APIRouter()
+
+
+@router.get("/state")
+def state(desk: TheDesk) -> Json:
+    with desk.reading() as opened:
+        location = opened.photos.folder.location.replace("\\", "/").rstrip("/")
+        return {
+            # Tells this run's undo steps from those of another that had the same port.
+            "run": hashlib.sha256(os.fsencode(desk.folder.resolve())).hexdigest()[:16],
+            "title": location.rpartition("/")[2].encode(errors="replace").decode(),
+            "reviewer": desk.reviewer,
+            "fit": opened.fit_id,
+            "version": version_of(opened),
+            "isLearning": is_behind(opened),
+            "problem": desk.learner.problem,
+        }

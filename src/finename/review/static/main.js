@@ -1,0 +1,43 @@
+// Starts the page.
+
+import { answers, resume } from "./answers.js";
+import { empty, fill, h } from "./dom.js";
+import { listen } from "./keys.js";
+import { fail, notify } from "./notices.js";
+import { everywhere, showHeader } from "./parts/header.js";
+import { front, refresh, reopen, router, start } from "./router.js";
+import { follow, run } from "./run.js";
+import { classView } from "./views/class.js";
+import { classesView } from "./views/classes.js";
+import { disputedView } from "./views/disputed.js";
+import { photoView } from "./views/photo.js";
+import { queueView } from "./views/queue.js";
+import { spotCheckView } from "./views/spot-check.js";
+
+const VIEWS = {
+  classes: classesView,
+  class: classView,
+  queue: queueView,
+  "spot-check": spotCheckView,
+  disputed: disputedView,
+};
+
+addEventListener("unhandledrejection", ({ reason }) => fail(reason.message));
+
+try {
+  await follow();
+  resume();
+  showHeader();
+  listen(document, () =>
+    document.querySelector("dialog") ? [] : [...(front()?.commands() ?? []), ...everywhere()],
+  );
+  run.addEventListener("change", refresh);
+  run.addEventListener("fit", () => {
+    notify("discover has labelled the photos again. Every answer is kept.");
+    reopen();
+  });
+  answers.addEventListener("undone", ({ detail }) => router.view?.undone?.(detail));
+  await start(VIEWS, photoView);
+} catch (error) {
+  fill(document.getElementById("view"), empty("This page cannot open", h("p", error.message)));
+}

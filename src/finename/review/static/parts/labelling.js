@@ -1,0 +1,66 @@
+// The answers that can be given for photos, wherever they are shown.
+
+import { label } from "../answers.js";
+import { counted } from "../words.js";
+import { offerLookAlikes, withdrawOffer } from "./look-alikes.js";
+import { pick } from "./picker.js";
+
+const NOT_A_SUBJECT = { name: "not a subject" };
+
+/**
+ * `targets()` gives the photos, and `likely()` the classes to suggest. `sent(stored)` is called with
+ * each answer's promise. `drawn` and `question` are passed on with it.
+ */
+export function labelling({ targets, likely = () => [], sent, relabel = "Relabel", ...how }) {
+  function say(photos, classes) {
+    const names = classes.map((each) => each.name).join(" or ") || "unknown";
+    const stored = label(
+      [{ photos, classes }],
+      `${counted(photos.length, "photo")}: ${names}`,
+      how,
+    );
+    const fixed = photos.filter((photo) => classes.length === 1 && photo.classId !== classes[0].id);
+    withdrawOffer();
+    // A fix made during a spot check would outdate the labels that it measures.
+    if (fixed.length && how.drawn !== "spot check") {
+      stored.then((isStored) => isStored && offerLookAlikes(fixed, classes[0]));
+    }
+    sent?.(stored);
+  }
+
+  /** A command that answers with the classes that `ask()` gives, unless it gives null. */
+  const command = (key, name, ask) => ({
+    key,
+    label: name,
+    async run() {
+      const photos = targets();
+      const classes = photos.length ? await ask(photos) : null;
+      if (classes) say(photos, classes);
+    },
+  });
+
+  const first = () => likely().map((each) => each.id);
+
+  async function one(photos) {
+    const chosen = await pick(`Label ${counted(photos.length, "photo")} as`, { first: first() });
+    return chosen && [chosen];
+  }
+
+  async function two() {
+    const either = await pick("Either…", { first: first() });
+    const or =
+      either && (await pick(`Either ${either.name} or…`, { first: first(), but: [either.id] }));
+    return or && [either, or];
+  }
+
+  return {
+    choose: (key, name, chosen) => command(key, name, () => [chosen]),
+    confirm: (own) => ({ ...command("c", "Confirm", () => [own]), isMain: true }),
+    others: [
+      command("r", relabel, one),
+      command("e", "Either…", two),
+      command("u", "Unknown", () => []),
+      command("x", "Not a subject", () => [NOT_A_SUBJECT]),
+    ],
+  };
+}

@@ -1,0 +1,67 @@
+// Loads photos as they come into view. An <img> cannot send the token, so they are fetched.
+
+import { h } from "./dom.js";
+import { request } from "./server.js";
+
+// A browser has six connections to a server. The others stay free for answers.
+const AT_ONCE = 3;
+const KEPT_BYTES = 200e6;
+
+const kept = new Map();
+const waiting = new Set();
+const paths = new WeakMap();
+let [keptBytes, loading] = [0, 0];
+
+const watcher = new IntersectionObserver(
+  (entries) => {
+    for (const { target, isIntersecting } of entries) {
+      if (isIntersecting) waiting.add(target);
+      else waiting.delete(target);
+    }
+    loadMore();
+  },
+  { scrollMargin: "400px" },
+);
+
+function loadMore() {
+  for (const image of waiting) {
+    if (loading >= AT_ONCE) return;
+    waiting.delete(image);
+    watcher.unobserve(image);
+    if (!image.isConnected) continue;
+    loading++;
+    pictureUrl(paths.get(image))
+      .then((url) => (image.src = url))
+      .catch((error) =>
+        image.replaceWith(h("span.missing", { title: error.message }, "No picture")),
+      )
+      .finally(() => (loading--, loadMore()));
+  }
+}
+
+/** `path` is a digest and a size, as in "9f…/large". */
+export async function pictureUrl(path) {
+  if (kept.has(path)) return kept.get(path).url;
+  const blob = await (await request(`pictures/${path}`)).blob();
+  if (!kept.has(path)) {
+    for (const [oldest, { url, size }] of kept) {
+      if (keptBytes < KEPT_BYTES) break;
+      URL.revokeObjectURL(url);
+      kept.delete(oldest);
+      keptBytes -= size;
+    }
+    kept.set(path, { url: URL.createObjectURL(blob), size: blob.size });
+    keptBytes += blob.size;
+  }
+  return kept.get(path).url;
+}
+
+export function thumbnail(digest) {
+  const path = `${digest}/small`;
+  const image = h("img", { alt: "", draggable: "false", src: kept.get(path)?.url });
+  if (!kept.has(path)) {
+    paths.set(image, path);
+    watcher.observe(image);
+  }
+  return h("span.picture", image);
+}

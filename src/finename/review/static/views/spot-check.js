@@ -1,0 +1,126 @@
+// The audit's random sample. The page is never told which label the machine gave.
+
+import { empty, fill, h, meter } from "../dom.js";
+import { buttons } from "../keys.js";
+import { candidateList } from "../parts/candidates.js";
+import { estimate } from "../parts/estimate.js";
+import { labelling } from "../parts/labelling.js";
+import { withdrawOffer } from "../parts/look-alikes.js";
+import { zoomable } from "../parts/zoom.js";
+import { oneAtATime } from "../run.js";
+import { get, post } from "../server.js";
+import { number } from "../words.js";
+
+const USUAL_SIZE = 100;
+const STALE =
+  "The run has been refitted since this sample was drawn, so the figure is for its earlier labels.";
+
+export async function spotCheckView() {
+  const element = h("div.view", { tabindex: -1 });
+  let [commands, look, zoom] = [[], null, null];
+  withdrawOffer();
+
+  function drawing(label, key) {
+    const size = h("input", {
+      type: "number",
+      min: 1,
+      max: 2000,
+      required: true,
+      value: USUAL_SIZE,
+    });
+    async function draw() {
+      if (!size.reportValidity()) return;
+      await resting(post("spot-check", { size: size.valueAsNumber }));
+      element.focus();
+    }
+    commands = [{ key, label, isMain: true, run: draw }];
+    size.addEventListener("keydown", (event) => event.key === "Enter" && draw());
+    return h("p.caption", h("label.caption", "Photos", size), buttons(commands));
+  }
+
+  /** No key works until what follows `request` is shown. */
+  async function resting(request) {
+    commands = [];
+    element.inert = true;
+    try {
+      await request;
+    } finally {
+      look = null;
+      await refresh().finally(() => (element.inert = false));
+      element.focus();
+    }
+  }
+
+  function invitation() {
+    return empty(
+      "How many labels are right?",
+      h(
+        "p",
+        "Name a random sample of the photos without seeing their labels. Your answers give the run’s accuracy, with an interval that you can cite.",
+      ),
+      h(
+        "p.faint",
+        "Do it after your corrections: it measures the labels as they are when it starts.",
+      ),
+      drawing("Start a spot check", "Enter"),
+    );
+  }
+
+  function result(check) {
+    return empty(
+      `All ${number(check.answered)} photos are checked`,
+      estimate(check),
+      h(
+        check.isStale ? "p.doubt" : "p.faint",
+        check.isStale ? STALE : "finename audit reports this figure.",
+      ),
+      drawing("Start another", "n"),
+    );
+  }
+
+  function question(check) {
+    const { digest, candidates } = check.next;
+    const answer = labelling({
+      targets: () => [check.next],
+      likely: () => candidates,
+      sent: resting,
+      relabel: "Another name",
+      drawn: "spot check",
+    });
+    const list = candidateList(candidates, answer);
+    if (zoom?.digest !== digest) zoom = { digest, ...zoomable(digest, "The photo to name") };
+    const stale = check.isStale && [h("p.doubt", STALE), drawing("Start afresh", "n")];
+    commands = [...list.commands, ...answer.others, ...zoom.commands, ...(stale ? commands : [])];
+    const hint = "The choices are in alphabetical order, and none of them need be right.";
+    return [
+      h("header.bar", h("div.grow", h("h1", "What is in this photo?"), h("p.faint.clipped", hint))),
+      h(
+        "div.compare.measured",
+        zoom.element,
+        h("div.aside", list.element),
+        h("div.aside", estimate(check), stale),
+      ),
+      h(
+        "footer.bar",
+        meter(check.answered / check.size),
+        h("span.faint.grow", `${number(check.answered)} of ${number(check.size)} checked`),
+        buttons(answer.others),
+      ),
+    ];
+  }
+
+  const refresh = oneAtATime(async () => {
+    const check = await get("spot-check");
+    if (look === (look = JSON.stringify(check))) return;
+    fill(element, !check ? invitation() : check.next ? question(check) : result(check));
+  });
+
+  await refresh();
+  return {
+    title: "Spot check",
+    element,
+    commands: () => commands,
+    focus: () => element.focus(),
+    refresh,
+  };
+}
