@@ -1,0 +1,59 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Option
+
+from finename.cli.options import MovedPhotos, Overwrite, Reviewer, RunFolder
+from finename.errors import FinenameError
+
+
+def answers(
+    run: RunFolder,
+    source: Annotated[
+        Path | None,
+        Option("--import", metavar="FILE", help="A table of answers, or Label Studio's JSON."),
+    ] = None,
+    reviewer: Reviewer = None,
+    all_rows: Annotated[
+        bool, Option("--all-rows", help="In a labels.csv, take unchanged rows as answers too.")
+    ] = False,
+    output: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Write every answer, and the soft labels.")
+    ] = None,
+    overwrite: Overwrite = False,
+    photos: MovedPhotos = None,
+) -> None:
+    """Show how far a run's reviewers agree, and import or write their answers."""
+    from finename.cli import answers_report
+    from finename.cli.report import say
+    from finename.cli.terminal import TerminalProgress
+    from finename.curation.importing import import_answers
+    from finename.export.answer_table import write_answers
+    from finename.export.destination import can_remember, check_files
+    from finename.labelling.failures import plain_errors
+    from finename.labelling.opened import open_run
+    from finename.labelling.teaching import catch_up, is_behind
+    from finename.paths import typed_path
+
+    if source is None and (reviewer is not None or all_rows):
+        raise FinenameError(
+            f"{'--all-rows' if all_rows else '--reviewer'} goes only with --import."
+        )
+    run, output = typed_path(run), output and typed_path(output)
+    only_to_read = source is None and not can_remember(run)
+    with (
+        plain_errors(run),
+        open_run(run, TerminalProgress(), photos=photos, only_to_read=only_to_read) as opened,
+    ):
+        if output:
+            check_files(opened, [output], overwrite=overwrite)
+        if source:
+            imported = import_answers(opened, typed_path(source), reviewer, all_rows=all_rows)
+            answers_report.show_imported(imported)
+            if is_behind(opened):
+                catch_up(opened)
+        standing = opened.standing()
+        answers_report.show_agreement(standing, opened.photos.records)
+        if output:
+            write_answers(opened, standing, output)
+            say(f"Every answer is in {output}.")

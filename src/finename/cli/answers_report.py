@@ -1,0 +1,47 @@
+"""What `answers` prints."""
+
+from collections.abc import Sequence
+
+from rich import box
+from rich.table import Column, Table
+
+from finename.cli.report import counted, say
+from finename.cli.terminal import console, printable
+from finename.curation.agreement import agreement
+from finename.curation.importing import Imported
+from finename.export.answer_table import in_words
+from finename.labelling.standing import Standing
+from finename.run.files import FileRecord
+
+_MOST_LISTED = 20
+
+
+def show_imported(imported: Imported) -> None:
+    known = f", and the run had {imported.known:,} already" if imported.known else ""
+    say(f"Imported {counted(imported.added, 'answer')}{known}.")
+    if names := imported.new_classes:
+        listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
+        say(f"{counted(len(names), 'new class', 'new classes')} ({listed}): merge any misspelt.")
+
+
+def show_agreement(standing: Standing, records: Sequence[FileRecord]) -> None:
+    report = agreement(standing)
+    if not report.reviewers:
+        say("The run has no answers yet: review it, or give --import a table.")
+        return
+    figures = (Column(title, justify="right") for title in ("Answers", "Shared", "Agreement"))
+    table = Table("Reviewer", *figures, box=box.SIMPLE_HEAD)
+    for each in report.reviewers:
+        agreed = "" if each.agreement is None else f"{each.agreement:.0%}"
+        table.add_row(printable(each.name), f"{each.answers:,}", f"{each.shared:,}", agreed)
+    console().print(table)
+    reviewed = counted(len(standing.reviewed), "photo")
+    say(f"{reviewed} reviewed, {report.shared:,} shared, {len(report.disputed):,} disputed.")
+    if report.alpha is not None:
+        say(f"Krippendorff's alpha is {report.alpha:.2f}, where 1 is full agreement and 0 chance.")
+    for row in report.disputed[:_MOST_LISTED]:
+        answers = standing.reviewed[row].answers
+        said = "; ".join(f"{in_words(standing, each)} ({each.reviewer})" for each in answers)
+        say(f"  {records[row].path}: {said}")
+    if (more := len(report.disputed) - _MOST_LISTED) > 0:
+        say(f"  and {more:,} more, which --output lists")

@@ -1,0 +1,36 @@
+"""Every answer in force as a CSV file, each beside the soft label of its photo."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from finename.curation.typed_answers import CANNOT_TELL
+from finename.export.destination import remembering
+from finename.labelling.opened import OpenRun
+from finename.labelling.standing import Standing
+from finename.run.answers import Answer
+from finename.tables.writer import write_csv
+
+_HEADER = ("file", "label", "reviewer", "drawn", "made_at", "soft_label", "disputed")
+
+
+def write_answers(opened: OpenRun, standing: Standing, output: Path) -> None:
+    """Another run can import the file."""
+    with remembering(opened, [output]):
+        write_csv(output, _HEADER, _rows(opened, standing), path_columns=["file"])
+
+
+def in_words(standing: Standing, answer: Answer) -> str:
+    return " | ".join(standing.classes[each].name for each in answer.shares) or CANNOT_TELL
+
+
+def _rows(opened: OpenRun, standing: Standing) -> Iterator[tuple[str, ...]]:
+    records, book = opened.photos.records, standing.classes
+    for row in sorted(standing.reviewed, key=lambda row: records[row].path):
+        agreed = standing.reviewed[row]
+        soft = "; ".join(
+            f"{book[each].name} ({share:.3f})" for each, share in agreed.shares.items()
+        )
+        disputed = "yes" if agreed.is_disputed else "no"
+        for answer in agreed.answers:
+            said = (in_words(standing, answer), answer.reviewer, answer.drawn, answer.made_at)
+            yield records[row].path, *said, soft, disputed

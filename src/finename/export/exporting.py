@@ -1,0 +1,76 @@
+"""The `export` job."""
+
+from collections import Counter
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from finename.errors import FinenameError
+from finename.export import darwin_core, folders, label_studio, parquet, sidecars
+from finename.export.destination import can_remember, check_files, remembering
+from finename.export.options import Format, Options
+from finename.export.selection import Item, Selection, select
+from finename.labelling.failures import plain_errors
+from finename.labelling.label_table import write_labels
+from finename.labelling.opened import OpenRun, open_run
+from finename.progress import Progress
+
+
+@dataclass(frozen=True)
+class Exported:
+    # Copies of a photo count once.
+    photos: int
+    classes: int
+    # The photos on each side of the split, if there is one.
+    sides: dict[str, int]
+
+
+def export_run(
+    run: Path, output: Path, options: Options, progress: Progress, *, photos: str | None = None
+) -> Exported:
+    """`photos` says where the run's photo folder is now, if it has moved."""
+    only_to_read = not can_remember(run)
+    with (
+        plain_errors(output),
+        open_run(run, progress, photos=photos, only_to_read=only_to_read) as opened,
+    ):
+        files = _checked_files(opened, output, options)
+        selection = select(opened, options)
+        with remembering(opened, files):
+            written = _WRITERS[options.format](selection, output)
+    sides = {item.row: item.side for item in written}
+    classes = len({item.own.id for item in written})
+    return Exported(len(sides), classes, dict(Counter(filter(None, sides.values()))))
+
+
+def _checked_files(opened: OpenRun, output: Path, options: Options) -> list[Path]:
+    """Refuse before the long work. A folder keeps its own record, so it gives no files."""
+    if options.format in (Format.FOLDERS, Format.XMP):
+        if output.exists() and not output.is_dir():
+            raise FinenameError(f"{output} is a file: give --output the name of a folder.")
+        (folders if options.format == Format.FOLDERS else sidecars).check(opened, output, options)
+        return []
+    if options.format == Format.PARQUET:
+        parquet.check_installed()
+    files = [output]
+    if options.format == Format.LABEL_STUDIO and not output.is_dir():
+        files.append(label_studio.config_path(output))
+    check_files(opened, files, overwrite=options.overwrite)
+    return files
+
+
+def _write_csv(selection: Selection, output: Path) -> list[Item]:
+    splits = {item.record.path: item.side for item in selection.items if item.side}
+    write_labels(output, selection.labels, splits)
+    return selection.items
+
+
+# Each gives back what it wrote.
+_WRITERS: dict[Format, Callable[[Selection, Path], list[Item]]] = {
+    Format.CSV: _write_csv,
+    Format.FOLDERS: folders.write,
+    Format.XMP: sidecars.write,
+    Format.DARWIN_CORE: darwin_core.write,
+    Format.PARQUET: parquet.write,
+    Format.LABEL_STUDIO: label_studio.write,
+}

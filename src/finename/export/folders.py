@@ -1,0 +1,143 @@
+"""A folder for each class. A later export brings it up to date, and touches only its own files."""
+
+import os
+import posixpath
+import shutil
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from contextlib import suppress
+from functools import partial
+from pathlib import Path
+
+from finename.datasets.notes import left_out, with_example
+from finename.errors import FinenameError
+from finename.export.destination import check_place
+from finename.export.ledger import LEDGER, Ledger, Origin, open_ledger
+from finename.export.options import Files, Options
+from finename.export.safe_names import folder_names, shortened, unused_name
+from finename.export.selection import Item, Selection
+from finename.labelling.opened import OpenRun
+from finename.methods.train_test import SET_ASIDE, TEST, TRAIN
+from finename.photos.errors import PhotoError
+from finename.photos.scan import is_skipped
+
+# What torchvision's ImageFolder takes for a picture, of the types that a run can hold.
+_TRAINABLE = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
+_MOST_STEM_BYTES = 200
+_JPEG_QUALITY = 95
+
+
+def check(opened: OpenRun, output: Path, options: Options) -> None:
+    check_place(opened, output)
+    root = opened.photos.folder.local_path
+    if root is None and options.files != Files.JPEG:
+        raise FinenameError("Photos at a URL cannot be copied or linked: add --files jpeg.")
+    for held in filter(None, (root, opened.run.folder)):
+        if held.resolve().is_relative_to(output.resolve()):
+            raise FinenameError(f"{output} holds {held}: give --output a folder of its own.")
+    is_used = output.is_dir() and not all(is_skipped(each.name) for each in output.iterdir())
+    if is_used and not (output / LEDGER).is_file() and not options.overwrite:
+        raise FinenameError(
+            f"{output} holds other files: give --output an empty folder, or add --overwrite."
+        )
+
+
+def write(selection: Selection, output: Path) -> list[Item]:
+    how = selection.options.files or Files.COPY
+    planned = _planned(selection, how)
+    with open_ledger(output) as ledger:
+        theirs = list(filter(ledger.is_users, planned))
+        if theirs and not selection.options.overwrite:
+            raise FinenameError(
+                f"{output / theirs[0]} is not as an export left it: move it, or add --overwrite."
+            )
+        _remove_outdated(selection, ledger, planned)
+        written, unread = [], []
+        with selection.opened.progress.task("Filling the class folders", len(planned)) as advance:
+            for path, item in planned.items():
+                try:
+                    origin = _origin(selection, item, how)
+                    if ledger.ours.get(path) != origin:
+                        ledger.place(path, origin, partial(_make, selection, item, origin))
+                    written.append(item)
+                except PhotoError as error:
+                    unread.append(f"{item.record.path} ({error})")
+                advance(1)
+    selection.note(left_out("files that cannot be read", unread))
+    if how != Files.JPEG:
+        awkward = [item.record.path for item in written if not _is_trainable(item)]
+        event = "For training add --files jpeg, as ImageFolder skips or misreads some files"
+        selection.note(with_example(event, awkward))
+    return written
+
+
+def _planned(selection: Selection, how: Files) -> dict[str, Item]:
+    """By path in the export. A file keeps its name, after those of the folders that it was in."""
+    items = selection.once_each() if how == Files.JPEG else selection.items
+    unknown = [item.record.path for item in items if item.label.status == "unknown"]
+    selection.note(left_out("photos of no known class", unknown))
+    items = _on_both_sides(selection, [item for item in items if item.label.status != "unknown"])
+    # Of all the run's classes, so that no filter changes a folder's name.
+    names = folder_names(selection.standing.classes[each] for each in selection.standing.counts)
+    planned, taken = {}, set[str]()
+    for item in items:
+        stem, suffix = posixpath.splitext(item.record.path.replace("/", "_"))
+        stem = shortened(stem[::-1], _MOST_STEM_BYTES)[::-1]  # Its end tells it from the others.
+        stem = posixpath.join(item.side or "", names[item.own.id], stem)
+        planned[unused_name(stem, ".jpg" if how == Files.JPEG else suffix, taken)] = item
+    return planned
+
+
+def _on_both_sides(selection: Selection, items: Sequence[Item]) -> list[Item]:
+    """Trainers number classes by their folders, so a class on one side would shift the rest."""
+    sides = defaultdict(set)
+    for item in items:
+        if item.side:
+            sides[item.own].add(item.side)
+    rare = {own.id: own.name for own, held in sides.items() if not {TRAIN, TEST} <= held}
+    event = f"Put in {SET_ASIDE} the classes with too few photos for both {TRAIN} and {TEST}"
+    selection.note(with_example(event, sorted(rare.values())))
+    return [item._replace(side=SET_ASIDE) if item.own.id in rare else item for item in items]
+
+
+def _remove_outdated(selection: Selection, ledger: Ledger, planned: Collection[str]) -> None:
+    photos, last_copies = selection.opened.photos, []
+    root = photos.folder.local_path
+    for path in sorted(ledger.ours.keys() - planned):
+        origin = ledger.ours[path]
+        row = photos.row_of.get(origin.digest)
+        has_original = row is not None and (not root or (root / photos.records[row].path).exists())
+        if has_original or origin.how == Files.LINK:
+            ledger.remove(path)
+        else:
+            last_copies.append(path)
+    selection.note(with_example("Kept earlier copies whose originals are gone", last_copies))
+
+
+def _origin(selection: Selection, item: Item, how: Files) -> Origin:
+    record, root = item.record, selection.opened.photos.folder.local_path
+    if root is None or how == Files.JPEG:
+        return Origin(record.digest or "", how, record.content, 0, 0)
+    source = root / record.path
+    if not os.access(source, os.R_OK):
+        raise PhotoError("it is gone or locked")
+    status = source.stat()
+    return Origin(record.digest or "", how, str(source), status.st_size, status.st_mtime_ns)
+
+
+def _make(selection: Selection, item: Item, origin: Origin, target: Path) -> None:
+    if origin.how == Files.JPEG:
+        selection.opened.photos.pixels(item.row).save(target, "JPEG", quality=_JPEG_QUALITY)
+        return
+    if origin.how == Files.LINK:
+        with suppress(OSError):  # Windows needs a privilege for links, and FAT has none.
+            target.symlink_to(origin.source)
+            return
+    shutil.copyfile(origin.source, target)
+    os.utime(target, ns=(origin.mtime_ns, origin.mtime_ns))
+
+
+def _is_trainable(item: Item) -> bool:
+    record = item.record
+    is_plain = record.path.lower().endswith(_TRAINABLE) and record.orientation == 1
+    return bool(record.twin_of) or (is_plain and not record.truncated)

@@ -1,0 +1,66 @@
+"""What a user can ask of an export. The command line reads this, so it imports little."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from finename.errors import FinenameError
+
+
+class Format(StrEnum):
+    CSV = "csv"
+    FOLDERS = "folders"
+    XMP = "xmp"
+    DARWIN_CORE = "darwin-core"
+    PARQUET = "parquet"
+    LABEL_STUDIO = "label-studio"
+
+
+class Files(StrEnum):
+    """What stands for a photo in a class folder."""
+
+    COPY = "copy"
+    LINK = "link"
+    JPEG = "jpeg"
+
+
+class Sidecars(StrEnum):
+    """The sidecar of `a.NEF` has the full name `a.NEF.xmp`, and the short name `a.xmp`."""
+
+    FULL = "full"
+    SHORT = "short"
+    BOTH = "both"
+
+
+_SPLIT_FORMATS = (Format.CSV, Format.FOLDERS, Format.PARQUET)
+_MOST_SEED = 2**32 - 1
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    format: Format
+    min_confidence: float = 0
+    reviewed_only: bool = False
+    test_share: float | None = None
+    seed: int | None = None
+    files: Files | None = None
+    sidecars: Sidecars | None = None
+    coordinates: bool = False
+    overwrite: bool = False
+
+    def __post_init__(self) -> None:
+        if not 0 <= self.min_confidence <= 1:
+            raise FinenameError(f"--min-confidence goes from 0 to 1, not {self.min_confidence:g}.")
+        if self.test_share is not None and not 0 < self.test_share < 1:
+            raise FinenameError(f"--test-share lies between 0 and 1, not at {self.test_share:g}.")
+        if self.seed is not None and self.test_share is None:
+            raise FinenameError("--seed is that of a split, so it needs --test-share.")
+        if not 0 <= (self.seed or 0) <= _MOST_SEED:
+            raise FinenameError(f"--seed goes from 0 to {_MOST_SEED}.")
+        for flag, given, formats in (
+            ("--test-share", self.test_share, _SPLIT_FORMATS),
+            ("--files", self.files, [Format.FOLDERS]),
+            ("--sidecars", self.sidecars, [Format.XMP]),
+            ("--coordinates", self.coordinates, [Format.DARWIN_CORE]),
+        ):
+            if given and self.format not in formats:
+                raise FinenameError(f"{flag} goes only with --format {' or '.join(formats)}.")

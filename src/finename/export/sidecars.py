@@ -1,0 +1,129 @@
+"""An XMP sidecar for each file, beside the photos or in a folder that mirrors theirs."""
+
+import os
+import posixpath
+from collections import defaultdict
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from finename.datasets.notes import left_out, with_example
+from finename.errors import FinenameError
+from finename.export.destination import check_place
+from finename.export.options import Options, Sidecars
+from finename.export.selection import Item, Selection
+from finename.export.xmp import NotXmpError, with_keywords
+from finename.labelling.opened import OpenRun
+from finename.photos.formats import RAW_EXTENSIONS, VIDEO_EXTENSIONS
+from finename.run.files import FileRecord
+from finename.tables.atomic import replacing
+
+_MOST_BYTES = 50_000_000
+_MOST_NAME_BYTES = 255
+
+
+def check(opened: OpenRun, output: Path, options: Options) -> None:
+    if output.resolve() != opened.photos.folder.local_path:
+        check_place(opened, output)
+
+
+def write(selection: Selection, output: Path) -> list[Item]:
+    """A file that the filters leave out loses our earlier keywords, and gets no new sidecar."""
+    photos, asked = selection.opened.photos, selection.options.sidecars
+    root = photos.folder.local_path
+    files = [file for file in photos.files if file.digest]
+    gone = {file.path for file in files if root and not (root / file.path).exists()}
+    files = [file for file in files if file.path not in gone]
+    owners, items = _owners(files), {item.record.path: item for item in selection.items}
+    beside, within = _Existing(root), _Existing(output)
+    written, nameless, untouched = [], [], []
+    with selection.opened.progress.task("Writing sidecars", len(files)) as advance:
+        for file in files:
+            item, names = items.get(file.path), [f"{file.path}.xmp"]
+            if owners[_stem(file)].digest == file.digest:
+                names.append(f"{posixpath.splitext(file.path)[0]}.xmp")
+            elif asked in (Sidecars.SHORT, Sidecars.BOTH):
+                nameless.append(file.path)
+            found = [name for name in names if within.find(name) or beside.find(name)]
+            for name in {*found, *_wanted(names, found, asked)} if item else found:
+                target = within.find(name) or output / name
+                try:
+                    _merge(target, beside.find(name), item)
+                    written += [item] if item else []
+                except (NotXmpError, PermissionError) as error:
+                    untouched.append(f"{target} ({getattr(error, 'strerror', error)})")
+            advance(1)
+    if untouched and not written:
+        raise FinenameError(f"No sidecar could be written, such as {untouched[0]}.")
+    selection.note(left_out("files that are gone", sorted(gone)))
+    selection.note(with_example("Used the full name where another photo has the short", nameless))
+    selection.note(with_example("Left sidecars as they were", untouched))
+    return written
+
+
+def _wanted(names: list[str], found: list[str], asked: Sidecars | None) -> list[str]:
+    if asked is None:
+        return found or names[:1]
+    return {Sidecars.FULL: names[:1], Sidecars.SHORT: names[-1:], Sidecars.BOTH: names}[asked]
+
+
+def _merge(target: Path, beside_photo: Path | None, item: Item | None) -> None:
+    if len(os.fsencode(target.name)) > _MOST_NAME_BYTES:
+        raise NotXmpError("its name is too long")
+    # A new mirror starts from the user's sidecar, so that it can take its place.
+    source, old = target if target.exists() else item and beside_photo, b""
+    if source:
+        if not source.is_file() or source.stat().st_size > _MOST_BYTES:
+            raise NotXmpError(f"it is not a file of up to {_MOST_BYTES // 10**6} MB")
+        old = source.read_bytes()
+    new = with_keywords(old, *_keywords(item))
+    if new != (old if source == target else b""):
+        # Replacing a file needs no right to write it, so that has to be asked.
+        if source == target and not os.access(target, os.W_OK):
+            raise NotXmpError("it is read-only")
+        with replacing(target) as temporary:
+            temporary.write_bytes(new)
+
+
+def _keywords(item: Item | None) -> tuple[list[str], list[list[str]]]:
+    if item is None:
+        return [], []
+    own, status = item.own, item.label.status
+    if status == "unknown":
+        return [], [[status]]
+    subjects = list(dict.fromkeys(filter(None, (own.name, own.scientific_name))))
+    return subjects, [[*own.lineage, own.name], *([] if status == "ok" else [[status]])]
+
+
+def _owners(files: Sequence[FileRecord]) -> dict[str, FileRecord]:
+    """Whose the short name is, by stem: a RAW file's if there is one, and a video's last."""
+
+    def claim(file: FileRecord) -> tuple[bool, bool]:
+        extension = posixpath.splitext(file.path)[1].lower()
+        return extension in RAW_EXTENSIONS, extension not in VIDEO_EXTENSIONS
+
+    sharing = defaultdict(list)
+    for file in files:
+        sharing[_stem(file)].append(file)
+    owners = {stem: max(each, key=claim) for stem, each in sharing.items()}
+    # The short name of "a.NEF.jpg" is the full name of "a.NEF".
+    return owners | {file.path.casefold(): file for file in files}
+
+
+def _stem(file: FileRecord) -> str:
+    return posixpath.splitext(file.path)[0].casefold()
+
+
+class _Existing:
+    """The sidecars under a folder, whose extension some programs write in capitals."""
+
+    def __init__(self, root: Path | None) -> None:
+        self._root = root
+        self._listing = cache(lambda folder: {each.name for each in folder.glob("*.[xX][mM][pP]")})
+
+    def find(self, name: str) -> Path | None:
+        if self._root is None:
+            return None
+        path = self._root / name
+        spellings = (path, path.with_suffix(".XMP"))
+        return next((each for each in spellings if each.name in self._listing(path.parent)), None)

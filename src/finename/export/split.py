@@ -1,0 +1,35 @@
+"""Each photo's side of a run's train and test split."""
+
+import numpy as np
+
+from finename.arrays import Ints
+from finename.labelling.opened import OpenRun
+from finename.labelling.run_photos import RunPhotos
+from finename.labelling.standing import Standing
+from finename.methods.bursts import ALONE, burst_numbers
+from finename.methods.duplicates import duplicate_groups, joined
+from finename.methods.train_test import deal
+
+
+def split_sides(opened: OpenRun, standing: Standing, test_share: float, seed: int) -> list[str]:
+    """By row. No rule alone could keep a photo in place, as a new one can join two groups."""
+    photos, exports = opened.photos, opened.run.exports
+    known = exports.sides(seed, test_share)
+    if not all(digest in known for digest in photos.digests):
+        with opened.progress.task("Looking for bursts and duplicates", None):
+            duplicates = duplicate_groups(photos.vectors)
+            groups = joined(burst_groups(photos), np.arange(len(photos)), duplicates)
+        before = [known.get(digest) for digest in photos.digests]
+        sides = deal(groups, standing.class_ids, before, test_share, seed)
+        exports.add_sides(seed, test_share, dict(zip(photos.digests, sides, strict=True)))
+        known = exports.sides(seed, test_share)  # Another export may have stored its own first.
+    return [known[digest] for digest in photos.digests]
+
+
+def burst_groups(photos: RunPhotos) -> Ints:
+    """By row, a number that only a burst shares. Any of a photo's files may hold its time."""
+    files = [file for file in photos.files if file.digest]
+    bursts = burst_numbers([file.taken_at for file in files], [file.camera for file in files])
+    rows = np.array([photos.row_of[file.digest or ""] for file in files])[bursts != ALONE]
+    firsts, places = np.unique(bursts[bursts != ALONE], return_index=True, return_inverse=True)[1:]
+    return joined(np.arange(len(photos)), rows, rows[firsts[places]])

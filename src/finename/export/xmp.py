@@ -1,0 +1,113 @@
+"""Our keywords in an XMP packet, beside all that it holds already."""
+
+from collections.abc import Callable, Sequence
+
+from lxml import etree
+from lxml.etree import _Element as Element
+
+from finename.export.safe_names import xml_text
+
+# Our hierarchical keywords all lie under this one, which is how they are known again.
+ROOT = "finename"
+_SPACES = {
+    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
+    "dc": "http://purl.org/dc/elements/1.1/",
+    "lr": "http://ns.adobe.com/lightroom/1.0/",
+    "digiKam": "http://www.digikam.org/ns/1.0/",
+    "finename": "urn:finename:xmp/1.0/",
+}
+_RDF = f"{{{_SPACES['rdf']}}}"
+_BLANK = f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
+ <rdf:RDF xmlns:rdf="{_SPACES["rdf"]}">
+  <rdf:Description rdf:about=""/>
+ </rdf:RDF>
+</x:xmpmeta>""".encode()
+
+
+class NotXmpError(ValueError):
+    """A sidecar that cannot be merged into without the risk of losing what it holds."""
+
+
+def with_keywords(packet: bytes, subjects: Sequence[str], paths: Sequence[Sequence[str]]) -> bytes:
+    """`packet`, which may be empty, with these in place of the keywords that we last gave it.
+
+    Where that changes nothing, it comes back byte for byte.
+    """
+    rdf = _parsed(packet if packet.strip() else _BLANK)
+    before = _written(rdf)
+    # A flat keyword cannot say whose it is, so we list those that were not there already.
+    added_before = _values(rdf, "finename:addedSubjects")
+    theirs = [each for each in _values(rdf, "dc:subject") if each not in added_before]
+    added = [each for each in map(xml_text, subjects) if each not in theirs]
+    _replace(rdf, "dc:subject", added_before.__contains__, added)
+    _replace(rdf, "finename:addedSubjects", lambda _: True, added)
+    _replace_paths(rdf, "lr:hierarchicalSubject", "|¦", paths)
+    if _values(rdf, "digiKam:TagsList"):  # Where it has this list, digiKam goes by it.
+        _replace_paths(rdf, "digiKam:TagsList", "/\N{DIVISION SLASH}", paths)
+    if not packet.strip():
+        etree.indent(rdf.getroottree(), space=" ")
+    after = _written(rdf)
+    return packet if after == before else after
+
+
+def _parsed(packet: bytes) -> Element:
+    try:
+        root = etree.fromstring(packet, etree.XMLParser(resolve_entities=False, huge_tree=True))
+    except etree.XMLSyntaxError as error:
+        raise NotXmpError("it is not XML") from error
+    rdf = next(root.iter(f"{_RDF}RDF"), None)
+    if rdf is None or root.getroottree().docinfo.doctype:
+        raise NotXmpError("it is not XMP")
+    return rdf
+
+
+def _written(rdf: Element) -> bytes:
+    return etree.tostring(rdf.getroottree(), encoding="utf-8") + b"\n"
+
+
+def _replace_paths(rdf: Element, name: str, marks: str, paths: Sequence[Sequence[str]]) -> None:
+    """`marks` are what separates the levels, and what stands for that within a name."""
+    separator, stand_in = marks
+    joined = [
+        separator.join(xml_text(level).replace(separator, stand_in) for level in (ROOT, *path))
+        for path in paths
+    ]
+    _replace(rdf, name, lambda each: each.startswith(ROOT + separator), joined)
+
+
+def _values(rdf: Element, name: str) -> list[str]:
+    """Only the photo's own: a description deeper down is of a preset or an ingredient."""
+    return [each.text or "" for each in rdf.iterfind(f"rdf:Description/{name}/*/rdf:li", _SPACES)]
+
+
+def _replace(rdf: Element, name: str, is_ours: Callable[[str], bool], new: Sequence[str]) -> None:
+    if [each for each in _values(rdf, name) if is_ours(each)] == list(new):
+        return
+    for bag in rdf.findall(f"rdf:Description/{name}/*", _SPACES):
+        for entry in bag.findall("rdf:li", _SPACES):
+            if is_ours(entry.text or ""):
+                bag.remove(entry)
+        if not new and not len(bag) and (owner := bag.getparent()) is not None:
+            next(owner.iterancestors()).remove(owner)
+    for value in new:
+        etree.SubElement(_bag(rdf, name), f"{_RDF}li").text = value
+
+
+def _bag(rdf: Element, name: str) -> Element:
+    """The property's list, made if need be. A lone value becomes its first entry."""
+    if (bag := rdf.find(f"rdf:Description/{name}/*", _SPACES)) is not None:
+        return bag
+    prefix, local = name.split(":")
+    tag = f"{{{_SPACES[prefix]}}}{local}"
+    descriptions = rdf.findall("rdf:Description", _SPACES) or [
+        etree.SubElement(rdf, f"{_RDF}Description", {f"{_RDF}about": ""})
+    ]
+    lone = [each.attrib.pop(tag, "") for each in descriptions]
+    if (owner := rdf.find(f"rdf:Description/{name}", _SPACES)) is None:
+        owner = etree.SubElement(descriptions[0], tag, nsmap={prefix: _SPACES[prefix]})
+    lone.append(owner.text or "")
+    owner.text = None
+    bag = etree.SubElement(owner, f"{_RDF}Bag")
+    for value in filter(str.strip, lone):
+        etree.SubElement(bag, f"{_RDF}li").text = value
+    return bag
