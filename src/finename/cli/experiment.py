@@ -97,7 +97,8 @@ def _show(results: "Results", out: Path) -> None:
     for score in results.scores:
         figures = (score.cacc, score.sacc, score.sacc_aliases)
         cells = (f"{points(each)}\n{interval(each)}" if each else "" for each in figures)
-        table.add_row(score.attempt.title, f"{len(score.attempt.classes):,}", *cells)
+        title = score.attempt.title.replace(", ", ",\n")  # As tall as a figure with its interval.
+        table.add_row(title, f"{len(score.attempt.classes):,}", *cells)
     console().print(table)
     if failed := sum(score.attempt.failed_calls for score in results.scores):
         say(f"{counted(failed, 'call')} failed, so run the command again before you cite these.")

@@ -4,14 +4,13 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import cache
 
 import numpy as np
-from scipy.stats import t as student
 
 from finename.arrays import Floats, Ints
 from finename.datasets.labelled import LabelledSet
 from finename.errors import FinenameError
 from finename.experiment.examining import EmbeddedPhotos
 from finename.experiment.results import Attempt, Score
-from finename.metrics.intervals import Estimate, share
+from finename.metrics.intervals import mean_share, share
 from finename.metrics.matching import matched
 from finename.models.sentences import name_vectors
 from finename.progress import Progress
@@ -47,7 +46,7 @@ def score_all(
         cacc = share(int(matched(places, true_ids).sum()), len(places))
         sacc = with_aliases = None
         if vectors and attempt.has_names:
-            sacc, with_aliases = map(_mean, np.array(list(map(likeness, given, truths))).T)
+            sacc, with_aliases = map(mean_share, np.array(list(map(likeness, given, truths))).T)
         return Score(attempt, [names[0] for names in given], cacc, sacc, with_aliases)
 
     return list(map(score, attempts)), notes
@@ -60,11 +59,3 @@ def _spellings(each: PhotoClass) -> _Spellings:
 def _vectors(classes: Iterable[_Spellings], progress: Progress) -> dict[str, Floats]:
     names = sorted({name for spellings in classes for name in spellings})
     return dict(zip(names, name_vectors(names, progress), strict=True))
-
-
-def _mean(cosines: Floats) -> Estimate:
-    """With Student's interval, kept to the range of a cosine."""
-    value, margin = float(cosines.mean()), np.inf
-    if (count := len(cosines)) > 1:
-        margin = float(student.ppf(0.975, count - 1) * cosines.std(ddof=1) / np.sqrt(count))
-    return Estimate(*(min(max(x, -1.0), 1.0) for x in (value, value - margin, value + margin)))
