@@ -7,9 +7,7 @@ from finename.labelling.opened import OpenRun
 from finename.labelling.results import Changes, Result
 from finename.labelling.standing import Standing
 from finename.labelling.views import Views
-from finename.methods.evidence import blocks
-from finename.methods.teaching import Lesson
-from finename.methods.verdicts import Verdicts
+from finename.methods.teaching import teach
 from finename.run.refits import Refit
 
 
@@ -59,9 +57,8 @@ def refitted(opened: OpenRun, standing: Standing) -> Refit:
     place_of[first_ids] = np.arange(len(first_ids))
     first = opened.first_verdicts.renumbered(place_of)
 
-    lesson = Lesson.fit(vectors, first, np.searchsorted(ids, merged), answers)
-    parts = [lesson.label(vectors[b], first[b]) for b in blocks(len(vectors), len(ids))]
-    verdicts = Verdicts.joined(parts).renumbered(ids)
+    lesson, verdicts = teach(vectors, first, np.searchsorted(ids, merged), answers)
+    verdicts = verdicts.renumbered(ids)
     answered = np.flatnonzero(standing.is_reviewed)
     verdicts[answered] = first[answered].renumbered(merged)
     return Refit(opened.fit_id, 0, opened.fingerprint, ids, lesson.arrays(), verdicts)

@@ -2,14 +2,19 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, fields
-from typing import Any, ClassVar, Protocol, Self
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol, Self
 
 import numpy as np
 
 from finename.arrays import Floats, Ints, Mask
 
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
+
 RUNNERS_UP = 3
 _LEAST_SCORE = -1e4
+# Keeps a photo in its class where nothing speaks for another.
+_TIE = 1e-6
 
 
 @dataclass(frozen=True)
@@ -52,6 +57,30 @@ class Verdicts:
     @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
+
+    def sparse(self, class_count: int) -> "csr_array":
+        """(photos, classes): the confidence in each."""
+        from scipy.sparse import csr_array  # Too slow to import for an unchanged run.
+
+        at = np.nonzero(self.classes >= 0)
+        shape = (len(self.classes), class_count)
+        return csr_array((self.confidence[at], (at[0], self.classes[at])), shape=shape)
+
+    def dense(self, class_count: int) -> Floats:
+        shares: Floats = self.sparse(class_count).toarray()
+        return shares
+
+    def outweighed_by(self, shares: Floats) -> "Verdicts":
+        """The best of `shares` (photos, classes). A photo that now has a likely class is known."""
+        width = self.classes.shape[1]
+        shares = np.pad(np.maximum(shares, 0), ((0, 0), (0, width)))
+        shares[np.arange(len(shares)), self.classes[:, 0]] += _TIE
+        best = np.argpartition(-shares, width - 1, axis=1)[:, :width]
+        best = np.take_along_axis(best, (-np.take_along_axis(shares, best, 1)).argsort(1), 1)
+        top = np.take_along_axis(shares, best, 1)
+        top /= np.maximum(top.sum(axis=1, keepdims=True), 1)
+        classes = np.where(top > 0, best, -1).astype(np.int32)
+        return Verdicts(classes, top.astype(np.float32), self.unknown & (top[:, 0] < 0.5))
 
     def renumbered(self, numbers: Ints) -> "Verdicts":
         """With class c as `numbers[c]`."""
