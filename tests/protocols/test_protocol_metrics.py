@@ -1,4 +1,4 @@
-"""The protocols' metrics, against the libraries that define them and on cases with known answers."""
+"""The protocols' metrics, against other libraries and on cases with known answers."""
 
 import numpy as np
 import pytest

@@ -1,0 +1,1 @@
+"""The standard ways to test a recogniser beyond its accuracy."""
