@@ -23,7 +23,7 @@ def embed_sentences(encoder: TextModel, sentences: Sequence[str], progress: Prog
     """A unit vector for each sentence. Only those never seen before reach the model."""
     with closing(VectorCache(encoder.checkpoint, f"{encoder.recipe} texts")) as cache:
         if unseen := sorted({text for text in sentences if not cache.has(text)}):
-            with progress.task("Embedding names", len(unseen)) as advance:
+            with progress.task(title, len(unseen)) as advance:
                 for start in range(0, len(unseen), _BATCH):
                     batch = unseen[start : start + _BATCH]
                     cache.put(dict(zip(batch, encoder.embed_texts(batch), strict=True)))
