@@ -19,7 +19,9 @@ class TextModel(Protocol):
     def embed_texts(self, texts: Sequence[str]) -> Floats: ...
 
 
-def embed_sentences(encoder: TextModel, sentences: Sequence[str], progress: Progress) -> Floats:
+def embed_sentences(
+    encoder: TextModel, sentences: Sequence[str], progress: Progress, title: str = "Embedding names"
+) -> Floats:
     """A unit vector for each sentence. Only those never seen before reach the model."""
     with closing(VectorCache(encoder.checkpoint, f"{encoder.recipe} texts")) as cache:
         if unseen := sorted({text for text in sentences if not cache.has(text)}):
