@@ -97,6 +97,7 @@ def draw_spot_check(opened: OpenRun, size: int = USUAL_SIZE, seed: int | None = 
         digests=[opened.photos.digests[row] for row in chosen],
         ranked=ranking.classes,
         probabilities=ranking.confidence,
+        class_ids=np.unique([each.id for each in opened.classifier().classes]),
     )
     opened.run.spot_checks.add(draw)
     return SpotCheck(draw, {}, opened.run.spot_checks.is_stale(draw))
@@ -117,5 +118,8 @@ def current_spot_check(run: Run) -> SpotCheck | None:
     )
     frozen = Verdicts(draw.ranked, draw.probabilities, np.zeros(len(drawn), dtype=bool))
     merged = frozen.with_classes(book.resolve_all(draw.ranked))
-    draw = draw._replace(ranked=merged.classes, probabilities=merged.confidence)
+    class_ids = np.unique(book.resolve_all(draw.class_ids))
+    draw = draw._replace(
+        ranked=merged.classes, probabilities=merged.confidence, class_ids=class_ids
+    )
     return SpotCheck(draw, {digest: each.shares for digest, each in agreed.items()}, is_stale)

@@ -5,9 +5,12 @@ import sqlite3
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
 import safetensors.numpy
 
 from finename.arrays import Floats, Ints
+
+_ARRAYS = ("ranked", "probabilities", "class_ids")
 
 
 class Draw(NamedTuple):
@@ -24,6 +27,8 @@ class Draw(NamedTuple):
     # (photos, depth): the machine's class ids, the best first. Unused places hold -1.
     ranked: Ints
     probabilities: Floats
+    # Every class that the machine had.
+    class_ids: Ints
 
 
 class SpotChecks:
@@ -31,7 +36,7 @@ class SpotChecks:
         self._connection = connection
 
     def add(self, draw: Draw) -> None:
-        arrays = {"ranked": draw.ranked.copy(), "probabilities": draw.probabilities.copy()}
+        arrays = {name: np.ascontiguousarray(getattr(draw, name)) for name in _ARRAYS}
         with self._connection as database:
             database.execute(
                 "INSERT INTO spot_checks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",
@@ -43,9 +48,7 @@ class SpotChecks:
         if row is None:
             return None
         arrays = safetensors.numpy.load(row[7])
-        return Draw._make(
-            (*row[1:6], json.loads(row[6]), arrays["ranked"], arrays["probabilities"])
-        )
+        return Draw._make((*row[1:6], json.loads(row[6]), *map(arrays.get, _ARRAYS)))
 
     def is_stale(self, draw: Draw) -> bool:
         """Whether a fit or a refit has followed it."""
