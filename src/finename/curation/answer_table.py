@@ -6,7 +6,7 @@ from pathlib import Path
 from finename.curation.class_names import ClassNames
 from finename.curation.typed_answers import TypedAnswer, alternatives
 from finename.datasets.cells import MISSING
-from finename.datasets.notes import left_out, with_example
+from finename.datasets.notes import left_out
 from finename.datasets.paths import locate
 from finename.datasets.truth_table import SYNONYMS, unguarded
 from finename.labelling.opened import OpenRun
@@ -42,8 +42,9 @@ def read_answer_table(
     root = opened.photos.folder.local_path or path.parent
     files = locate([row.cells["file"] for row in rows], path.parent, root, digests)
     if strays := [row for row, file in zip(rows, files, strict=True) if file is None]:
-        event = f'the files of the run are like "{next(iter(digests))}", and it has no such file'
-        cause = with_example(event, [row.cells["file"] for row in strays])[0].removesuffix(".")
+        more = f" nor {len(strays) - 1:,} more of these" if len(strays) > 1 else ""
+        cause = f"the run has no file {strays[0].cells['file']}{more}"
+        cause += f", and its own are like {next(iter(digests))}"
         raise TableError(path, strays[0].number, cause)
     for note in left_out("files that failed", [f for f in files if f and not digests[f]]):
         opened.progress.note(note)

@@ -69,7 +69,8 @@ def _checked(
             who = tidy_name(each.reviewer or nobody)
             tidy = tuple(name if names.is_class(name) else tidy_name(name) for name in each.names)
         except FinenameError as error:
-            raise FinenameError(f"{path}, {each.place}: {error}") from error
+            cause = str(error)[0].lower() + str(error)[1:]
+            raise FinenameError(f"{path}, {each.place}: {cause}") from error
         for name in tidy:
             if name.isdecimal() and int(name) in standing.counts and not names.is_class(name):
                 cause = f"{each.place} has the id {name}, and needs the name of a class"

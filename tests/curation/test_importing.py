@@ -1,0 +1,220 @@
+import csv
+import json
+import shutil
+import sqlite3
+from contextlib import closing
+
+import pytest
+from as_a_user import command, rows, table
+from toy_runs import toy_run
+
+from finename.curation.curator import Curator
+from finename.curation.typed_answers import alternatives
+from finename.run.folder import Run
+
+
+@pytest.fixture(scope="module")
+def toy(tmp_path_factory):
+    return toy_run(tmp_path_factory.mktemp("toy"))
+
+
+@pytest.fixture
+def run(toy, tmp_path):
+    return shutil.copytree(toy.run, tmp_path / "run")
+
+
+def imported(run, text, *options):
+    path = run.with_name("typed.txt")
+    path.write_text(text if isinstance(text, str) else json.dumps(text), encoding="utf-8")
+    return command("answers", run, "--import", path, *options)
+
+
+def stored(run):
+    """Each answer in force, as the command writes it."""
+    output = run.with_name("answers.csv")
+    command("answers", run, "--output", output).succeeded()
+    return {(row["file"], row["reviewer"]): row["label"] for row in table(output)}
+
+
+def edit_labels(source, target, changes, without=()):
+    edited = [row | {"label": changes.get(row["file"], row["label"])} for row in table(source)]
+    with target.open("w", encoding="utf-8", newline="") as file:
+        columns = [column for column in edited[0] if column not in without]
+        writer = csv.DictWriter(file, columns, extrasaction="ignore")
+        writer.writeheader()
+        writer.writerows(edited)
+
+
+THREE_REVIEWERS = """file,label,reviewer
+0000.jpg,wren,Ann
+0000.jpg,wren,Bo
+0000.jpg,rook,Cy
+0012.jpg,Robin,ann
+0012.jpg,robin or jay,Bo
+0013.jpg,?,Bo
+0014.jpg,=dunnock,Cy
+0015.jpg,,Cy
+"""
+
+
+def test_a_table_of_several_reviewers_gives_labels_and_a_report(run):
+    report = " ".join(imported(run, THREE_REVIEWERS).succeeded().out.split())
+    assert "Imported 7 answers. 1 new class (=dunnock)" in report
+    assert "Bo 3 2 50% Ann 2 2 50% Cy 2 1 0%" in report
+    assert "4 photos reviewed, 2 shared, 1 disputed." in report
+    assert "alpha is 0.29" in report  # 1 - (3 / 5) / (17 / 20)
+    assert "0000.jpg: wren (Ann); wren (Bo); rook (Cy)" in report
+    labels = rows(run)
+    assert 0.7 < float(labels["0000.jpg"]["confidence"]) < 1
+    assert labels["0013.jpg"]["status"] == "unknown"
+    assert (labels["0014.jpg"]["label"], labels["0014.jpg"]["confidence"]) == ("'=dunnock", "1.0")
+    assert not labels["0015.jpg"]["reviewed_by"]
+
+
+def test_written_answers_can_be_imported_into_another_run(toy, run, tmp_path):
+    imported(run, THREE_REVIEWERS).succeeded()
+    first = stored(run)
+    written = table(tmp_path / "answers.csv")
+    assert {row["drawn"] for row in written} == {"imported"}
+    assert [row["disputed"] for row in written] == ["yes"] * 3 + ["no"] * 4
+    assert written[-1]["soft_label"] == "'=dunnock (1.000)"
+    other = shutil.copytree(toy.run, tmp_path / "other" / "run")
+    command("answers", other, "--import", tmp_path / "answers.csv").succeeded()
+    assert stored(other) == first
+
+
+def test_a_second_import_undoes_no_later_answer_or_rename(run):
+    imported(run, THREE_REVIEWERS).succeeded()
+    with closing(Run(run)) as opened:
+        ann = Curator(opened, "Ann")
+        ann.label([opened.files.present()[0].digest], [5], "chosen")
+        ann.rename(2, "European robin", ())
+        last = opened.answers.last_action()
+    assert "Imported 0 answers, and the run had 7 already." in imported(run, THREE_REVIEWERS).out
+    with closing(Run(run)) as opened:
+        assert opened.answers.last_action() == last
+    assert "Imported 1 answer," in imported(run, THREE_REVIEWERS.replace("rook", "jay")).out
+    assert stored(run)["0000.jpg", "Cy"] == "jay"
+
+
+@pytest.mark.parametrize(
+    ("last_row", "cause"),
+    [
+        ("nowhere.jpg,wren", "row 3: the run has no file nowhere.jpg"),
+        ("./0000.jpg,rook", "two answers, in row 2 and row 3"),
+        ("0001.jpg,3", "row 3 has the id 3"),
+        ("0001.jpg," + "x" * 201, "row 3: a name must have"),
+        ("0001.jpg,wr\x1ben", "control character"),
+    ],
+)
+def test_one_bad_row_leaves_the_run_as_it_was(run, last_row, cause):
+    before = (run / "finename.sqlite").read_bytes()
+    assert cause in imported(run, f"file,label\n0000.jpg,dunnock\n{last_row}\n").refusal()
+    assert (run / "finename.sqlite").read_bytes() == before
+
+
+def test_a_fault_while_storing_keeps_nobodys_answers(run):
+    with closing(sqlite3.connect(run / "finename.sqlite")) as database:
+        database.execute(
+            "CREATE TRIGGER fault BEFORE INSERT ON actions WHEN NEW.reviewer = 'Cy' "
+            "BEGIN SELECT raise(ABORT, 'disk fault'); END"
+        )
+    assert "disk fault" in imported(run, THREE_REVIEWERS).refusal()
+    assert stored(run) == {}
+
+
+@pytest.mark.parametrize("without", [(), ("machine_label", "reviewed_by")])
+def test_only_the_changed_rows_of_a_runs_own_table_are_answers(run, tmp_path, without):
+    imported(run, "file,label\n0001.jpg,jay\n", "--reviewer", "Ann").succeeded()
+    edit_labels(run / "labels.csv", tmp_path / "copy.csv", {"0000.jpg": "rook"}, without)
+    with closing(Run(run)) as opened:  # The copy is out of date by the time that it comes back.
+        Curator(opened, "Ann").rename(4, "blue jay", ())
+        Curator(opened, "Ann").merge([2], 1)
+    outcome = command("answers", run, "--import", tmp_path / "copy.csv", "--reviewer", "Bo")
+    assert "(39): --all-rows" in outcome.succeeded().err
+    assert stored(run) == {("0000.jpg", "Bo"): "rook", ("0001.jpg", "Ann"): "blue jay"}
+
+
+def test_all_rows_confirms_the_unchanged_too(toy, run):
+    edit_labels(run / "labels.csv", run / "labels.csv", {"0000.jpg": "rook"})
+    command("answers", run, "--import", run / "labels.csv", "--all-rows").succeeded()
+    labels = {file: label for (file, _), label in stored(run).items()}
+    assert labels == toy.truth | {"0000.jpg": "rook"}
+
+
+@pytest.mark.parametrize(
+    ("typed", "names"),
+    [
+        ("Either wren OR rook", ("wren", "rook")),
+        ("wren|rook | ", ("wren", "rook")),
+        ("wren, rook, or dunnock", ("wren", "rook", "dunnock")),
+        ("Gull, Herring or rook", ("Gull, Herring", "rook")),
+        ("bill or invoice", ("bill or invoice",)),
+        ("bill or invoice | oriole", ("bill or invoice", "oriole")),
+        ("Don\N{RIGHT SINGLE QUOTATION MARK}t know", ()),
+    ],
+)
+def test_alternatives_as_people_type_them(typed, names):
+    assert alternatives(typed, {"wren", "rook", "bill or invoice"}.__contains__) == names
+
+
+def annotation(by, kind="choices", name="choice", **more):
+    def of(*chosen):
+        result = {"from_name": name, "to_name": "img", "type": kind, "value": {kind: chosen}}
+        return {"completed_by": by, "result": [result], **more}
+
+    return of
+
+
+def task(image, *annotations):
+    return {"id": 7, "data": {"image": image}, "annotations": annotations}
+
+
+def test_a_label_studio_project_of_the_users_own_is_read(run):
+    bo = {"id": 2, "email": "bo@example.org"}
+    tasks = [
+        task("/data/upload/3/42d46c4c-0000.jpg", annotation(1)("rook"), annotation(bo)("jay")),
+        task(
+            "/data/local-files/?d=season%201/0001.jpg", annotation(1, "taxonomy")(["bird", "jay"])
+        ),
+        task(
+            "s3://bucket/season/0002.jpg",
+            annotation(1, updated_at="2024-02-01")("robin"),
+            annotation(1, updated_at="2024-01-01")("rook"),
+            annotation(bo, was_cancelled=True)("jay"),
+        ),
+        task("not-annotated.jpg"),
+    ]
+    imported(run, tasks).succeeded()
+    assert stored(run) == {
+        ("0000.jpg", "Label Studio user 1"): "rook",
+        ("0000.jpg", "bo@example.org"): "jay",
+        ("0001.jpg", "Label Studio user 1"): "jay",
+        ("0002.jpg", "Label Studio user 1"): "robin",
+    }
+
+
+TWO_CONTROLS = {
+    "result": annotation(1)("jay")["result"] + annotation(1, name="light")("dim")["result"]
+}
+
+
+@pytest.mark.parametrize(
+    ("content", "cause"),
+    [
+        ([{"image": "0000.jpg", "choice": "rook"}], 'not "JSON-MIN"'),
+        ('[{"data": {"image": "00', "not a whole export"),
+        ([], "no photo of the run has an annotation"),
+        ([task("other.jpg", annotation(1)("rook"))], "task 7 is not one photo of the run"),
+        ([task("0000.jpg", TWO_CONTROLS)], 'both "choice" and "light"'),
+    ],
+)
+def test_json_that_cannot_be_read_for_sure_is_refused(run, content, cause):
+    assert cause in imported(run, content).refusal()
+
+
+def test_written_answers_replace_no_file_of_the_users(run, tmp_path):
+    (tmp_path / "mine.csv").write_text("mine", encoding="utf-8")
+    outcome = imported(run, THREE_REVIEWERS, "--output", tmp_path / "mine.csv")
+    assert "add --overwrite" in outcome.refusal()
+    assert "no answers yet" in command("answers", run).succeeded().out
