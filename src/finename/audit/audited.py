@@ -1,7 +1,7 @@
 """What every check is given. Arrays have a row for each photo, unless they say otherwise."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -10,10 +10,15 @@ from PIL import Image
 from finename.arrays import Floats, Ints, Mask
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
 from finename.labelling.opened import OpenRun
+from finename.labelling.run_photos import RunPhotos
+from finename.methods.evidence import blocks
+from finename.methods.space import Space
 from finename.photos.errors import PhotoError
 from finename.photos.folder import Folder
 from finename.progress import Progress
 from finename.run.classes import PhotoClass
+
+_AXES_SAMPLE = 10_000
 
 
 @dataclass(frozen=True)
@@ -31,7 +36,11 @@ class Predictions:
         return self.ranked[:, 0]
 
     def name_of(self, row: int) -> str:
-        return self.classes[self.ranked[row, 0]].name
+        return self.names[self.ranked[row, 0]]
+
+    @cached_property
+    def names(self) -> list[str]:
+        return [each.name for each in self.classes]
 
 
 @dataclass(frozen=True)
@@ -50,6 +59,21 @@ class Truth:
     partners: Ints
     # Whether the photo's predicted class is the partner of its true one.
     right: Mask
+    # (predicted classes, true classes): where the one has the other's name, or an alias of it.
+    same_names: Mask
+
+    @cached_property
+    def scored(self) -> "Truth":
+        """Only the photos that say something of accuracy."""
+        kept = np.flatnonzero(self.is_scored)
+        return replace(
+            self,
+            rows=self.rows[kept],
+            photos=[self.photos[place] for place in kept],
+            labels=self.labels[kept],
+            is_scored=self.is_scored[kept],
+            right=self.right[kept],
+        )
 
 
 @dataclass(frozen=True)
@@ -63,30 +87,42 @@ class SliceColumn:
 
 @dataclass(frozen=True)
 class Audited:
-    # Relative to `folder`.
+    # One for each photo, relative to the photo folder.
     files: Sequence[str]
+    # The row of every file, with the copies that `files` leaves out.
+    row_of: Mapping[str, int]
     predictions: Predictions
-    truth: Truth | None
-    # None for a table of predictions whose photos were not given.
-    folder: Folder | None
-    # None for a table of predictions. Its photos have the same rows as here.
-    opened: OpenRun | None
+    # The classes as they stand: the machine's, with people's corrections on top.
+    labels: Ints
     progress: Progress
+    # With the same rows. None for a table of predictions whose photos were not given.
+    photos: RunPhotos | None = None
+    # None for a table of predictions.
+    opened: OpenRun | None = None
+    truth: Truth | None = None
+
+    @property
+    def folder(self) -> Folder | None:
+        return self.photos.folder if self.photos else None
 
     @property
     def vectors(self) -> Floats | None:
         """A unit vector from each encoder, side by side."""
-        return self.opened.photos.vectors if self.opened else None
+        return self.photos.vectors if self.photos else None
 
     @cached_property
-    def place_in_truth(self) -> Mapping[int, int]:
-        """By row."""
-        return {row: place for place, row in enumerate(self.truth.rows)} if self.truth else {}
+    def looks(self) -> Floats | None:
+        """Unit vectors along the principal axes of `vectors`, which know of no label."""
+        if (vectors := self.vectors) is None:
+            return None
+        sample = vectors[sample_of(np.arange(len(vectors)), _AXES_SAMPLE)]
+        space = Space.of(sample, vectors.shape[1], len(np.unique(self.labels)))
+        return np.vstack([space(vectors[block]) for block in blocks(*vectors.shape)])
 
     def pixels(self, row: int, min_side: int | None = None) -> Image.Image | None:
         """None where the photo cannot be read."""
         try:
-            return self.folder.open(self.files[row]).pixels(min_side) if self.folder else None
+            return self.photos.pixels(row, min_side) if self.photos else None
         except PhotoError:
             return None
 

@@ -74,7 +74,9 @@ class Section:
     # Shares are fractions. NumPy's types and `Estimate` may stand here, and NaN becomes null.
     figures: Mapping[str, object]
     worries: Sequence[Worry] = ()
-    blocks: Sequence[Block] = field(default_factory=list)
+    blocks: Sequence[Block] = ()
+    # For `audit.csv`: by heading, the cell of each row that has one.
+    columns: Mapping[str, Mapping[int, object]] = field(default_factory=dict)
 
 
 def percent(share: float) -> str:
@@ -88,3 +90,9 @@ def with_interval(estimate: Estimate) -> str:
 def counted(count: int, one: str, many: str = "") -> str:
     """As in "1 class" and "1,200 classes"."""
     return f"1 {one}" if count == 1 else f"{count:,} {many or one + 's'}"
+
+
+def listed(names: Sequence[str], most: int = 3) -> str:
+    """As in "wren, robin, rook and 2 more"."""
+    *first, last = names if len(names) <= most else [*names[:most], f"{len(names) - most:,} more"]
+    return f"{', '.join(first)} and {last}" if first else last

@@ -24,10 +24,15 @@ def embed_sentences(
 ) -> Floats:
     """A unit vector for each sentence. Only those never seen before reach the model."""
     with closing(VectorCache(encoder.checkpoint, f"{encoder.recipe} texts")) as cache:
-        if unseen := sorted({text for text in sentences if not cache.has(text)}):
+        if unseen := sorted({text for text in sentences if not cache.has(text)}, key=_by_length):
             with progress.task(title, len(unseen)) as advance:
                 for start in range(0, len(unseen), _BATCH):
                     batch = unseen[start : start + _BATCH]
                     cache.put(dict(zip(batch, encoder.embed_texts(batch), strict=True)))
                     advance(len(batch))
         return unit(cache.read(sentences).astype("float32"))
+
+
+def _by_length(text: str) -> tuple[int, str]:
+    """A batch is padded to its longest text."""
+    return len(text), text

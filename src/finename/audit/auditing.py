@@ -1,0 +1,96 @@
+"""The audit: every check that the input allows, in the order of the page."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from finename.arrays import Mask
+from finename.audit.accuracy import accuracy
+from finename.audit.audited import Audited
+from finename.audit.calibration import calibration
+from finename.audit.class_shapes import may_be_one, may_be_two
+from finename.audit.class_sizes import class_sizes
+from finename.audit.cohesion import outliers, stability
+from finename.audit.duplicates import find_duplicates, leaks, near_duplicates
+from finename.audit.findings import Section
+from finename.audit.mistakes import mistakes
+from finename.audit.report import Report, write_report
+from finename.audit.run_predictions import audited_run
+from finename.audit.slices import slices
+from finename.audit.spot_check import spot_check
+from finename.audit.table_predictions import audited_table
+from finename.audit.trust_card import trust_card
+from finename.audit.truth import match_truth, read_truth
+from finename.audit.wrong_labels import wrong_labels
+from finename.errors import FinenameError
+from finename.labelling.failures import plain_errors
+from finename.labelling.opened import open_run
+from finename.progress import Progress
+
+# Where the audit of a table goes. That of a run goes into the run.
+USUAL_FOLDER = Path("finename-audit")
+_NO_PHOTOS = "Give --photos to see the photos, and for the checks that go by their looks."
+
+
+@dataclass(frozen=True, kw_only=True)
+class Request:
+    # A run folder, or a table of predictions.
+    source: Path
+    truth: Path | None = None
+    split: str | None = None
+    photos: str | None = None
+    out: Path | None = None
+    device: str = "auto"
+
+
+def audit(request: Request, progress: Progress) -> Report:
+    source = request.source
+    if request.split and not request.truth:
+        raise FinenameError("--split chooses among the photos of a truth, so it needs --truth.")
+    if not source.exists():
+        raise FinenameError(f"There is no run folder or table of predictions at {source}.")
+    folder = request.out or (source if source.is_dir() else USUAL_FOLDER)
+    with plain_errors(folder):
+        if not source.is_dir():
+            with audited_table(source, request.photos, request.device, progress) as (table, notes):
+                return _report(request, table, folder, notes if table.photos else [_NO_PHOTOS])
+        with open_run(source, progress, photos=request.photos, device=request.device) as opened:
+            standing = opened.standing()
+            return _report(request, audited_run(opened, standing), folder, [], standing.is_given)
+
+
+def _report(
+    request: Request, audited: Audited, folder: Path, notes: list[str], is_given: Mask | None = None
+) -> Report:
+    if request.truth:
+        labelled = read_truth(audited, request.truth, request.source)
+        audited = replace(audited, truth=match_truth(audited, labelled, request.split, is_given))
+        notes = [*notes, *labelled.notes]
+    with audited.progress.task("Auditing", None):
+        report = Report(folder, list(_sections(request, audited, is_given)), notes)
+    write_report(report, audited, request.source.resolve().name)
+    return report
+
+
+def _sections(request: Request, audited: Audited, is_given: Mask | None) -> Iterator[Section]:
+    truth, looks = audited.truth, audited.looks
+    if truth:
+        yield accuracy(audited, truth, is_given)
+    if audited.opened:
+        yield spot_check(audited, audited.opened)
+    if truth:
+        yield calibration(audited, truth.scored)
+        yield mistakes(audited, truth.scored)
+        yield slices(audited, truth.scored)
+    yield class_sizes(audited)
+    duplicates = find_duplicates(audited)
+    if looks is not None:
+        yield from (
+            check(audited, looks) for check in (may_be_one, may_be_two, stability, outliers)
+        )
+        yield near_duplicates(audited, duplicates)
+    yield trust_card(audited)
+    if truth and looks is not None:
+        yield wrong_labels(audited, truth, looks)
+    if truth:
+        yield leaks(audited, truth.labelled.photos, duplicates)

@@ -1,0 +1,136 @@
+"""Any model's predictions, from a table.
+
+A row is a file and a label, perhaps with a confidence. A file may have several such rows, for its
+best few labels. Or else a row is a file and a probability under the name of each class.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+import numpy as np
+
+from finename.audit.audited import Predictions
+from finename.datasets.cells import MISSING, heading_key
+from finename.datasets.labels import tidy, usual_spellings
+from finename.run.classes import PhotoClass
+from finename.tables.reader import Row, read_table
+from finename.tables.text import TableError
+
+_SYNONYMS = {
+    "file": [["path", "file path", "image path"], ["file name"], ["image", "photo"]],
+    "prediction": [
+        ["predicted", "predicted label", "predicted class", "pred", "pred label", "y pred"],
+        ["label"],
+        ["class name"],
+        ["class", "category"],
+    ],
+    "confidence": [["probability", "prob", "conf"], ["score"]],
+}
+_FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
+_PREFIX = re.compile(
+    r"(p_|(probs?|proba|probability|score|conf|confidence)[\s_:.-]+)", re.IGNORECASE
+)
+_NO_CLASS = frozenset({"index", "id", "unnamed0", "split", "truth", "truelabel", "ytrue", "target"})
+_ROUNDING = 0.02
+
+# By label. The probability is None where the table gives none.
+Said = dict[str, float | None]
+
+
+def read_predictions(path: Path) -> tuple[list[str], Predictions]:
+    """The files as the table spells them, and what it says of each."""
+    optional = ["prediction", "confidence"]
+    rows = read_table(path, ["file"], optional, synonyms=_SYNONYMS, keep_others=True)
+    headings = _class_headings(rows[0]) if rows else {}
+    if not any(row.cells["prediction"] for row in rows) and len(headings) < 2:
+        raise TableError(path, None, 'there is no "label" column, nor one for each class')
+    is_wide = not any(row.cells["prediction"] for row in rows) or _sums_to_one(rows[0], headings)
+    said: defaultdict[str, Said] = defaultdict(dict)
+    for row in rows:
+        own = _wide_row(path, row, headings) if is_wide else _narrow_row(path, row)
+        _add(path, row, said[row.cells["file"]], own)
+    files = [file for file, own in said.items() if own]
+    if not files:
+        raise TableError(path, None, "no row has a label")
+    sure = [None not in said[file].values() for file in files]
+    if any(sure) and not all(sure):
+        raise TableError(path, None, f"{files[sure.index(False)]} has no confidence, as others do")
+    return files, _ranked([said[file] for file in files], has_probabilities=all(sure))
+
+
+def _class_headings(row: Row) -> dict[str, str]:
+    """The class of each column that may hold probabilities: those like "p_wren", or else all."""
+    numeric = [heading for heading, cell in row.others.items() if _number(cell) is not None]
+    prefixed = {heading: match for heading in numeric if (match := _PREFIX.match(heading))}
+    if len(prefixed) > 1:
+        return {heading: tidy(heading[match.end() :]) for heading, match in prefixed.items()}
+    return {h: _label(h) for h in numeric if heading_key(h) not in _NO_CLASS}
+
+
+def _sums_to_one(row: Row, headings: Mapping[str, str]) -> bool:
+    """Whether the columns beside a label are the classes, and not some other figures."""
+    total = sum(_number(row.others[heading]) or 0 for heading in headings)
+    is_among = _label(row.cells["prediction"]).casefold() in map(str.casefold, headings.values())
+    return len(headings) > 1 and abs(total - 1) <= _ROUNDING and is_among
+
+
+def _wide_row(path: Path, row: Row, headings: Mapping[str, str]) -> Said:
+    if all(row.others[heading] in MISSING for heading in headings):
+        return {}
+    return {name: _probability(path, row, row.others[h] or "0") for h, name in headings.items()}
+
+
+def _narrow_row(path: Path, row: Row) -> Said:
+    label, confidence = row.cells["prediction"], row.cells["confidence"]
+    if label in MISSING:
+        return {}
+    return {_label(label): None if confidence in MISSING else _probability(path, row, confidence)}
+
+
+def _add(path: Path, row: Row, earlier: Said, said: Said) -> None:
+    file = row.cells["file"]
+    if any(earlier.get(label, value) != value for label, value in said.items()):
+        raise TableError(path, row.number, f"{file} is listed twice, with different probabilities")
+    earlier.update(said)
+    if len(earlier) > 1 and None in earlier.values():
+        first, second, *_ = earlier
+        raise TableError(path, row.number, f'{file} is listed twice, as "{first}" and "{second}"')
+    if (total := sum(filter(None, earlier.values()))) > 1 + _ROUNDING:
+        cause = f"the probabilities of {file} add up to {total:.2f}, and must not pass 1"
+        raise TableError(path, row.number, cause)
+
+
+def _ranked(rows: Sequence[Said], *, has_probabilities: bool) -> Predictions:
+    spellings = usual_spellings(label for row in rows for label in row)
+    names = {name: place for place, name in enumerate(sorted(set(spellings.values())))}
+    ranked = np.full((len(rows), max(map(len, rows))), -1, dtype=np.int32)
+    probabilities = np.zeros(ranked.shape)
+    for number, row in enumerate(rows):
+        best_first = sorted(row.items(), key=lambda item: -(item[1] or 0))
+        ranked[number, : len(row)] = [names[spellings[label]] for label, _ in best_first]
+        probabilities[number, : len(row)] = [value or 0 for _, value in best_first]
+    classes = [PhotoClass(id=place + 1, name=name) for name, place in names.items()]
+    return Predictions(classes, ranked, probabilities if has_probabilities else None)
+
+
+def _probability(path: Path, row: Row, cell: str) -> float:
+    value = _number(cell)
+    if value is None or not 0 <= value <= 1:
+        cause = f'"{cell}" is not a probability, such as 0.87 or 87% (logits need a softmax first)'
+        raise TableError(path, row.number, cause)
+    return value
+
+
+def _number(cell: str) -> float | None:
+    """A probability has no thousands, so a comma is a decimal mark."""
+    try:
+        value = float(cell.removesuffix("%").replace(",", "."))
+    except ValueError:
+        return None
+    return value / 100 if cell.endswith("%") else value
+
+
+def _label(cell: str) -> str:
+    return tidy(_FORMULA_GUARD.sub("", cell))

@@ -1,0 +1,115 @@
+"""A spot check without the review page: a page of photos to look at, and a table to fill in."""
+
+from collections import defaultdict
+from itertools import count
+from pathlib import Path
+
+from finename.curation.curator import Curator, find_class, tidy_name
+from finename.curation.spot_check import SpotCheck, current_spot_check, draw_spot_check
+from finename.datasets.cells import entries
+from finename.datasets.paths import locate
+from finename.errors import FinenameError
+from finename.labelling.opened import OpenRun
+from finename.labelling.teaching import catch_up, is_behind
+from finename.pages.rendering import write_page
+from finename.pages.thumbnails import data_url
+from finename.photos.errors import PhotoError
+from finename.run.class_book import class_key
+from finename.tables.reader import read_table
+from finename.tables.text import TableError
+from finename.tables.writer import write_csv
+from finename.threads import in_threads
+
+_SIDE = 400
+_YES = frozenset({"yes", "y", "ok", "right", "correct", "true", "✓", "✔"})
+_NO = frozenset({"no", "n", "wrong", "incorrect", "false", "✗", "✘"})
+_CANNOT_TELL = frozenset(
+    {"?", "??", "???", "cannot tell", "can't tell", "unsure", "not sure", "unknown"}
+)
+# These mean yes to some people, and no or nothing to others.
+_UNCLEAR = frozenset({"x", "-", "0", "1", "na", "n/a"})
+
+
+def write_sheet(opened: OpenRun, size: int) -> Path:
+    """Draw a check, and give its table. The page lies beside it, and no earlier one is replaced."""
+    if is_behind(opened):  # Or else the refit that is due would soon make the check stale.
+        catch_up(opened)
+    check, book = draw_spot_check(opened, size), opened.run.class_book()
+    rows = [opened.photos.row_of[digest] for digest in check.draw.digests]
+    files = [opened.photos.records[row].path for row in rows]
+    names = [book[class_id].name for class_id in check.draw.ranked[:, 0].tolist()]
+    tables = (opened.run.folder / f"spot-check-{number}.csv" for number in count(1))
+    table = next(path for path in tables if not path.exists())
+
+    def picture(row: int) -> str | None:
+        try:
+            return data_url(opened.photos.pixels(row, _SIDE), _SIDE)
+        except PhotoError:
+            return None
+
+    photos = zip(in_threads(picture, rows, ahead=16), files, names, strict=True)
+    write_page(table.with_suffix(".html"), "spot_sheet.html", photos=photos, table=table.name)
+    cells = zip(count(1), files, names, [""] * len(rows))
+    write_csv(table, ["number", "file", "label", "answer"], cells, path_columns=["file"])
+    return table
+
+
+def read_sheet(opened: OpenRun, table: Path, reviewer: str | None) -> tuple[SpotCheck, list[str]]:
+    """Store its answers, unless any is unclear. The names are of classes that the run lacked."""
+    if (check := current_spot_check(opened.run)) is None:
+        raise FinenameError(f"The run in {opened.run.folder} has no spot check: use --draw first.")
+    answers, book = _answers(opened, check, table), opened.run.class_book()
+    curator = Curator(opened.run, reviewer)
+    names = dict.fromkeys(name for said in answers.values() for name in said or ())
+    new = [name for name in names if not find_class(book, name)]
+    labels = dict(zip(check.draw.digests, check.draw.ranked[:, 0].tolist(), strict=True))
+    ids = {name: curator.class_named(name).id for name in names}
+    alike = defaultdict(list)
+    for digest, said in answers.items():
+        alike[(labels[digest],) if said is None else tuple(map(ids.__getitem__, said))].append(
+            digest
+        )
+    for class_ids, digests in alike.items():
+        curator.label(digests, class_ids, "spot check")
+    if not is_behind(opened):
+        catch_up(opened)  # Only the views are written.
+    return current_spot_check(opened.run) or check, new
+
+
+def _answers(opened: OpenRun, check: SpotCheck, table: Path) -> dict[str, tuple[str, ...] | None]:
+    """By digest: None for yes, or the names that were given, which are none for "cannot tell"."""
+    drawn = set(check.draw.digests)
+    digests = {file.path: file.digest for file in opened.photos.files if file.digest in drawn}
+    rows = read_table(table, ["file", "answer"], may_be_blank=["answer"])
+    root = opened.photos.folder.local_path or table.parent
+    files = locate([row.cells["file"] for row in rows], table.parent, root, digests)
+    answers: dict[str, tuple[str, ...] | None] = {}
+    for row, file in zip(rows, files, strict=True):
+        if not (digest := digests.get(file or "")):
+            raise TableError(table, row.number, f"{row.cells['file']} is not in the latest draw")
+        if cell := row.cells["answer"]:
+            try:
+                said = _said(cell)
+            except FinenameError as error:
+                raise TableError(table, row.number, str(error).rstrip(".")) from error
+            if answers.setdefault(digest, said) != said:
+                raise TableError(table, row.number, f"{file} is listed twice, with two answers")
+    if not answers:
+        raise TableError(table, None, 'the "answer" column is empty')
+    return answers
+
+
+def _said(cell: str) -> tuple[str, ...] | None:
+    key = class_key(cell).rstrip(".!").replace("\u2019", "'")
+    if key in _YES:
+        return None
+    if key in _CANNOT_TELL:
+        return ()
+    if (
+        key in _UNCLEAR
+        or key.partition(",")[0] in _NO | _YES
+        or key.endswith("?")
+        or not entries(cell)
+    ):
+        raise FinenameError(f'in place of "{cell}", write yes, the right name, or ? alone')
+    return tuple(map(tidy_name, entries(cell)))

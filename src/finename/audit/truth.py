@@ -1,0 +1,73 @@
+"""Reads the true labels of the audited photos, and matches the model's classes with them."""
+
+from dataclasses import replace
+from pathlib import Path
+
+import numpy as np
+
+from finename.arrays import Mask
+from finename.audit.audited import Audited, Truth
+from finename.audit.names import same_names
+from finename.datasets.labelled import LabelledPhoto, LabelledSet
+from finename.datasets.notes import left_out
+from finename.datasets.paths import locate
+from finename.datasets.reading import read_labelled
+from finename.datasets.truth_table import match_truth_table
+from finename.errors import FinenameError
+from finename.metrics.matching import partners
+
+
+def read_truth(audited: Audited, source: Path, audited_at: Path) -> LabelledSet:
+    """From a table, or from the layout of a dataset's folder. Files are spelt as in `audited`."""
+    root = audited.folder and audited.folder.local_path
+    if source.is_dir():
+        labelled = _from_layout(audited, source, root or source, audited_at)
+    else:
+        files = [file.path for file in audited.photos.files] if audited.photos else audited.files
+        labelled = match_truth_table(source, files, root or source.parent, audited_at)
+    read = [photo for photo in labelled.photos if photo.file in audited.row_of]
+    unread = [photo.file for photo in labelled.photos if photo.file not in audited.row_of]
+    if not read:
+        raise FinenameError(f"None of the photos that {source} labels could be read.")
+    notes = [*labelled.notes, *left_out("labelled photos that could not be read", unread)]
+    return replace(labelled, photos=read, notes=notes)
+
+
+def match_truth(
+    audited: Audited, labelled: LabelledSet, split: str | None = None, is_given: Mask | None = None
+) -> Truth:
+    """Only `split` is scored, and no photo whose label `is_given`, unless that leaves none."""
+    in_split = {photo.file for photo in labelled.select(split).photos}
+    by_row: dict[int, LabelledPhoto] = {}
+    for photo in sorted(labelled.photos, key=lambda photo: photo.file not in in_split):
+        by_row.setdefault(audited.row_of[photo.file], photo)  # Copies count once.
+    rows = np.array(sorted(by_row))
+    photos = [by_row[row] for row in rows.tolist()]
+    names = sorted({photo.label for photo in photos})
+    places = {name: place for place, name in enumerate(names)}
+    labels = np.array([places[photo.label] for photo in photos])
+
+    is_scored = np.array([photo.file in in_split for photo in photos])
+    if is_given is not None and not is_given[rows[is_scored]].all():
+        is_scored &= ~is_given[rows]
+    found = audited.predictions.labels[rows]
+    same = same_names(audited.predictions.classes, names, labelled.aliases)
+    partner = partners(found[is_scored], labels[is_scored], same)
+    right = partner[found] == labels
+    return Truth(labelled, rows, photos, names, labels, is_scored, partner, right, same)
+
+
+def _from_layout(audited: Audited, dataset: Path, root: Path, audited_at: Path) -> LabelledSet:
+    labelled = read_labelled(dataset)
+    paths = [(labelled.root.resolve() / photo.file).as_posix() for photo in labelled.photos]
+    found = locate(paths, labelled.root, root, audited.row_of)
+    pairs = list(zip(labelled.photos, found, strict=True))
+    photos = [replace(photo, file=file) for photo, file in pairs if file]
+    if 2 * len(photos) < min(len(pairs), len(audited.files)):
+        raise FinenameError(
+            f"Only {len(photos):,} of the {len(pairs):,} labelled photos in {dataset} are in "
+            f'{audited_at}, whose photos are like "{audited.files[0]}".'
+        )
+    absent = [photo.file for photo, file in pairs if not file]
+    notes = [*labelled.notes, *left_out(f"labelled photos that are not in {audited_at}", absent)]
+    return replace(labelled, root=root, photos=photos, notes=notes)

@@ -1,0 +1,111 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from finename.cli.options import Device, Reviewer
+from finename.errors import FinenameError
+from finename.paths import typed_path
+
+_PRINTED_WORRIES = 7
+
+
+def audit(
+    run: Annotated[
+        Path, Argument(metavar="RUN", help="A run folder, or a table of any model's predictions.")
+    ],
+    truth: Annotated[
+        Path | None,
+        Option(metavar="FILE.csv", help="The true labels: a table, or a dataset's folder."),
+    ] = None,
+    split: Annotated[
+        str | None, Option(metavar="NAME", help="Score only this split of the truth.")
+    ] = None,
+    photos: Annotated[
+        str | None,
+        Option(metavar="FOLDER", help="The photos of a table, or of a run if they moved."),
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Default: the run, or ./finename-audit for a table."),
+    ] = None,
+    draw: Annotated[
+        int | None,
+        Option(metavar="N", help="Only write a sheet of N random photos, for a spot check."),
+    ] = None,
+    answers: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="First store the answers on that sheet.")
+    ] = None,
+    reviewer: Reviewer = None,
+    device: Device = "auto",
+) -> None:
+    """Show how far the labels, and the dataset behind them, can be trusted."""
+    from finename.cli.report import say
+    from finename.cli.terminal import TerminalProgress
+
+    run = typed_path(run)
+    if draw is not None:
+        if answers or truth or out:
+            raise FinenameError(
+                "--draw only writes a sheet: give it no --answers, --truth or --out."
+            )
+        _draw(run, draw, photos, device)
+        return
+    if answers:
+        _store_answers(run, typed_path(answers), reviewer, photos, device)
+
+    from finename.audit import auditing
+    from finename.audit.report import FIGURES, PAGE
+
+    request = auditing.Request(
+        source=run,
+        truth=truth and typed_path(truth),
+        split=split,
+        photos=photos,
+        out=out and typed_path(out),
+        device=device,
+    )
+    report = auditing.audit(request, TerminalProgress())
+    for note in report.notes:
+        say(note)
+    for _, worry in report.worries[:_PRINTED_WORRIES]:
+        say(f"- {worry.text}")
+    say(f"Open {report.folder / PAGE} for all of it. The figures are in {report.folder / FIGURES}.")
+
+
+def _draw(run: Path, size: int, photos: str | None, device: str) -> None:
+    from finename.audit.spot_sheet import write_sheet
+    from finename.cli.report import say
+    from finename.cli.terminal import TerminalProgress
+    from finename.labelling.failures import plain_errors
+    from finename.labelling.opened import open_run
+
+    with (
+        plain_errors(run),
+        open_run(run, TerminalProgress(), photos=photos, device=device) as opened,
+    ):
+        table = write_sheet(opened, size)
+    say(f"Look at the photos in {table.with_suffix('.html')}, and fill in {table}.")
+    say(f"Then run this command with --answers {table} in place of --draw.")
+
+
+def _store_answers(
+    run: Path, table: Path, reviewer: str | None, photos: str | None, device: str
+) -> None:
+    from finename.audit.findings import counted, listed
+    from finename.audit.spot_sheet import read_sheet
+    from finename.cli.report import say
+    from finename.cli.terminal import TerminalProgress
+    from finename.labelling.failures import plain_errors
+    from finename.labelling.opened import open_run
+
+    with (
+        plain_errors(run),
+        open_run(run, TerminalProgress(), photos=photos, device=device) as opened,
+    ):
+        check, new = read_sheet(opened, table, reviewer)
+    say(
+        f"{len(check.answers):,} of the spot check's {counted(check.size, 'photo')} have an answer."
+    )
+    if new:
+        say(f"The run had no class called {listed(new, 20)}. If that is a typo, fix it and repeat.")
