@@ -36,6 +36,10 @@ def discover(
     keep: int | None = None,
     text_weight: float | None = None,
     views: int | None = None,
+    context: PathLike | None = None,
+    ranges: PathLike | None = None,
+    prior: bool | None = None,
+    bursts: bool | None = None,
     refit: bool = False,
     device: str = "auto",
     concurrency: int = 4,
@@ -63,6 +67,9 @@ def predict(
     *,
     encoder: str | None = None,
     exact: bool = False,
+    context: PathLike | None = None,
+    prior: bool = True,
+    bursts: bool | None = None,
     device: str = "auto",
     ray: str | None = None,
     progress: Progress | None = None,
@@ -80,7 +87,10 @@ def predict(
         if output is not None:
             predicting.check_output(typed_path(output))
         labels = predicting.predict(
-            classifier, folder, Placement(device, ray), progress, encoder=encoder, exact=exact
+            *(classifier, folder, Placement(device, ray), progress),
+            encoder=encoder,
+            exact=exact,
+            asked={"context": context, "prior": prior, "bursts": bursts},
         )
         if output is not None:
             write_labels(typed_path(output), labels)

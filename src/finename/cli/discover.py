@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from finename.cli.options import Device, Photos, Ray
+from finename.cli.options import Bursts, Context, Device, Photos, Ray
 from finename.paths import typed_path
 
 
@@ -27,6 +27,14 @@ def discover(
     about: Annotated[
         str | None, Option(metavar="TEXT", help='What the photos are of, as "weeds in Denmark".')
     ] = None,
+    context: Context = None,
+    ranges: Annotated[
+        Path | None, Option(metavar="FILE", help="A checklist by region and season.")
+    ] = None,
+    prior: Annotated[
+        bool | None, Option("--prior/--no-prior", help="Let place, date and tables sway labels.")
+    ] = None,
+    bursts: Bursts = None,
     method: Annotated[
         Literal["default", "findr"] | None, Option(help="findr is the published baseline.")
     ] = None,

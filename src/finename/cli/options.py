@@ -25,3 +25,10 @@ Reviewer = Annotated[
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace a file that is not an untouched export.")
 ]
+Context = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="A table of each photo's date, place and other columns."),
+]
+Bursts = Annotated[
+    bool | None, typer.Option("--bursts/--no-bursts", help="Give each burst one label.")
+]

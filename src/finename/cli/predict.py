@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from finename.cli.options import Device, Photos, Ray
+from finename.cli.options import Bursts, Context, Device, Photos, Ray
 
 
 def predict(
@@ -14,6 +14,11 @@ def predict(
     encoder: Annotated[
         str | None, Option(metavar="FOLDER", help="Where the run's own encoder is, if it moved.")
     ] = None,
+    context: Context = None,
+    prior: Annotated[
+        bool, Option("--prior/--no-prior", help="Let place, date and tables sway labels.")
+    ] = True,
+    bursts: Bursts = None,
     device: Device = "auto",
     ray: Ray = None,
 ) -> None:
@@ -28,6 +33,9 @@ def predict(
         output,
         encoder=encoder,
         exact=exact,
+        context=context,
+        prior=prior,
+        bursts=bursts,
         device=device,
         ray=ray,
         progress=TerminalProgress(),

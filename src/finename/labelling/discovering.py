@@ -2,13 +2,17 @@
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
-from contextlib import closing
+from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 from finename.errors import FinenameError
 from finename.labelling.collection import Collection
+from finename.labelling.context.grounds import grounds_by_digest, with_grounds
+from finename.labelling.context.inputs import weighing_inputs
+from finename.labelling.context.tables import Tables
 from finename.labelling.embedding import Embedder
 from finename.labelling.intake import changed, check_readable, find_files, take_in
 from finename.labelling.moving import is_same_collection
@@ -43,11 +47,14 @@ class Discovery:
         self._placement.check()
         files = find_files(self.folder)
         check_free(self.out, self.folder.local_path)
+        tables = Tables(self.folder, files, self.progress)
         if not is_run(self.out):  # Bad settings must leave no folder behind.
-            self.sources(Settings().overridden(self.asked))
+            settings = Settings().overridden(self.asked)
+            self.sources(settings)
+            tables.check(settings)
         with closing(Run(self.out)) as run, run.fitting(self.progress):
             settings, before = self.settings(run), run.fits.labels()
-            records, thumbnails = self._update(run, files, settings)
+            records, thumbnails = self._update(run, files, settings, tables)
             result = _result(run, records, before, settings)
             if run.answers.last_action():
                 result = self._with_answers(run, result)
@@ -78,7 +85,7 @@ class Discovery:
             return teaching.result_of(opened, result.changes)
 
     def _update(
-        self, run: Run, files: Sequence[FoundFile], settings: Settings
+        self, run: Run, files: Sequence[FoundFile], settings: Settings, tables: Tables
     ) -> tuple[list[FileRecord], dict[str, bytes]]:
         """The records of `files`, and the thumbnails that reading them made on the way."""
         known = {record.path: record for record in run.files.present()}
@@ -92,7 +99,9 @@ class Discovery:
             return carries_on and bool(is_complete)
 
         thumbnails: dict[str, bytes] = {}
+        engine = None
         if changed(files, known) or not is_fitted(known):
+            tables.check(settings)
             engine, sources = self.sources(settings)
             sources.connect(run, self.folder, files, carries_on=carries_on)
             with closing(self._embedder(engine, settings)) as embedder:
@@ -110,10 +119,38 @@ class Discovery:
                         inputs=inputs,
                         keep_classes=carries_on,
                     )
+        records = _of(files, known)
+        if weighing_inputs(records, settings) != run.weighings.inputs():
+            records = self._weigh(run, files, known, settings, tables, engine)
         run.fits.keep_settings(asdict(settings))
         run.files.mark_missing(known.keys() - {file.path for file in files})
         run.found_photos_at(self.folder.location)
-        return _of(files, known), thumbnails
+        return records, thumbnails
+
+    def _weigh(
+        self,
+        run: Run,
+        files: Sequence[FoundFile],
+        known: Mapping[str, FileRecord],
+        settings: Settings,
+        tables: Tables,
+        engine: Engine | None,
+    ) -> list[FileRecord]:
+        from finename.labelling.context.reweighing import reweigh
+
+        @cache
+        def embedder() -> Embedder:
+            """Only sequences need vectors, and the cache may have been cleared since the fit."""
+            here = engine or self._placement.engine(self.progress, exact=settings.exact)
+            made = closed_later.enter_context(closing(self._embedder(here, settings)))
+            lost = _without_vectors(files, known, made)
+            with self._placement.reader(made, exact=settings.exact) as read:
+                take_in(self.folder, lost, known, read, lambda batch: None, self.progress)
+            return made
+
+        with ExitStack() as closed_later:
+            records = _of(files, known)
+            return reweigh(run, records, settings, tables, lambda keys: embedder().vectors(keys))
 
     def _embedder(self, here: Engine, settings: Settings) -> Embedder:
         engine = self._placement.photo_engine(here, self.progress)
@@ -178,9 +215,11 @@ def _result(
         moved_photos=sum(before[d].class_id != labels[d].class_id for d in before if d in labels),
         new_classes=tuple(class_id for class_id in largest_first if class_id not in old_classes),
     )
+    rows = label_files(records, labels, classes, has_checklist=bool(settings.names))
+    grounds = grounds_by_digest(run.weighings.influences(), records, lambda id_: classes[id_].name)
     return Result(
         run=run.folder,
-        labels=label_files(records, labels, classes, has_checklist=bool(settings.names)),
+        labels=with_grounds(rows, records, grounds),
         classes=[classes[class_id] for class_id in largest_first],
         counts=dict(counts),
         lmm_calls=latest.lmm_calls if latest else 0,

@@ -7,6 +7,7 @@ import numpy as np
 
 from finename.labelling.class_ids import ClassIds, with_former_ids
 from finename.labelling.collection import Collection
+from finename.labelling.context.sequences import at_clearest_frames
 from finename.labelling.default.fitting import DefaultMethod
 from finename.labelling.default.sampling import SAMPLE_PHOTOS
 from finename.labelling.embedding import Embedder
@@ -41,6 +42,7 @@ def refit(
     spaces = spaces_of(embedder.encoders)
     checkpoint = embedder.encoders[0].checkpoint
     lexicon = Lexicon(checkpoint, cache(lambda: engine.text_encoder(checkpoint)), progress)
+    photos.records = at_clearest_frames(photos.records, embedder.vectors, lexicon)
     namer, former = sources.namer(photos, lexicon), run.fits.classes()
     ids = ClassIds(former.values())
     earlier = _earlier(run, photos, spaces) if keep_classes else None
@@ -71,7 +73,7 @@ def _earlier(run: Run, photos: Collection, spaces: list[FeatureSpace]) -> Earlie
     if [space.revision for space in classifier.spaces] != [space.revision for space in spaces]:
         return None
     place_of = {each.id: place for place, each in enumerate(classifier.classes)}
-    labels, namings = run.fits.labels(), run.fits.namings()
+    labels, namings = run.weighings.by_looks(run.fits.labels()), run.fits.namings()
     digests = [record.digest or "" for record in photos.records]
     # An `unknown` photo's class is only a guess, which the next fit is free to better.
     settled = {digest: label for digest, label in labels.items() if label.status != "unknown"}

@@ -16,6 +16,9 @@ Prompt = Literal["bare", "category", "expert"]
 Rule = Literal["votes", "mean"]
 
 _SOURCES = ("lmm", "lmm_url", "replies", "names")
+_FILES = ("replies", "names", "context", "ranges")
+# These act on the labels of a fit, so a change to them leaves its classes as they are.
+_WEIGHING = ("context", "ranges", "prior", "bursts")
 _FINDR_ONLY = ("rule", "keep", "text_weight", "views")
 _LMM_ONLY = ("prompt", "temperature")
 _CHOICES = {
@@ -52,17 +55,40 @@ class Settings:
     keep: int | None = None
     text_weight: float = 0.7
     views: int = 10
+    # Absolute paths.
+    context: str | None = None
+    ranges: str | None = None
+    # None is on, except for FiNDR, which stays as it was published.
+    prior: bool | None = None
+    bursts: bool | None = None
 
     @property
     def encoders(self) -> list[str]:
         return [self.encoder] if self.method == "findr" else [self.encoder, defaults.SECOND_ENCODER]
+
+    @property
+    def tables(self) -> tuple[str | None, str | None]:
+        return self.context, self.ranges
+
+    @property
+    def learns_prior(self) -> bool:
+        is_usual = self.method != "findr" or self.context is not None
+        return is_usual if self.prior is None else self.prior
+
+    @property
+    def joins_bursts(self) -> bool:
+        return self.method != "findr" if self.bursts is None else self.bursts
 
     def overridden(self, asked: Mapping[str, Any]) -> Self:
         """With each of `asked` that is not None. Naming any source of names drops the others."""
         given = {name: value for name, value in asked.items() if value is not None}
         if given.keys() & set(_SOURCES):
             given = dict.fromkeys(_SOURCES) | given
-        for name in ("replies", "names"):
+        if given.get("prior") is False:
+            given = {"context": None, "ranges": None} | given
+        elif self.prior is False and given.keys() & {"context", "ranges"}:
+            given = {"prior": None} | given
+        for name in _FILES:
             if given.get(name) is not None:
                 given[name] = str(typed_path(given[name]).resolve())
         for name in ("encoder",) if given.get("lmm_url") else ("encoder", "lmm"):
@@ -73,13 +99,13 @@ class Settings:
         return settings
 
     def digest(self) -> str:
-        """Equal for settings that give the same labels. A list counts by its content.
+        """Equal for settings that give the same fit. A list counts by its content.
 
         Defaults are left out, so that adding a setting leaves the digests of stored runs valid.
         """
         usual = asdict(type(self)())
         described = {name: value for name, value in asdict(self).items() if value != usual[name]}
-        for name in () if self.lmm else _LMM_ONLY:
+        for name in _WEIGHING if self.lmm else _WEIGHING + _LMM_ONLY:
             described.pop(name, None)
         if not (self.lmm or self.replies):
             described.pop("max_calls", None)
@@ -100,6 +126,8 @@ class Settings:
             raise FinenameError("--lmm-url needs --lmm, the name of the model to ask there.")
         if self.lmm and self.replies:
             raise FinenameError("Give --lmm or --replies, not both.")
+        if self.prior is False and any(self.tables):
+            raise FinenameError("--no-prior leaves no use for --context or --ranges.")
         if self.method != "findr" and (stray := [name for name in _FINDR_ONLY if name in given]):
             raise FinenameError(f"{_flag(stray[0])} is a setting of --method findr alone.")
 

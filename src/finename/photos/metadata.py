@@ -16,7 +16,7 @@ _Tags = Mapping[int, Any]
 _TIME = re.compile(r"(\d{4})[:/-](\d\d)[:/-](\d\d)[ T](\d\d):(\d\d):(\d\d)")
 _OFFSET = re.compile(r"[+-](0\d|1[0-4]):[0-5]\d")
 _ISO_6709 = re.compile(r"([+-]\d\d?(?:\.\d+)?)([+-]\d{1,3}(?:\.\d+)?)(?!\d)")
-_YEAR_OF_FIRST_PHOTO = 1826
+YEAR_OF_FIRST_PHOTO = 1826
 # Where a clock that was never set starts: QuickTime's, Unix's and FAT's.
 _EPOCHS = (date(1904, 1, 1), date(1970, 1, 1), date(1980, 1, 1))
 
@@ -105,7 +105,7 @@ def _plausible_time(text: str) -> datetime | None:
         time = datetime.fromisoformat("{}-{}-{}T{}:{}:{}".format(*match.groups()))
     except ValueError:
         return None
-    in_range = _YEAR_OF_FIRST_PHOTO <= time.year <= date.today().year + 1
+    in_range = YEAR_OF_FIRST_PHOTO <= time.year <= date.today().year + 1
     return time if in_range and time.date() not in _EPOCHS else None
 
 

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, field, replace
 from typing import Any, Self
 
 import numpy as np
@@ -12,6 +12,7 @@ from safetensors import SafetensorError
 from finename.errors import FinenameError
 from finename.methods.findr import CoupledClassifier
 from finename.methods.plain import GatedClassifier
+from finename.methods.prior import Prior
 from finename.methods.teaching import Lesson, TaughtClassifier
 from finename.methods.verdicts import Model
 from finename.run.class_book import ClassBook
@@ -41,25 +42,33 @@ class Classifier:
     # In the order of the model's classes.
     classes: Sequence[PhotoClass]
     model: Model
+    # What the run has shown of its classes' context, and whether it was told to join bursts.
+    prior: Prior = field(default_factory=Prior)
+    bursts: bool | None = None
 
     def corrected(self, book: ClassBook, refit: Refit | None) -> "Classifier":
         """A fit's classifier, with people's names and all that it has learnt from their answers."""
+        prior = self.prior.renumbered(book.resolve_all)
         if refit is None:
-            return Classifier(self.spaces, [book[each.id] for each in self.classes], self.model)
+            return replace(self, classes=[book[each.id] for each in self.classes], prior=prior)
         classes = [book[class_id] for class_id in refit.class_ids.tolist()]
         model = TaughtClassifier(self.model, Lesson.from_arrays(refit.lesson))
-        return Classifier(self.spaces, classes, model)
+        return replace(self, classes=classes, model=model, prior=prior)
 
     def to_bytes(self) -> bytes:
         first = self.model.first if isinstance(self.model, TaughtClassifier) else self.model
+        prior, counts = self.prior.stored()
         manifest = {
             "format": FORMAT,
             "kind": first.kind,
             "taught": first is not self.model,
             "spaces": list(map(asdict, self.spaces)),
             "classes": list(map(asdict, self.classes)),
+            "prior": prior,
+            "bursts": self.bursts,
         }
-        arrays = {name: np.ascontiguousarray(array) for name, array in self.model.arrays().items()}
+        named = {**self.model.arrays(), **counts}
+        arrays = {name: np.ascontiguousarray(array) for name, array in named.items()}
         arrays["manifest"] = np.frombuffer(json.dumps(manifest).encode(), dtype=np.uint8)
         return safetensors.numpy.save(arrays)
 
@@ -81,6 +90,8 @@ class Classifier:
                 [FeatureSpace(**space) for space in manifest["spaces"]],
                 list(map(class_from_json, manifest["classes"])),
                 model,
+                Prior.from_stored(manifest["prior"], arrays) if "prior" in manifest else Prior(),
+                manifest.get("bursts"),
             )
         except (SafetensorError, KeyError, TypeError, ValueError) as error:
             raise FinenameError(f"{origin} is not a finename classifier, or is damaged.") from error
