@@ -87,6 +87,7 @@ def test_a_recording_stands_in_for_the_prompts_and_aliases_count_apart(dataset, 
     assert (findr["method"], findr["cacc"], findr["sacc_aliases"]) == ("findr-recorded", 1, 1)
     assert 0.8 < findr["sacc"] < 0.99
     assert record["test_photos"] == 4
+    assert [method["classes"] for method in record["methods"]] == [3] * 4
     assert "need --lmm, and were not run" in record["notes"][-2]
     assert "test/broken.jpg" in record["notes"][-1]
     given = {row["truth"]: row["findr-recorded"] for row in table(run / "experiment-labels.csv")}

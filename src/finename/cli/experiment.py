@@ -98,7 +98,7 @@ def _show(results: "Results", out: Path) -> None:
         figures = (score.cacc, score.sacc, score.sacc_aliases)
         cells = (f"{points(each)}\n{interval(each)}" if each else "" for each in figures)
         title = score.attempt.title.replace(", ", ",\n")  # As tall as a figure with its interval.
-        table.add_row(title, f"{len(score.attempt.classes):,}", *cells)
+        table.add_row(title, f"{score.class_count:,}", *cells)
     console().print(table)
     if failed := sum(score.attempt.failed_calls for score in results.scores):
         say(f"{counted(failed, 'call')} failed, so run the command again before you cite these.")

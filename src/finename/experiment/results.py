@@ -36,16 +36,15 @@ class Score:
     attempt: Attempt
     # One for each test photo.
     labels: Sequence[str]
+    # Those that were given to any test photo.
+    class_count: int
     cacc: Estimate
     sacc: Estimate | None
     sacc_aliases: Estimate | None
 
     def row(self) -> dict[str, str | float | None]:
         attempt = self.attempt
-        row: dict[str, str | float | None] = {
-            "method": attempt.key,
-            "classes": len(attempt.classes),
-        }
+        row: dict[str, str | float | None] = {"method": attempt.key, "classes": self.class_count}
         figures = {"cacc": self.cacc, "sacc": self.sacc, "sacc_aliases": self.sacc_aliases}
         for name, estimate in figures.items():
             for place, suffix in enumerate(("", "_low", "_high")):

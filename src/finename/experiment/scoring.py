@@ -47,7 +47,8 @@ def score_all(
         sacc = with_aliases = None
         if vectors and attempt.has_names:
             sacc, with_aliases = map(mean_share, np.array(list(map(likeness, given, truths))).T)
-        return Score(attempt, [names[0] for names in given], cacc, sacc, with_aliases)
+        labels = [names[0] for names in given]
+        return Score(attempt, labels, len(np.unique(places)), cacc, sacc, with_aliases)
 
     return list(map(score, attempts)), notes
 

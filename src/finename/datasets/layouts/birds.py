@@ -77,7 +77,7 @@ def _attributes(root: Path) -> Mapping[str, list[str]]:
     path = root / "attributes" / "image_attribute_labels.txt"
     # The archive unpacks their names beside the dataset's folder, and not where its README says.
     places = (path.parent, root, root.absolute().parent)
-    lists = [names for place in places if (names := place / "attributes.txt").is_file()]
+    lists = [file for place in places if (file := place / "attributes.txt").is_file()]
     if path.is_file():
         names = {
             key: name.replace("_", " ").replace("::", ": ")
