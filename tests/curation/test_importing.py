@@ -203,7 +203,8 @@ TWO_CONTROLS = {
     ("content", "cause"),
     [
         ([{"image": "0000.jpg", "choice": "rook"}], 'not "JSON-MIN"'),
-        ('[{"data": {"image": "00', "not a whole export"),
+        ('[{"data": {"image": "00', "not valid JSON"),
+        ([task("0000.jpg", annotation(1)(5))], "value.choices.0"),
         ([], "no photo of the run has an annotation"),
         ([task("other.jpg", annotation(1)("rook"))], "task 7 is not one photo of the run"),
         ([task("0000.jpg", TWO_CONTROLS)], 'both "choice" and "light"'),

@@ -64,15 +64,8 @@ def is_json(text: str) -> bool:
 def read_label_studio(
     path: Path, text: str, opened: OpenRun, is_class: Callable[[str], bool]
 ) -> list[TypedAnswer]:
-    try:
-        tasks = TypeAdapter(list[_Task]).validate_json(
-            text if text.lstrip()[0] == "[" else f"[{text}]"
-        )
-    except ValidationError as error:
-        cause = 'this is not a whole export of Label Studio; choose "JSON" there, not "JSON-MIN"'
-        raise TableError(path, None, cause) from error
     finder, answers, gone = _Finder(opened.photos.files), [], []
-    for number, task in enumerate(tasks, start=1):
+    for number, task in enumerate(_tasks(path, text), start=1):
         place, said = f"task {task.id or number}", {}
         for each in sorted(task.annotations, key=lambda each: each.updated_at or ""):
             if (
@@ -93,6 +86,22 @@ def read_label_studio(
     for note in left_out("photos that are no longer in the run", gone):
         opened.progress.note(note)
     return answers
+
+
+def _tasks(path: Path, text: str) -> list[_Task]:
+    """A project's storage holds a file for each task, which is no list."""
+    listed = text if text.lstrip().startswith("[") else f"[{text}]"
+    try:
+        return TypeAdapter(list[_Task]).validate_json(listed)
+    except ValidationError as error:
+        first = error.errors()[0]
+        if first["type"] == "json_invalid":
+            cause = f"this is not valid JSON ({first['msg'].partition(': ')[2]})"
+        elif first["loc"][1:] == ("data",):
+            cause = 'a task has no "data"; export from Label Studio as "JSON", not "JSON-MIN"'
+        else:
+            cause = f"{'.'.join(map(str, first['loc']))} is not as Label Studio writes it"
+        raise TableError(path, None, cause) from error
 
 
 def _names(

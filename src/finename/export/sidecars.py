@@ -4,7 +4,6 @@ import os
 import posixpath
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
 from pathlib import Path
 
 from finename.datasets.notes import left_out, with_example
@@ -50,7 +49,7 @@ def write(selection: Selection, output: Path) -> list[Item]:
                 try:
                     _merge(target, beside.find(name), item)
                     written += [item] if item else []
-                except (NotXmpError, PermissionError) as error:
+                except (NotXmpError, PermissionError, FileExistsError) as error:
                     untouched.append(f"{target} ({getattr(error, 'strerror', error)})")
             advance(1)
     if untouched and not written:
@@ -77,12 +76,27 @@ def _merge(target: Path, beside_photo: Path | None, item: Item | None) -> None:
             raise NotXmpError(f"it is not a file of up to {_MOST_BYTES // 10**6} MB")
         old = source.read_bytes()
     new = with_keywords(old, *_keywords(item))
-    if new != (old if source == target else b""):
+    if source != target:
+        if new:
+            _create(target, new)
+    elif new != old:
         # Replacing a file needs no right to write it, so that has to be asked.
-        if source == target and not os.access(target, os.W_OK):
+        if not os.access(target, os.W_OK):
             raise NotXmpError("it is read-only")
         with replacing(target) as temporary:
             temporary.write_bytes(new)
+
+
+def _create(path: Path, packet: bytes) -> None:
+    """There is nothing to lose, so this spares each new sidecar the wait for the disk."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    file = path.open("xb")
+    try:
+        with file:
+            file.write(packet)
+    except OSError:
+        path.unlink()
+        raise
 
 
 def _keywords(item: Item | None) -> tuple[list[str], list[list[str]]]:
@@ -119,11 +133,15 @@ class _Existing:
 
     def __init__(self, root: Path | None) -> None:
         self._root = root
-        self._listing = cache(lambda folder: {each.name for each in folder.glob("*.[xX][mM][pP]")})
+        self._listings: dict[str, set[str]] = {}
 
-    def find(self, name: str) -> Path | None:
+    def find(self, path: str) -> Path | None:
         if self._root is None:
             return None
-        path = self._root / name
-        spellings = (path, path.with_suffix(".XMP"))
-        return next((each for each in spellings if each.name in self._listing(path.parent)), None)
+        folder, name = posixpath.split(path)
+        if folder not in self._listings:
+            self._listings[folder] = {each.name for each in (self._root / folder).glob("*.???")}
+        for spelling in (name, f"{name.removesuffix('.xmp')}.XMP"):
+            if spelling in self._listings[folder]:
+                return self._root / folder / spelling
+        return None

@@ -3,6 +3,8 @@
 import numpy as np
 
 from finename.arrays import Ints
+from finename.errors import FinenameError
+from finename.export.destination import can_remember
 from finename.labelling.opened import OpenRun
 from finename.labelling.run_photos import RunPhotos
 from finename.labelling.standing import Standing
@@ -16,6 +18,10 @@ def split_sides(opened: OpenRun, standing: Standing, test_share: float, seed: in
     photos, exports = opened.photos, opened.run.exports
     known = exports.sides(seed, test_share)
     if not all(digest in known for digest in photos.digests):
+        if not can_remember(opened.run.folder):
+            raise FinenameError(
+                f"{opened.run.folder} is read-only, and a run must store its split."
+            )
         with opened.progress.task("Looking for bursts and duplicates", None):
             duplicates = duplicate_groups(photos.vectors)
             groups = joined(burst_groups(photos), np.arange(len(photos)), duplicates)
