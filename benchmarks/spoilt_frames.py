@@ -30,6 +30,19 @@ def spoilt_vectors(record: FileRecord) -> Floats:
     return cache.vectors(keys)
 
 
+def reframed_vector(record: FileRecord) -> Floats:
+    """Of a second sharp frame: the camera has moved a little."""
+    cache, key = embedder("default", False), f"{record.content}/reframed"
+    if not cache.has(key):
+        photo = open_photo(DATA / record.path).pixels(224)
+        moved = photo.rotate(4, Image.Resampling.BICUBIC)
+        moved = moved.crop((np.array([0.04, 0.1, 0.88, 0.94]) * (photo.size * 2)).tolist())
+        for position, encoder in enumerate(cache.encoders):
+            cache.embed(position, {key: encoder.prepare(moved)})
+    vector: Floats = cache.vectors([key])[0]
+    return vector
+
+
 def spoilt(photo: Image.Image, random: np.random.Generator) -> list[Image.Image]:
     """A frame of each of KINDS."""
     side = min(photo.size)

@@ -37,7 +37,7 @@ _SYNONYMS = PLACE_SYNONYMS | {
     "north": [["max lat", "lat max", "max latitude"]],
     "west": [["min lon", "lon min", "min longitude"]],
     "east": [["max lon", "lon max", "max longitude"]],
-    "radius_km": [["radius"]],
+    "radius_km": [["radius", "radius (km)"]],
 }
 
 
