@@ -1,7 +1,7 @@
 """The audit: every check that the input allows, in the order of the page."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from finename.arrays import Mask
@@ -14,6 +14,8 @@ from finename.audit.cohesion import outliers, stability
 from finename.audit.duplicates import find_duplicates, leaks, near_duplicates
 from finename.audit.findings import Section
 from finename.audit.mistakes import mistakes
+from finename.audit.protocols.asked import Asked
+from finename.audit.protocols.sections import protocol_sections
 from finename.audit.report import Report, write_report
 from finename.audit.run_predictions import audited_run
 from finename.audit.slices import slices
@@ -41,6 +43,7 @@ class Request:
     photos: str | None = None
     out: Path | None = None
     device: str = "auto"
+    protocols: Asked = field(default_factory=Asked)
 
 
 def audit(request: Request, progress: Progress) -> Report:
@@ -49,6 +52,8 @@ def audit(request: Request, progress: Progress) -> Report:
         raise FinenameError("--split chooses among the photos of a truth, so it needs --truth.")
     if not source.exists():
         raise FinenameError(f"There is no run folder or table of predictions at {source}.")
+    if request.protocols and not source.is_dir():
+        raise FinenameError("--protocol and --other-photos need a run, whose classifier they ask.")
     folder = request.out or (source if source.is_dir() else USUAL_FOLDER)
     with plain_errors(folder):
         if not source.is_dir():
@@ -89,6 +94,7 @@ def _sections(request: Request, audited: Audited, is_given: Mask | None) -> Iter
             check(audited, looks) for check in (may_be_one, may_be_two, stability, outliers)
         )
         yield near_duplicates(audited, duplicates)
+    yield from protocol_sections(audited, request.protocols)
     yield trust_card(audited)
     if truth and looks is not None:
         yield wrong_labels(audited, truth, looks)

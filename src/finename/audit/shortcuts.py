@@ -20,11 +20,13 @@ from finename.audit.findings import (
     Table,
     Worry,
     counted,
+    listed,
     with_interval,
 )
 from finename.audit.protocols.relabelling import Relabeller
 from finename.metrics.intervals import share
 from finename.metrics.paired import difference, holm
+from finename.metrics.shortcuts import LEAST_PULL
 from finename.pages.thumbnails import data_url
 
 SAMPLE = 400
@@ -62,8 +64,8 @@ def shortcuts_section(relabeller: Relabeller, sample: int = SAMPLE) -> Section:
         f"{relabeller.measure.capitalize()}: {with_interval(on_same)} on the first and "
         f"{with_interval(on_rivals)} on the second, a gap of {with_interval(gap)}.",
         "The pull is the share of the classifier's distance between the two classes that the "
-        f"background alone covers. {counted(len(flagged), 'class', 'classes')} had a pull that "
-        "is too large and too steady to be chance.",
+        f"background alone covers. A class is flagged where it is surely over {LEAST_PULL:.0%}, "
+        "and the two classes' backgrounds differ in the same way from photo to photo.",
         Table(_HEADINGS, [_row(relabeller, swap, swap in flagged) for swap in swaps]),
     ]
     if flagged:
@@ -118,10 +120,9 @@ def _strip(relabeller: Relabeller, swap: Swap) -> Strip:
 
 def _worry(relabeller: Relabeller, flagged: Sequence[Swap]) -> Worry:
     names = [relabeller.names[swap.class_id] for swap in flagged]
-    listed = ", ".join(names[:3]) + (f" and {len(names) - 3} more" if len(names) > 3 else "")
     turned = difference(*np.hstack([swap.kept for swap in flagged]))
     return Worry(
         Severity.SERIOUS if turned.low > 0 else Severity.WARNING,
         f"The labels of {counted(len(names), 'class', 'classes')} lean on the background "
-        f"({listed}). On a rival's backgrounds, {with_interval(turned)} fewer photos keep them.",
+        f"({listed(names)}). On a rival's backgrounds, {with_interval(turned)} fewer photos keep them.",
     )

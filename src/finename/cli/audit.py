@@ -36,18 +36,33 @@ def audit(
     answers: Annotated[
         Path | None, Option(metavar="FILE.csv", help="First store the answers on that sheet.")
     ] = None,
+    protocol: Annotated[
+        list[str] | None,
+        Option(metavar="NAME", help="Add a slow check: shortcuts, corruptions or attacks."),
+    ] = None,
+    other_photos: Annotated[
+        Path | None,
+        Option(metavar="FOLDER", help="Also score the run on labelled photos from elsewhere."),
+    ] = None,
+    other_truth: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Their labels. Default: the folder's layout.")
+    ] = None,
+    sample: Annotated[
+        int | None, Option(metavar="N", help="How many photos each of those checks takes.")
+    ] = None,
     reviewer: Reviewer = None,
     device: Device = "auto",
 ) -> None:
     """Show how far the labels, and the dataset behind them, can be trusted."""
+    from finename.audit.protocols.asked import Asked
     from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
 
-    run = typed_path(run)
+    run, protocols = typed_path(run), Asked.read(protocol or (), sample, other_photos, other_truth)
     if draw is not None:
-        if answers or truth or out:
+        if answers or truth or out or protocols:
             raise FinenameError(
-                "--draw only writes a sheet: give it no --answers, --truth or --out."
+                "--draw only writes a sheet: give it no --answers, --truth, --out or --protocol."
             )
         _draw(run, draw, photos, device)
         return
@@ -64,6 +79,7 @@ def audit(
         photos=photos,
         out=out and typed_path(out),
         device=device,
+        protocols=protocols,
     )
     report = auditing.audit(request, TerminalProgress())
     for note in report.notes:

@@ -33,12 +33,15 @@ def few_shot(
         raise ValueError(f"{len(sizes)} classes have over {shots} photos, and {ways} are needed")
     queries = min(QUERIES, sizes[max(ways - 1, len(sizes) // 2)] - shots)
     members = [rows for rows in members if len(rows) >= shots + queries]
-    random, accuracies = np.random.default_rng(0), []
-    for _ in range(episodes):
-        classes = random.choice(len(members), ways, replace=False)
-        rows = [random.choice(members[each], shots + queries, replace=False) for each in classes]
-        drawn = unit(vectors[np.array(rows)])
-        means = drawn[:, :shots].mean(axis=1)
-        nearness = 2 * drawn[:, shots:] @ means.T - (means**2).sum(axis=1)
-        accuracies.append(np.mean(nearness.argmax(axis=2) == np.arange(ways)[:, np.newaxis]))
-    return FewShot(mean_share(np.array(accuracies)), queries, len(members))
+    random, gallery = np.random.default_rng(0), unit(vectors)
+    classes = np.array([random.choice(len(members), ways, replace=False) for _ in range(episodes)])
+    drawn = np.empty((episodes, ways, shots + queries), dtype=int)
+    for place in np.unique(classes):
+        orders = np.tile(members[place], (np.count_nonzero(classes == place), 1))
+        drawn[classes == place] = random.permuted(orders, axis=1)[:, : shots + queries]
+    accuracies, true = [], np.repeat(np.arange(ways), queries)
+    for rows in drawn:
+        means = gallery[rows[:, :shots]].mean(axis=1)
+        nearness = 2 * (gallery[rows[:, shots:].ravel()] @ means.T) - (means**2).sum(axis=1)
+        accuracies.append(float(np.mean(nearness.argmax(axis=1) == true)))
+    return FewShot(mean_share(accuracies), queries, len(members))

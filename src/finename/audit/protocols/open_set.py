@@ -13,6 +13,7 @@ from finename.labelling.class_ids import ClassIds
 from finename.labelling.default.fitting import DefaultMethod
 from finename.labelling.opened import OpenRun
 from finename.methods.evidence import membership
+from finename.methods.plain import GatedClassifier
 from finename.metrics.matching import matched
 from finename.metrics.open_set import OpenSet, open_set
 from finename.models import defaults
@@ -40,8 +41,9 @@ def open_set_section(opened: OpenRun, truth: Truth) -> Section | None:
     vectors = opened.photos.vectors[np.concatenate(members)]
     classes = np.repeat(np.arange(len(members)), list(map(len, members)))
     fitters: dict[str, _Fitter] = {"class_means": _class_means}
+    is_default = isinstance(opened.first_classifier.model, GatedClassifier)
     # With another encoder, the lexicon would first have to be embedded, which takes minutes.
-    if opened.settings.encoders == [defaults.ENCODER, defaults.SECOND_ENCODER]:
+    if is_default and opened.settings.encoder == defaults.ENCODER:
         fitters = {"discover": _discovery(opened), **fitters}
     folds = min(_FOLDS, len(members))
     results = {name: _held_out(fit, vectors, classes, folds) for name, fit in fitters.items()}

@@ -10,7 +10,6 @@ from finename.audit.protocols.likeness import few_shot_section, retrieval_sectio
 from finename.audit.protocols.open_set import open_set_section
 from finename.audit.protocols.relabelling import Relabeller
 from finename.audit.shortcuts import shortcuts_section
-from finename.errors import FinenameError
 
 _SLOW = {
     "shortcuts": shortcuts_section,
@@ -23,11 +22,6 @@ def protocol_sections(audited: Audited, asked: Asked) -> list[Section]:
     """The slow ones that are `asked` for, and then the quick ones, which need a truth."""
     opened, truth = audited.opened, audited.truth
     if opened is None:
-        if asked:
-            raise FinenameError(
-                "--protocol and --other-photos need a run: a table of predictions has no "
-                "classifier to ask."
-            )
         return []
     sections: list[Section | None] = []
     if asked:
