@@ -106,7 +106,8 @@ def _keywords(item: Item | None) -> tuple[list[str], list[list[str]]]:
     if status == "unknown":
         return [], [[status]]
     subjects = list(dict.fromkeys(filter(None, (own.name, own.scientific_name))))
-    return subjects, [[*own.lineage, own.name], *([] if status == "ok" else [[status]])]
+    path = [*own.lineage, own.name]
+    return subjects, [path] if status == "ok" else [path, ["unsure"]]
 
 
 def _owners(files: Sequence[FileRecord]) -> dict[str, FileRecord]:

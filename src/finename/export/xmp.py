@@ -16,6 +16,8 @@ _SPACES = {
     "digiKam": "http://www.digikam.org/ns/1.0/",
     "finename": "urn:finename:xmp/1.0/",
 }
+# Within a name, for what would start another level of a hierarchy.
+_STAND_INS = {"|": "\N{BROKEN BAR}", "/": "\N{DIVISION SLASH}"}
 _RDF = f"{{{_SPACES['rdf']}}}"
 _BLANK = f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
  <rdf:RDF xmlns:rdf="{_SPACES["rdf"]}">
@@ -41,9 +43,9 @@ def with_keywords(packet: bytes, subjects: Sequence[str], paths: Sequence[Sequen
     added = [each for each in map(xml_text, subjects) if each not in theirs]
     _replace(rdf, "dc:subject", added_before.__contains__, added)
     _replace(rdf, "finename:addedSubjects", lambda _: True, added)
-    _replace_paths(rdf, "lr:hierarchicalSubject", "|¦", paths)
-    if _values(rdf, "digiKam:TagsList"):  # Where it has this list, digiKam goes by it.
-        _replace_paths(rdf, "digiKam:TagsList", "/\N{DIVISION SLASH}", paths)
+    _replace_paths(rdf, "lr:hierarchicalSubject", "|", paths)
+    if _values(rdf, "digiKam:TagsList"):  # Some programs then read only this list.
+        _replace_paths(rdf, "digiKam:TagsList", "/", paths)
     if not packet.strip():
         etree.indent(rdf.getroottree(), space=" ")
     after = _written(rdf)
@@ -62,12 +64,11 @@ def _parsed(packet: bytes) -> Element:
 
 
 def _written(rdf: Element) -> bytes:
-    return etree.tostring(rdf.getroottree(), encoding="utf-8") + b"\n"
+    return bytes(etree.tostring(rdf.getroottree(), encoding="utf-8")) + b"\n"
 
 
-def _replace_paths(rdf: Element, name: str, marks: str, paths: Sequence[Sequence[str]]) -> None:
-    """`marks` are what separates the levels, and what stands for that within a name."""
-    separator, stand_in = marks
+def _replace_paths(rdf: Element, name: str, separator: str, paths: Sequence[Sequence[str]]) -> None:
+    stand_in = _STAND_INS[separator]
     joined = [
         separator.join(xml_text(level).replace(separator, stand_in) for level in (ROOT, *path))
         for path in paths

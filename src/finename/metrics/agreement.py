@@ -1,6 +1,6 @@
 """How far reviewers agree. An answer is a share for each class: "A or B" is a half for each."""
 
-from typing import NamedTuple, Self
+from typing import NamedTuple
 
 import numpy as np
 
@@ -23,8 +23,8 @@ class Votes(NamedTuple):
         """For each entry, the number of answers that its photo has."""
         return np.rint(np.bincount(self.photos, self.shares))[self.photos]
 
-    def where(self, kept: Mask) -> Self:
-        return self._make(column[kept] for column in self)
+    def where(self, kept: Mask) -> "Votes":
+        return Votes(self.photos[kept], self.reviewers[kept], self.classes[kept], self.shares[kept])
 
 
 def numbered(*keys: Ints) -> Ints:
