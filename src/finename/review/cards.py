@@ -5,12 +5,14 @@ from typing import Any
 
 import numpy as np
 
+from finename.arrays import Floats
 from finename.labelling.judging import LEAST_CONFIDENCE, judge
 from finename.review.snapshot import Snapshot
 
 Json = dict[str, Any]
 
 _COVERS = 3
+_CANDIDATES = 4
 _EXEMPLARS = 4
 
 
@@ -72,12 +74,21 @@ def candidate(snapshot: Snapshot, class_id: int, but: Collection[int] = ()) -> J
     }
 
 
-def candidates(snapshot: Snapshot, row: int) -> list[Json]:
-    """A photo's class, any other that a person chose, and the machine's runners-up."""
+def plausible(snapshot: Snapshot, row: int, vectors: Floats | None, count: int) -> list[int]:
+    """The machine's classes for a photo, and then those of its nearest photos."""
     standing = snapshot.standing
-    machine = standing.machine
+    ids = standing.machine.classes[row].tolist()
+    if vectors is not None and sum(each in standing.counts for each in ids) < count:
+        ids += standing.class_ids[np.argsort(-(vectors @ vectors[row]))].tolist()
+    return [each for each in dict.fromkeys(ids) if each in standing.counts][:count]
+
+
+def candidates(snapshot: Snapshot, row: int, vectors: Floats | None) -> list[Json]:
+    """A photo's class, any other that a person chose, and its runners-up."""
+    standing, machine = snapshot.standing, snapshot.standing.machine
     shares = dict(zip(machine.classes[row].tolist(), machine.confidence[row].tolist(), strict=True))
-    ranked = dict.fromkeys([*standing.verdicts.classes[row].tolist(), *shares])
+    own = standing.verdicts.classes[row].tolist()
+    ranked = dict.fromkeys([*own, *plausible(snapshot, row, vectors, _CANDIDATES)])
     return [
         candidate(snapshot, class_id, [row]) | {"confidence": shares.get(class_id)}
         for class_id in ranked

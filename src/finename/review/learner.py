@@ -18,7 +18,7 @@ _TICK = 0.2
 # In seconds without an answer. One refit then serves a burst of them.
 _REFIT_AFTER, _VIEWS_AFTER = 0.4, 3.0
 # A person who never pauses is still learnt from.
-_REFIT_AT_LEAST_EVERY = 5.0
+_LONGEST_WAIT = 4.0
 
 
 class Learner:
@@ -35,7 +35,7 @@ class Learner:
         # The last action that the views show. A killed server may have left any of them out.
         self._written = 0
         self._seen = (0, 0)
-        self._changed_at = self._refitted_at = 0.0
+        self._changed_at = self._learnt_at = 0.0
         self._stopping = Event()
         self._thread = Thread(target=self._follow, name="learner", daemon=True)
         self._thread.start()
@@ -59,8 +59,9 @@ class Learner:
                 with plain_errors(self._path):
                     self._step()
             except FinenameError as error:
+                if self.problem != str(error):
+                    self._progress.note(str(error))
                 self.problem = str(error)
-                self._progress.note(self.problem)
             except Exception as error:  # A thread that died would fail without a word.
                 self.problem = f"Learning failed: {first_clause(error)}."
                 logging.getLogger("finename").exception("Learning failed.")
@@ -79,13 +80,15 @@ class Learner:
             _ = opened.photos.vectors
             self._loaded = opened.photos
         elif is_behind(opened):
-            if quiet > _REFIT_AFTER or now - self._refitted_at > _REFIT_AT_LEAST_EVERY:
+            if quiet > _REFIT_AFTER or now - self._learnt_at > _LONGEST_WAIT:
                 with opened.run.fitting(self._progress):
                     learn_from_answers(opened)
-                self._refitted_at = time.monotonic()
-        elif self._written != latest[1] and quiet > _VIEWS_AFTER:
-            catch_up(opened)
-            self._written = latest[1]
+                self._learnt_at = time.monotonic()
+        else:
+            if self._written != latest[1] and quiet > _VIEWS_AFTER:
+                catch_up(opened)
+                self._written = latest[1]
+            self._learnt_at = time.monotonic()
 
     def _open_new_fit(self) -> None:
         if self.opened.run.fits.latest_id() != self.opened.fit_id:

@@ -31,7 +31,7 @@ def serving(
     """Gives the page's address. On the way out, the run's files are brought up to date."""
     token = secrets.token_urlsafe(24)
     with ExitStack() as stack:
-        listener = stack.enter_context(_listen(port))
+        listener = stack.enter_context(listen(port))
         learner = Learner(run, photos, progress)
         stack.callback(learner.finish)
         desk = stack.enter_context(closing(Desk(learner, reviewer)))
@@ -56,7 +56,7 @@ def serving(
             thread.join()
 
 
-def _listen(port: int) -> socket.socket:
+def listen(port: int) -> socket.socket:
     try:
         listener = socket.create_server((_HOST, port))
     except OSError as error:

@@ -1,7 +1,5 @@
 """Looking at classes."""
 
-from collections.abc import Iterator
-from itertools import islice
 from typing import Literal
 
 import numpy as np
@@ -15,7 +13,7 @@ from finename.run.class_book import class_key
 
 router = APIRouter()
 
-_SHOWN_OF_A_HALF = 48
+_SHOWN_OF_A_HALF = 25
 _TYPICAL = 2000
 _COMPLETIONS = 8
 
@@ -60,18 +58,17 @@ def proposed_halves(desk: TheDesk, class_id: int) -> list[list[Json]]:
 
 
 @router.get("/names")
-def lexicon_names(start: str) -> list[Json]:
-    """Completions from the lexicon, for a name that the run does not have yet."""
-    return list(islice(_completions(class_key(start)), _COMPLETIONS))
-
-
-def _completions(key: str) -> Iterator[Json]:
-    word = f" {key}"
+def lexicon_names(desk: TheDesk, start: str) -> list[Json]:
+    """Completions for a name that the run does not have yet, those of its own domains first."""
+    standing, word = desk.snapshot().standing, f" {class_key(start)}"
+    domains = {standing.classes[class_id].lineage[:2] for class_id in standing.counts}
     found = [
         entry
         for entry in read_entries()
         if word in f" {entry.name} {entry.scientific_name or ''}".casefold()
     ]
-    found.sort(key=lambda entry: (not entry.name.casefold().startswith(key), -entry.prior))
-    for entry in found:
-        yield {"name": entry.name, "note": entry.scientific_name or " ".join(entry.lineage[-1:])}
+    found.sort(key=lambda entry: (entry.lineage[:2] not in domains, -entry.prior))
+    return [
+        {"name": entry.name, "note": entry.scientific_name or " ".join(entry.lineage[-1:])}
+        for entry in found[:_COMPLETIONS]
+    ]

@@ -39,8 +39,9 @@ def details(desk: TheDesk, digest: str) -> Json:
     snapshot = desk.snapshot()
     row = row_of(snapshot.photos, digest)
     record, machine = snapshot.photos.records[row], snapshot.standing.machine
+    vectors = snapshot.photos.vectors if desk.learner.has_vectors_of(snapshot.photos) else None
     return photo_cards(snapshot, [row])[0] | {
-        "candidates": candidates(snapshot, row),
+        "candidates": candidates(snapshot, row, vectors),
         "machineName": snapshot.standing.classes[int(machine.classes[row, 0])].name,
         "width": record.width,
         "height": record.height,

@@ -5,10 +5,12 @@ from typing import Annotated
 
 from fastapi import APIRouter, Body
 
+from finename.arrays import Floats
 from finename.curation.spot_check import SpotCheck, current_spot_check, draw_spot_check
+from finename.labelling.teaching import is_behind
 from finename.metrics.sampling import share_of_population
-from finename.review.cards import Json, candidate
-from finename.review.desk import TheDesk
+from finename.review.cards import Json, candidate, plausible
+from finename.review.desk import NotReadyError, TheDesk
 from finename.review.snapshot import Snapshot
 
 router = APIRouter()
@@ -33,7 +35,7 @@ def current(desk: TheDesk) -> Json | None:
         "undecided": check.marks.count(None),
         "isStale": check.is_stale,
         "steps": _steps(check),
-        "next": _question(snapshot, check, waiting[0]) if waiting else None,
+        "next": _question(snapshot, desk.vectors(snapshot), check, waiting[0]) if waiting else None,
     }
 
 
@@ -41,14 +43,17 @@ def current(desk: TheDesk) -> Json | None:
 def draw(desk: TheDesk, size: Annotated[int, Body(embed=True)]) -> None:
     desk.vectors(desk.snapshot())
     with desk.reading() as opened:
+        if is_behind(opened) and not desk.learner.problem:
+            raise NotReadyError("A refit is due, which would outdate the sample at once.")
         draw_spot_check(opened, size)
 
 
-def _question(snapshot: Snapshot, check: SpotCheck, digest: str) -> Json:
-    """The likeliest classes in order of name, with no figure, no file name and no other answer."""
-    ranked = check.draw.ranked[check.draw.digests.index(digest), :_OPTIONS]
-    but = [snapshot.photos.row_of[digest]]
-    options = [candidate(snapshot, each, but) for each in ranked.tolist() if each >= 0]
+def _question(snapshot: Snapshot, vectors: Floats, check: SpotCheck, digest: str) -> Json:
+    """Plausible classes in order of name, with no figure, no file name and no other answer."""
+    row = snapshot.photos.row_of[digest]
+    label = int(check.draw.ranked[check.draw.digests.index(digest), 0])
+    ids = list(dict.fromkeys([label, *plausible(snapshot, row, vectors, _OPTIONS)]))[:_OPTIONS]
+    options = [candidate(snapshot, each, [row]) for each in ids]
     return {
         "digest": digest,
         "seen": snapshot.last_action,

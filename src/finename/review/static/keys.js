@@ -21,8 +21,8 @@ export function listen(target, commands) {
   let leader = "";
   target.addEventListener("keydown", (event) => {
     const key = keyOf(event);
-    const typing = event.target.matches("input, select") && key !== "Escape";
-    const pressing = event.target.matches("button, a") && ["Enter", "Space"].includes(key);
+    const typing = event.target.matches("input") && key !== "Escape";
+    const pressing = event.target.matches("button, a, select") && ["Enter", "Space"].includes(key);
     if (typing || pressing || event.defaultPrevented || event.isComposing) return;
     const [wanted, known] = [leader + key, commands()];
     leader = known.some((each) => each.key.startsWith(`${wanted} `)) ? `${wanted} ` : "";
@@ -42,10 +42,14 @@ export function keyCaps(key) {
 /** A click leaves the focus where it was, so that the keys go on working. */
 export const keepFocus = (event) => event.preventDefault();
 
+/** The second half of a double click would answer for whatever the first half brought up. */
+export const onClick = (command) => (event) =>
+  (event.detail < 2 || command.repeats) && command.run();
+
 export function button(command, style = "plain") {
   return h(
     `button.${style}`,
-    { onclick: () => command.run(), onmousedown: keepFocus, "aria-keyshortcuts": command.key },
+    { onclick: onClick(command), onmousedown: keepFocus, "aria-keyshortcuts": command.key },
     command.label,
     h("span.keys", { "aria-hidden": "true" }, keyCaps(command.key)),
   );

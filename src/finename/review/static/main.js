@@ -31,6 +31,10 @@ try {
   listen(document, () =>
     document.querySelector("dialog") ? [] : [...(front()?.commands() ?? []), ...everywhere()],
   );
+  // After a click on nothing, an arrow brings the focus back.
+  addEventListener("keydown", ({ key, target }) => {
+    if (key.startsWith("Arrow") && target === document.body) front()?.focus?.();
+  });
   run.addEventListener("change", refresh);
   run.addEventListener("fit", () => {
     notify("discover has labelled the photos again. Every answer is kept.");

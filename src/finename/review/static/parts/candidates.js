@@ -1,7 +1,7 @@
 // The classes that a photo may have, each with its exemplars and a digit that chooses it.
 
 import { h, meter } from "../dom.js";
-import { keepFocus } from "../keys.js";
+import { keepFocus, onClick } from "../keys.js";
 import { thumbnail } from "../pictures.js";
 import { percent } from "../words.js";
 
@@ -15,7 +15,7 @@ export function candidateList(candidates, answer) {
     h(
       "button.candidate",
       {
-        onclick: commands[place].run,
+        onclick: onClick(commands[place]),
         onmousedown: keepFocus,
         "aria-keyshortcuts": commands[place].key,
       },

@@ -5,6 +5,7 @@ import { keyOf } from "../keys.js";
 import { oneAtATime } from "../run.js";
 
 const PAGE = 120;
+const FURTHEST_JUMP = 10 * PAGE;
 
 export class Grid {
   /** All that the grid holds, in order. Only the first ones have cells. */
@@ -102,14 +103,15 @@ export class Grid {
   }
 
   async pointAt(key) {
-    if (this.keys.indexOf(key) >= this.#wanted) await this.#more();
+    const ahead = this.keys.indexOf(key) - this.#wanted;
+    if (ahead >= 0 && ahead < FURTHEST_JUMP) await this.#more(ahead + PAGE);
     const place = this.#cells.findIndex((cell) => cell.key === key);
     if (place >= 0) this.#moveTo(place);
   }
 
-  #more() {
+  #more(count = PAGE) {
     if (this.#wanted >= this.keys.length) return;
-    this.#wanted += PAGE;
+    this.#wanted += count;
     return this.refresh();
   }
 

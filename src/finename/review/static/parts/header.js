@@ -36,7 +36,7 @@ export const everywhere = () => [
 ];
 
 const byId = (id) => document.getElementById(id);
-const undoButton = button(UNDO, "quiet");
+const undoButton = button({ ...UNDO, repeats: true }, "quiet");
 const reviewerButton = tool("reviewer", REVIEWER);
 const showProblem = standingFailure();
 

@@ -16,11 +16,11 @@ export function matching(classes, typed, alsoBy = () => []) {
   const wanted = folded(typed);
   const rank = (each) => {
     const names = spellings(each);
-    const all = [...names, ...alsoBy(each).map(folded)].join(" ");
     if (names.includes(wanted)) return names[0] === wanted ? 0 : 1;
     if (names[0].startsWith(wanted)) return 2;
     if (` ${names[0]}`.includes(` ${wanted}`)) return 3;
-    return wanted.split(" ").every((word) => all.includes(word)) ? 4 : null;
+    const hasWords = (name) => wanted.split(" ").every((word) => name.includes(word));
+    return [...names, ...alsoBy(each).map(folded)].some(hasWords) ? 4 : null;
   };
   const ranked = classes.map((each) => [rank(each), each]).filter(([place]) => place !== null);
   return ranked.sort(([a], [b]) => a - b).map(([, each]) => each);

@@ -2,10 +2,11 @@
 
 import { label } from "../answers.js";
 import { h } from "../dom.js";
+import { thumbnail } from "../pictures.js";
 import { get } from "../server.js";
 import { counted } from "../words.js";
 import { showDialog } from "./dialog.js";
-import { byDigest, memberTile, photoGrid } from "./photo-grid.js";
+import { byDigest, photoGrid } from "./photo-grid.js";
 import { pick } from "./picker.js";
 
 /** Resolves to whether the split was stored. */
@@ -17,7 +18,7 @@ export async function askToSplit(own, question) {
       label: name,
       click: "toggle",
       load: () => photos,
-      draw: (photo) => memberTile(photo, own.id),
+      draw: (photo) => [thumbnail(photo.digest), h("span.unseen", photo.file)],
     }),
   );
   await Promise.all(grids.map((grid, side) => grid.show(halves[side].map((each) => each.digest))));

@@ -3,8 +3,9 @@
 import { fill, h } from "../dom.js";
 import { button, buttons } from "../keys.js";
 import { candidateList } from "../parts/candidates.js";
-import { evidencePanel } from "../parts/evidence.js";
+import { showEvidence } from "../parts/evidence.js";
 import { labelling } from "../parts/labelling.js";
+import { nearestStrip } from "../parts/nearest.js";
 import { answerList, badge } from "../parts/photo-grid.js";
 import { zoomable } from "../parts/zoom.js";
 import { pictureUrl } from "../pictures.js";
@@ -46,7 +47,14 @@ export async function photoView(digest, grid) {
     likely: () => photo.candidates,
     sent: async (stored) => (await stored) && router.photo === view && step(1),
   });
-  const evidence = evidencePanel(digest);
+  const evidence = { key: "v", label: "Evidence", run: () => showEvidence(photo) };
+  const grounds = h("div.grounds");
+  get(`photos/${digest}/grounds`).then((said) =>
+    fill(
+      grounds,
+      said.map((each) => h("p", each)),
+    ),
+  );
   const [title, choices, footer] = [h("div.grow"), h("div.stack"), h("footer.bar")];
   const moves = [
     { key: "ArrowLeft", label: "Previous", repeats: true, run: () => step(-1) },
@@ -73,11 +81,15 @@ export async function photoView(digest, grid) {
     element: h(
       "section.view",
       { "aria-label": "Photo", tabindex: -1 },
-      h("header.bar", title, button(evidence.command), button(close, "quiet")),
-      h("div.compare", zoom.element, h("div.aside", choices, evidence.element)),
+      h("header.bar", title, button(evidence), button(close, "quiet")),
+      h(
+        "div.compare",
+        h("div.with-strip", zoom.element, nearestStrip(digest)),
+        h("div.aside", grounds, choices),
+      ),
       footer,
     ),
-    commands: () => [...answerCommands, evidence.command, ...moves, ...zoom.commands, close],
+    commands: () => [...answerCommands, evidence, ...moves, ...zoom.commands, close],
     focus: () => view.element.focus(),
     async refresh() {
       const now = await get(`photos/${digest}`);

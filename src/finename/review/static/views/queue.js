@@ -3,7 +3,6 @@
 import { empty, fill, h } from "../dom.js";
 import { nameQuestion, photoQuestion, sameQuestion } from "../parts/questions.js";
 import { buttons } from "../keys.js";
-import { oneAtATime } from "../run.js";
 import { post } from "../server.js";
 import { number } from "../words.js";
 
@@ -14,9 +13,14 @@ let answered = 0;
 
 export async function queueView() {
   const element = h("div.view", { tabindex: -1 }, empty("Choosing a question…"));
-  let [waiting, coming, current, commands] = [[], null, null, []];
+  let [waiting, coming, current, commands, advancing] = [[], null, null, [], null];
 
   const fetchMore = () => post("queue", { skipped: [...skipped, current].filter(Boolean) });
+
+  function setCommands(those) {
+    commands = those;
+    element.ariaBusy = String(!those.length);
+  }
 
   async function nextQuestion() {
     if (!waiting.length) waiting = (await coming) ?? [];
@@ -28,18 +32,23 @@ export async function queueView() {
   /** Keys rest while an answer is on its way, so that none falls on a question not yet seen. */
   async function sent(stored) {
     const [asked, resting] = [current, commands];
-    commands = [];
+    setCommands([]);
     const isStored = await stored;
     if (current !== asked) return;
-    if (!isStored) commands = resting;
+    if (!isStored) setCommands(resting);
     else {
       answered++;
       await advance();
     }
   }
 
-  const advance = oneAtATime(async () => {
-    commands = [];
+  const advance = () =>
+    (advancing = showNext().catch((error) =>
+      fill(element, empty("No question can be chosen", h("p", error.message))),
+    ));
+
+  async function showNext() {
+    setCommands([]);
     current = null;
     let shown = null;
     // An asker gives null for a question that was settled while it waited.
@@ -55,8 +64,7 @@ export async function queueView() {
     // If this fails, `nextQuestion` asks again and tells.
     if (!waiting.length) coming = fetchMore().catch(() => null);
     const skip = { key: "s", label: "Skip", run: () => (skipped.push(current), advance()) };
-    commands = [...shown.answers, skip, ...(shown.keys ?? [])];
-    const guarded = (command) => ({ ...command, run: () => commands.length && command.run() });
+    setCommands([...shown.answers, skip, ...(shown.keys ?? [])]);
     fill(
       element,
       h("header.bar", h("div.grow", h("h1", shown.heading), h("p.faint.clipped", shown.hint))),
@@ -64,21 +72,20 @@ export async function queueView() {
       h(
         "footer.bar",
         h("span.faint.grow", `${number(answered)} answered`),
-        buttons([...shown.answers, skip].map(guarded)),
+        buttons([...shown.answers, skip]),
       ),
     );
-  });
+  }
 
-  advance().catch((error) =>
-    fill(element, empty("No question can be chosen", h("p", error.message))),
-  );
+  advance();
   return {
     title: "Queue",
     element,
     commands: () => commands,
     focus: () => element.focus(),
-    undone({ question }) {
+    async undone({ question }) {
       if (!question) return;
+      await advancing;
       answered = Math.max(0, answered - 1);
       waiting = [question, current, ...waiting].filter(Boolean);
       return advance();
