@@ -87,7 +87,7 @@ def draw_spot_check(opened: OpenRun, size: int = USUAL_SIZE, seed: int | None = 
     if not len(rows):
         raise FinenameError("Every photo of the run came with its label, so none is left to check.")
     chosen = np.random.default_rng(seed).permutation(rows)[:size]
-    ranking = opened.ranking(standing, DEPTH)[chosen]
+    ranking = opened.ranking(standing, DEPTH, chosen)
     draw = Draw(
         made_at=datetime.now(UTC).isoformat(timespec="seconds"),
         fit_id=opened.fit_id,

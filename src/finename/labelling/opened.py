@@ -8,6 +8,7 @@ from pathlib import Path
 
 import numpy as np
 
+from finename.arrays import Ints
 from finename.errors import FinenameError
 from finename.labelling.consensus import consensus
 from finename.labelling.context.grounds import Grounds, grounds_by_digest, with_grounds
@@ -74,13 +75,15 @@ class OpenRun:
         """As `predict` uses it, with all that has been learnt."""
         return self.first_classifier.corrected(self.run.class_book(), self.refit)
 
-    def ranking(self, standing: Standing, depth: int) -> Verdicts:
+    def ranking(self, standing: Standing, depth: int, rows: Ints | None = None) -> Verdicts:
         """The machine's verdicts with `depth` classes for each photo, where it has that many."""
+        wanted = np.arange(len(self.photos)) if rows is None else rows
         classifier, machine = self.classifier(), standing.machine
         ids, columns = np.unique([each.id for each in classifier.classes], return_inverse=True)
         chosen = np.searchsorted(ids, machine.classes[:, 0])
         parts = []
-        for rows in blocks(len(self.photos), len(columns)):
+        for block in blocks(len(wanted), len(columns)):
+            rows = wanted[block]
             own = classifier.model.scores(self.photos.vectors[rows])
             scores = np.full((len(ids), len(own)), -np.inf, dtype=np.float32)
             np.maximum.at(scores, columns, own.T)
