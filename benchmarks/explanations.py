@@ -1,0 +1,103 @@
+"""Whether the regions of an explanation are those that the classifier uses, on photos of pets."""
+
+import tempfile
+from collections.abc import Iterator
+from pathlib import Path
+
+import numpy as np
+from scipy.special import expit
+
+import finename
+from benchmarks import table
+from benchmarks.photo_sets import DATA
+from finename.cli.terminal import TerminalProgress
+from finename.evidence.contrast import Contrast
+from finename.evidence.heat import SIDE, blurred_at
+from finename.evidence.regions import Regions, Tracers
+from finename.labelling.opened import OpenRun, open_run
+from finename.metrics import paired
+from finename.metrics.faithfulness import is_hit, mean_gain, peak, top_share
+from finename.metrics.intervals import Estimate
+from finename.tables.reader import read_table
+
+PHOTOS = 100
+# The same read from either end, so that one random order serves deletion and insertion.
+SHARES = (1 / 3, 2 / 3)
+# The harder controls cost two more passes, so only some photos get them.
+_HARDER_EVERY = 2
+_RANDOM_CELLS = 14
+_HEAD = ("head_xmin", "head_ymin", "head_xmax", "head_ymax")
+
+
+def main() -> None:
+    with tempfile.TemporaryDirectory() as folder:
+        run = finename.discover(DATA / "pets", Path(folder), progress=TerminalProgress()).run
+        with open_run(run, TerminalProgress()) as opened:
+            report(list(measure(opened)))
+
+
+def heads(opened: OpenRun) -> dict[int, np.ndarray]:
+    """The head's box, in shares, by row. The method was chosen on discovery photos: not these."""
+    rows = read_table(DATA / "pets" / "labels.csv", ["file", "split", *_HEAD])
+    boxes = {
+        row.cells["file"]: np.array([float(row.cells[edge]) for edge in _HEAD])
+        for row in rows
+        if row.cells["split"] == "test"
+    }
+    return {
+        row: boxes[record.path] / ([record.width, record.height] * 2)
+        for row, record in enumerate(opened.photos.records)
+        if record.path in boxes
+    }
+
+
+def measure(opened: OpenRun) -> Iterator[dict]:
+    """For each photo, the label's lead over the runner-up as parts of it are blurred."""
+    photos, classifier, tracers = opened.photos, opened.classifier(), Tracers(opened.photos)
+    pairs, random = opened.ranking(opened.standing(), 2).classes, np.random.default_rng(0)
+    central = top_share(-np.hypot(*(np.indices((SIDE, SIDE)) - (SIDE - 1) / 2)), SHARES[0])
+    for number, (row, head) in enumerate(list(heads(opened).items())[:PHOTOS]):
+        image, vector = photos.pixels(row, 256), photos.vectors[row]
+        contrast = Contrast.by_classifier(classifier, *pairs[row])
+        regions = Regions.of(tracers(image), contrast.slope(vector))
+        shuffled = random.random((_RANDOM_CELLS, _RANDOM_CELLS))
+        hidden = {
+            "deletion": [top_share(regions.for_first, share) for share in SHARES],
+            "insertion": [~top_share(regions.for_first, share) for share in SHARES],
+            "random": [top_share(shuffled, share) for share in SHARES],
+        }
+        if number % _HARDER_EVERY == 0:
+            hidden["centre"] = [central]
+            hidden["runner-up"] = [top_share(regions.for_second, SHARES[0])]
+        yield {
+            name: contrast.leads(photos.embed([blurred_at(image, mask) for mask in masks])).tolist()
+            for name, masks in hidden.items()
+        } | {
+            "whole": contrast.lead(vector),
+            "hits": [is_hit(peak(regions.for_first), head), is_hit((0.5, 0.5), head)],
+        }
+
+
+def report(measured: list[dict]) -> None:
+    got = {name: np.array([m[name] for m in measured if name in m]) for name in measured[0]}
+    table.header("", "Photos", "Explanation", "Control", "Difference (95%)")
+    for unit, scale in (("lead", lambda x: x), ("share of the pair, %", lambda x: 100 * expit(x))):
+        for name in ("deletion", "insertion"):
+            means = (scale(got[order]).mean(axis=1) for order in (name, "random"))
+            _compare(f"{name.capitalize()} against random order: {unit}", *means)
+    deleted = got["deletion"][::_HARDER_EVERY, 0]
+    for name in ("centre", "runner-up"):
+        _compare(f"Deleting a third, against the {name}'s: lead", deleted, got[name][:, 0])
+    own, centre = got["hits"].T
+    gain = Estimate(*(100 * each for each in paired.difference(own, centre)))
+    title = "Pointing game on the head, against the centre point, %"
+    table.row(title, len(own), 100 * own.mean(), 100 * centre.mean(), _shown(gain))
+    print(f"\nThe mean lead on the whole photo is {got['whole'].mean():.1f}.")
+
+
+def _compare(title: str, own: np.ndarray, control: np.ndarray) -> None:
+    table.row(title, len(own), own.mean(), control.mean(), _shown(mean_gain(own, control)))
+
+
+def _shown(gain: Estimate) -> str:
+    return f"{gain.value:+.1f} ({gain.low:+.1f} to {gain.high:+.1f})"

@@ -1,0 +1,62 @@
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from finename.cli.options import Device, MovedPhotos, RunFolder
+
+
+def explain(
+    run: RunFolder,
+    photo: Annotated[
+        str, Argument(metavar="PHOTO", help="Any photo's path, or a file as labels.csv has it.")
+    ],
+    output: Annotated[
+        Path, Option(metavar="FILE.html", help="Where to write the page, or FILE.json for JSON.")
+    ],
+    against: Annotated[
+        str | None, Option(metavar="CLASS", help="Compare with this class, not the runner-up.")
+    ] = None,
+    traits: Annotated[
+        Path | None, Option(metavar="FILE", help="Test the traits in your own table.")
+    ] = None,
+    lmm: Annotated[
+        str | None,
+        Option(metavar="MODEL", help="Ask this LMM for traits: at --lmm-url, or else run it here."),
+    ] = None,
+    lmm_url: Annotated[
+        str | None,
+        Option(metavar="URL", help="A chat-completions endpoint. It is sent two photos."),
+    ] = None,
+    photos: MovedPhotos = None,
+    device: Device = "auto",
+) -> None:
+    """Show why a photo has its class, and not the runner-up."""
+    from finename.cli.report import say
+    from finename.cli.terminal import TerminalProgress
+    from finename.curation.typed_class import typed_class
+    from finename.evidence.case import find_case
+    from finename.evidence.explainer import Explainer
+    from finename.evidence.output import check_output, write
+    from finename.evidence.summary import summary
+    from finename.evidence.traits.sources import trait_source
+    from finename.labelling.failures import plain_errors
+    from finename.labelling.opened import open_run
+    from finename.paths import typed_path
+
+    run, output, progress = typed_path(run), typed_path(output), TerminalProgress()
+    with plain_errors(output):
+        check_output(output)
+        # Only an LMM's reply is stored.
+        with open_run(run, progress, photos=photos, device=device, only_to_read=not lmm) as opened:
+            standing = opened.standing()
+            rival = None if against is None else typed_class(standing, against).id
+            source = trait_source(opened, traits, lmm, lmm_url)
+            case = find_case(opened, standing, photo)
+            with progress.task("Weighing the evidence", None):
+                explanation = Explainer(opened, source).explain(opened, standing, case, rival)
+            write(output, explanation, case.image, opened.photos)
+    say(f"{explanation.file}: {explanation.label.name}, and not {explanation.against.name}.")
+    for sentence in (*explanation.notes, *summary(explanation)):
+        say(sentence)
+    say(f"The evidence is in {output}.")

@@ -1,0 +1,68 @@
+"""The run's photos that an explanation shows beside its own."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import cached_property
+
+import numpy as np
+from PIL import Image
+
+from finename.arrays import Floats, Ints
+from finename.evidence.case import Case
+from finename.evidence.explanation import Neighbour, RunPhoto
+from finename.labelling.judging import LEAST_CONFIDENCE
+from finename.labelling.opened import OpenRun
+from finename.labelling.standing import Standing
+from finename.methods.evidence import blocks
+from finename.methods.likeness import Likeness
+from finename.photos.errors import PhotoError
+
+_LEAST_SIDE = 256
+
+
+class Company:
+    """Never the photo itself, a photo of its burst, or one that is truncated."""
+
+    def __init__(self, opened: OpenRun, standing: Standing, case: Case) -> None:
+        self._opened, self._standing, self._case = opened, standing, case
+
+    def described(self, row: int) -> RunPhoto:
+        photos, standing = self._opened.photos, self._standing
+        own = standing.classes[int(standing.class_ids[row])]
+        file = photos.records[row].path
+        return RunPhoto(file, photos.digests[row], own.id, own.name, row in standing.reviewed)
+
+    def nearest(self, count: int) -> list[Neighbour]:
+        rows = self._by_likeness[:count].tolist()
+        return [Neighbour(self.described(row), float(self._likeness[row])) for row in rows]
+
+    def classes_by_likeness(self) -> list[int]:
+        """By the nearest photo of each."""
+        return list(dict.fromkeys(self._standing.class_ids[np.argsort(-self._likeness)].tolist()))
+
+    def exemplars(self, class_id: int) -> Iterator[tuple[int, Image.Image]]:
+        """The sure photos of a class that are most like this one, and then its other photos."""
+        verdicts = self._standing.verdicts
+        rows = self._by_likeness[verdicts.classes[self._by_likeness, 0] == class_id]
+        is_doubted = verdicts.unknown[rows] | (verdicts.confidence[rows, 0] < LEAST_CONFIDENCE)
+        for row in rows[np.argsort(is_doubted, kind="stable")].tolist():
+            with suppress(PhotoError):
+                yield row, self._opened.photos.pixels(row, _LEAST_SIDE)
+
+    @cached_property
+    def _likeness(self) -> Floats:
+        vectors = self._opened.photos.vectors
+        likeness = Likeness.of(vectors, len(self._standing.counts))
+        own = likeness.looks(self._case.vector)
+        return np.concatenate([likeness.looks(vectors[b]) @ own for b in blocks(*vectors.shape)])
+
+    @cached_property
+    def _by_likeness(self) -> Ints:
+        photos, burst = self._opened.photos, self._case.grounds.burst
+        barred = {self._case.record.digest}
+        if burst is not None:
+            barred |= {key for key, each in self._opened.influences.items() if each.burst == burst}
+        may_show = np.array([not (r.truncated or r.digest in barred) for r in photos.records])
+        order = np.argsort(-self._likeness, kind="stable")
+        rows: Ints = order[may_show[order]]
+        return rows

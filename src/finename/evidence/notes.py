@@ -1,0 +1,30 @@
+"""What a reader should know of a label before looking at the pixels."""
+
+from finename.evidence.case import Case
+from finename.labelling.judging import LEAST_NAME_CONFIDENCE
+from finename.labelling.standing import Standing
+
+
+def notes_on(case: Case, standing: Standing) -> list[str]:
+    own, notes = standing.classes[case.label.class_id], []
+    if case.row is not None and (reviewed := standing.reviewed.get(case.row)):
+        who = ", ".join(reviewed.reviewers)
+        machine = standing.classes[int(standing.machine.classes[case.row, 0])]
+        if not reviewed.shares:
+            notes.append(f"{who} could not tell its class, so this is the model's best guess.")
+        elif machine.id == own.id:
+            notes.append(f"This label is from {who}, and the model agrees.")
+        else:
+            notes.append(f"This label is from {who}. The model said {machine.name}.")
+    elif case.label.status == "unknown":
+        notes.append("The photo is probably of none of the run's classes. This one is the nearest.")
+    notes += case.grounds.sentences
+    if case.record.frame is not None:
+        notes.append(f"The picture is the video's frame at {case.record.frame / 1000:.1f} seconds.")
+    if case.record.truncated:
+        notes.append("The file is truncated, so part of the picture is missing.")
+    if own.is_unnamed:
+        notes.append("No name fits this class, which was found by its looks.")
+    elif own.name_confidence is not None and own.name_confidence < LEAST_NAME_CONFIDENCE:
+        notes.append(f"The class's name is in doubt: it is {own.name_confidence:.0%} sure.")
+    return notes

@@ -1,0 +1,129 @@
+"""Follows a photo's vector back to the cells of the photo that it depends on."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import ExitStack, contextmanager
+from dataclasses import dataclass
+from functools import cached_property
+from math import isqrt
+from typing import Any, NamedTuple
+
+import numpy as np
+from PIL import Image
+
+from finename.arrays import Floats, unit
+from finename.models.hub import Checkpoint
+from finename.models.torch_encoder import TorchEncoder
+
+# Left, top, right and bottom, as shares of the photo's width and height.
+Box = tuple[float, float, float, float]
+
+# The norms through which attention, and at last the pooling, read the tokens.
+_READING_NORMS = ("norm1", "layernorm")
+# Transformers park global state in a few tokens of outsize length (Darcet et al. 2024).
+_OUTSIZE = 2.5
+
+
+class _Reading(NamedTuple):
+    """Tensors of (1, tokens, width), before and after one norm."""
+
+    raw: Any
+    normed: Any
+
+
+@dataclass(frozen=True)
+class Trace:
+    """One pass of a photo through an encoder, kept so that it can be run backwards."""
+
+    box: Box
+    """The part of the photo that the encoder's square grid of cells covers."""
+    cell_vectors: Floats | None
+    """(rows, columns, width): each cell as a photo of its own, where the encoder can pool one."""
+    _vector: Any
+    _readings: Sequence[_Reading]
+
+    @property
+    def width(self) -> int:
+        return len(self._vector)
+
+    def sensitivity(self, direction: Floats) -> Floats:
+        """(rows, columns): how far a change to each cell can move the vector along `direction`.
+
+        It is one cell of 0 for an encoder whose tokens lie on no square grid.
+        """
+        import torch
+
+        if not self._readings:
+            return np.zeros((1, 1))
+        along = self._vector @ torch.from_numpy(direction).to(self._vector)
+        slopes = torch.autograd.grad(along, [r.normed for r in self._readings], retain_graph=True)
+        cells = _on_grid(sum(slope.norm(dim=-1) for slope in slopes))
+        lengths = np.stack([_on_grid(each.raw.norm(dim=-1)) for each in self._readings])
+        is_parking = (lengths > _OUTSIZE * np.median(lengths, (1, 2), keepdims=True)).any(axis=0)
+        return np.where(is_parking, np.median(cells), cells)
+
+
+class Tracer:
+    """Making one loads nothing. It traces one photo at a time."""
+
+    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
+        self._encoder = TorchEncoder(checkpoint, device, exact=True)
+
+    def __call__(self, image: Image.Image) -> Trace:
+        import torch
+
+        model = self._model
+        tower = getattr(model, "vision_model", model)
+        inputs = self._encoder.prepare(image).to(model.device)
+        pixels = inputs["pixel_values"].requires_grad_()
+        with _recording(tower) as readings:
+            output = getattr(model, "get_image_features", model)(**inputs)
+        vector = torch.nn.functional.normalize(output.pooler_output[0], dim=0)
+        if pixels.ndim != 4 or pixels.shape[2] != pixels.shape[3] or not readings:
+            return Trace((0, 0, 1, 1), None, vector, [])
+        cell_vectors = None
+        if hasattr(tower, "head"):
+            with torch.no_grad():
+                pooled = tower.head(readings[-1].normed.transpose(0, 1))
+            cell_vectors = unit(_on_grid(pooled[None]))
+        # In the first third, a token is still its pixels, and its slope is mostly noise.
+        return Trace(self._box(image.size), cell_vectors, vector, readings[len(readings) // 3 :])
+
+    @cached_property
+    def _model(self) -> Any:  # noqa: ANN401
+        return self._encoder.model.requires_grad_(False)
+
+    def _box(self, size: tuple[int, int]) -> Box:
+        settings = self._encoder.checkpoint.preprocessing()
+        if not settings.get("do_center_crop"):
+            return 0, 0, 1, 1
+        resized, crop = settings["size"], settings["crop_size"]
+        is_squashed = isinstance(resized, dict) and "shortest_edge" not in resized
+        kept = min(_side(crop) / _side(resized), 1)
+        left, top = ((1 - kept * (1 if is_squashed else min(size) / side)) / 2 for side in size)
+        return left, top, 1 - left, 1 - top
+
+
+@contextmanager
+def _recording(tower: Any) -> Iterator[list[_Reading]]:  # noqa: ANN401
+    readings = []
+
+    def record(norm: object, inputs: Sequence[Any], output: Any) -> None:  # noqa: ANN401
+        if output.ndim == 3 and output.shape[1] > 1:
+            readings.append(_Reading(inputs[0].detach(), output))
+
+    with ExitStack() as hooks:
+        for name, module in tower.named_modules():
+            if name.endswith(_READING_NORMS):
+                hooks.enter_context(module.register_forward_hook(record))
+        yield readings
+
+
+def _on_grid(tokens: Any) -> Floats:  # noqa: ANN401
+    """From a tensor of (1, tokens, ...), in which any class token comes before the cells."""
+    side = isqrt(tokens.shape[1])
+    cells: Floats = tokens[0, -(side**2) :].cpu().numpy()
+    return cells.reshape(side, side, *cells.shape[1:])
+
+
+def _side(size: int | dict[str, int]) -> int:
+    return size if isinstance(size, int) else min(size.values())
