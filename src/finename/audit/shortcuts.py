@@ -124,5 +124,6 @@ def _worry(relabeller: Relabeller, flagged: Sequence[Swap]) -> Worry:
     return Worry(
         Severity.SERIOUS if turned.low > 0 else Severity.WARNING,
         f"The labels of {counted(len(names), 'class', 'classes')} lean on the background "
-        f"({listed(names)}). On a rival's backgrounds, {with_interval(turned)} fewer photos keep them.",
+        f"({listed(names)}). A rival's backgrounds cost {with_interval(turned)} of such photos "
+        "their label.",
     )
