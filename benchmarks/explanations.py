@@ -11,9 +11,11 @@ import finename
 from benchmarks import table
 from benchmarks.photo_sets import DATA
 from finename.cli.terminal import TerminalProgress
-from finename.evidence.contrast import Contrast
+from finename.evidence.case import case_of_row
+from finename.evidence.contrast import contrast_of
 from finename.evidence.heat import SIDE, blurred_at
 from finename.evidence.regions import Regions, Tracers
+from finename.evidence.rival import rival_of
 from finename.labelling.opened import OpenRun, open_run
 from finename.metrics import paired
 from finename.metrics.faithfulness import is_hit, mean_gain, peak, top_share
@@ -26,7 +28,7 @@ SHARES = (1 / 3, 2 / 3)
 # The harder controls cost two more passes, so only some photos get them.
 _HARDER_EVERY = 2
 _RANDOM_CELLS = 14
-_HEAD = ("head_xmin", "head_ymin", "head_xmax", "head_ymax")
+HEAD = ("head_xmin", "head_ymin", "head_xmax", "head_ymax")
 
 
 def main() -> None:
@@ -38,9 +40,9 @@ def main() -> None:
 
 def heads(opened: OpenRun) -> dict[int, np.ndarray]:
     """The head's box, in shares, by row. The method was chosen on discovery photos: not these."""
-    rows = read_table(DATA / "pets" / "labels.csv", ["file", "split", *_HEAD])
+    rows = read_table(DATA / "pets" / "labels.csv", ["file", "split", *HEAD])
     boxes = {
-        row.cells["file"]: np.array([float(row.cells[edge]) for edge in _HEAD])
+        row.cells["file"]: np.array([float(row.cells[edge]) for edge in HEAD])
         for row in rows
         if row.cells["split"] == "test"
     }
@@ -53,12 +55,13 @@ def heads(opened: OpenRun) -> dict[int, np.ndarray]:
 
 def measure(opened: OpenRun) -> Iterator[dict]:
     """For each photo, the label's lead over the runner-up as parts of it are blurred."""
-    photos, classifier, tracers = opened.photos, opened.classifier(), Tracers(opened.photos)
-    pairs, random = opened.ranking(opened.standing(), 2).classes, np.random.default_rng(0)
+    photos, standing, tracers = opened.photos, opened.standing(), Tracers(opened.photos)
+    random = np.random.default_rng(0)
     central = top_share(-np.hypot(*(np.indices((SIDE, SIDE)) - (SIDE - 1) / 2)), SHARES[0])
     for number, (row, head) in enumerate(list(heads(opened).items())[:PHOTOS]):
-        image, vector = photos.pixels(row, 256), photos.vectors[row]
-        contrast = Contrast.by_classifier(classifier, *pairs[row])
+        case = case_of_row(opened, standing, row)
+        image, vector = case.image, case.vector
+        contrast = contrast_of(opened, standing, case, rival_of(opened, standing, case))
         regions = Regions.of(tracers(image), contrast.slope(vector))
         shuffled = random.random((_RANDOM_CELLS, _RANDOM_CELLS))
         hidden = {
@@ -91,13 +94,13 @@ def report(measured: list[dict]) -> None:
     own, centre = got["hits"].T
     gain = Estimate(*(100 * each for each in paired.difference(own, centre)))
     title = "Pointing game on the head, against the centre point, %"
-    table.row(title, len(own), 100 * own.mean(), 100 * centre.mean(), _shown(gain))
+    table.row(title, len(own), 100 * own.mean(), 100 * centre.mean(), shown(gain))
     print(f"\nThe mean lead on the whole photo is {got['whole'].mean():.1f}.")
 
 
 def _compare(title: str, own: np.ndarray, control: np.ndarray) -> None:
-    table.row(title, len(own), own.mean(), control.mean(), _shown(mean_gain(own, control)))
+    table.row(title, len(own), own.mean(), control.mean(), shown(mean_gain(own, control)))
 
 
-def _shown(gain: Estimate) -> str:
+def shown(gain: Estimate) -> str:
     return f"{gain.value:+.1f} ({gain.low:+.1f} to {gain.high:+.1f})"

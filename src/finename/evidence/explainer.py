@@ -3,20 +3,20 @@
 from collections.abc import Sequence
 from itertools import islice
 from threading import Lock
-from typing import Any, Literal
+from typing import Any
 
 import numpy as np
 
 from finename.arrays import Floats
-from finename.errors import FinenameError
 from finename.evidence.case import Case, case_of_row
 from finename.evidence.company import Company
-from finename.evidence.contrast import Contrast, weighs
+from finename.evidence.contrast import contrast_of
 from finename.evidence.explanation import Contender, Exemplar, Explanation, Leads, Traits
 from finename.evidence.heat import box_around, peaks, with_and_without
 from finename.evidence.matching import match
 from finename.evidence.notes import notes_on
 from finename.evidence.regions import Regions, Tracers
+from finename.evidence.rival import rival_of
 from finename.evidence.subject import Subject
 from finename.evidence.traits.locating import Locator
 from finename.evidence.traits.marking import marked_traits
@@ -55,8 +55,8 @@ class Explainer:
     ) -> Explanation:
         """`opened` is the same run as it is now. `against` is a class's id."""
         company = Company(opened, standing, case)
-        pair = case.label.class_id, _rival(standing, case, company, against)
-        contrast, measured_by = _contrast(opened, standing, case, pair)
+        pair = case.label.class_id, rival_of(opened, standing, case, against)
+        contrast = contrast_of(opened, standing, case, pair[1])
         with self._turn:
             traces, patches = self._tracers(case.image), self._patches(case.image)
             heat = _scaled(Regions.of(traces, contrast.slope(case.vector)).for_first)
@@ -86,7 +86,9 @@ class Explainer:
             decisive_photos=[
                 company.described(rows[file]) for file in grounds.decisive_frames if file in rows
             ],
-            leads=Leads(contrast.lead(case.vector), float(without), float(only), measured_by),
+            leads=Leads(
+                contrast.lead(case.vector), float(without), float(only), contrast.measured_by
+            ),
             regions=[box_around(point, case.image.size, _REACH) for point in points],
             traits=traits,
             nearest=company.nearest(_NEAREST),
@@ -113,31 +115,6 @@ class Explainer:
         locator = None if cells is None else Locator(cells, Subject.of(patches))
         wording = self._traits.wording
         return marked_traits(found, pair, case.vector, case.image.size, locator, wording)
-
-
-def _rival(standing: Standing, case: Case, company: Company, asked: int | None) -> int:
-    own = standing.classes[case.label.class_id]
-    if asked is not None:
-        if standing.classes.resolve(asked) == own.id:
-            raise FinenameError(f'"{own.name}" is this photo\'s label: choose another class.')
-        return standing.classes.resolve(asked)
-    runners_up = [each for each, _ in case.label.runners_up if each in standing.counts]
-    for class_id in (*case.overruled, *runners_up, *company.classes_by_likeness()):
-        if class_id != own.id:
-            return class_id
-    raise FinenameError(f'All the run\'s photos are "{own.name}", so there is none to compare.')
-
-
-def _contrast(
-    opened: OpenRun, standing: Standing, case: Case, pair: tuple[int, int]
-) -> tuple[Contrast, Literal["classifier", "likeness"]]:
-    classifier = opened.classifier()
-    if all(weighs(classifier, case.vector, class_id) for class_id in pair):
-        return Contrast.by_classifier(classifier, *pair), "classifier"
-    own, other = (opened.photos.vectors[standing.class_ids == class_id] for class_id in pair)
-    if not len(other):
-        raise FinenameError(f'"{standing.classes[pair[1]].name}" has no photos to compare with.')
-    return Contrast.by_likeness(own if len(own) else case.vector[None], other), "likeness"
 
 
 def _scaled(heat: Floats) -> Floats:
