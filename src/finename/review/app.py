@@ -11,7 +11,16 @@ from fastapi.staticfiles import StaticFiles
 from finename.errors import FinenameError
 from finename.review.desk import Desk, NotReadyError
 from finename.review.guard import Guard
-from finename.review.routes import agreement, answers, classes, photos, queue, spot_check, state
+from finename.review.routes import (
+    agreement,
+    answers,
+    classes,
+    evidence,
+    photos,
+    queue,
+    spot_check,
+    state,
+)
 
 _STATIC = Path(__file__).with_name("static")
 
@@ -21,7 +30,7 @@ def review_app(desk: Desk, token: str) -> Guard:
     mimetypes.add_type("text/javascript", ".js")
     app = FastAPI(openapi_url=None)
     app.state.desk = desk
-    for routes in (answers, state, classes, photos, queue, spot_check, agreement):
+    for routes in (answers, state, classes, photos, evidence, queue, spot_check, agreement):
         app.include_router(routes.router, prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.add_route("/", lambda request: FileResponse(_STATIC / "index.html"))

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from copy import copy
 from threading import Lock
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from fastapi import Depends, Request
 
@@ -16,6 +16,9 @@ from finename.labelling.opened import OpenRun
 from finename.review.learner import Learner
 from finename.review.snapshot import Snapshot
 from finename.run.folder import Run
+
+if TYPE_CHECKING:
+    from finename.evidence.explainer import Explainer
 
 
 class NotReadyError(FinenameError):
@@ -33,6 +36,8 @@ class Desk:
         """Whom a tab answers as, until it is given another name."""
         self._snapshot: tuple[str, Snapshot] | None = None
         self._snapshot_lock = Lock()
+        self._explainer: tuple[int, Explainer] | None = None
+        self._explainer_lock = Lock()
 
     @contextmanager
     def writing(self) -> Iterator[Run]:
@@ -61,6 +66,15 @@ class Desk:
         if problem := self.learner.problem:
             raise FinenameError(problem)
         raise NotReadyError("The photos' vectors are still being read.")
+
+    def explainer(self, opened: OpenRun) -> "Explainer":
+        """One for each fit, since it keeps its models."""
+        from finename.evidence.explainer import Explainer  # Slow to import.
+
+        with self._explainer_lock:
+            if not self._explainer or self._explainer[0] != opened.fit_id:
+                self._explainer = opened.fit_id, Explainer(opened)
+            return self._explainer[1]
 
     def close(self) -> None:
         with self._writer_lock:

@@ -8,14 +8,15 @@ const AT_ONCE = 3;
 const KEPT_BYTES = 200e6;
 
 const kept = new Map();
-const waiting = new Set();
+// The width of each image that is in view and not yet asked for.
+const waiting = new Map();
 const paths = new WeakMap();
 let [keptBytes, loading] = [0, 0];
 
 const watcher = new IntersectionObserver(
   (entries) => {
-    for (const { target, isIntersecting } of entries) {
-      if (isIntersecting) waiting.add(target);
+    for (const { target, isIntersecting, boundingClientRect } of entries) {
+      if (isIntersecting) waiting.set(target, Math.round(boundingClientRect.width));
       else waiting.delete(target);
     }
     loadMore();
@@ -23,8 +24,9 @@ const watcher = new IntersectionObserver(
   { scrollMargin: "400px" },
 );
 
+/** The largest first, as those are what the view is about. */
 function loadMore() {
-  for (const image of waiting) {
+  for (const [image] of [...waiting].sort(([, a], [, b]) => b - a)) {
     if (loading >= AT_ONCE) return;
     waiting.delete(image);
     watcher.unobserve(image);

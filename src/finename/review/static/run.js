@@ -9,6 +9,7 @@ export const run = Object.assign(new EventTarget(), { state: null, lost: null })
 
 export async function follow() {
   run.state = await get("state");
+  document.addEventListener("visibilitychange", () => document.hidden || poll());
   setInterval(() => document.hidden || poll(), POLL_MILLISECONDS);
 }
 

@@ -38,7 +38,7 @@ export function estimate({ steps, size, undecided }) {
   return h(
     "section.estimate",
     { "aria-label": "Estimate" },
-    h("h3", "Labels that are right"),
+    h("h2", "Labels that are right"),
     h("p.big", last ? percent(last.value) : "–"),
     h("p.faint", last ? `95% interval: ${interval}` : "The first answer starts the estimate."),
     curve(steps, size),

@@ -53,6 +53,7 @@ export function pick(
     });
 
     function choices(typed) {
+      if (!typed && newNames === "first") return [];
       const place = (each) => (first.includes(each.id) ? first.indexOf(each.id) : first.length);
       const found = typed
         ? matching(classes, typed)

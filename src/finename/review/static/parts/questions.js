@@ -13,9 +13,12 @@ import { labelling } from "./labelling.js";
 import { askToSplit } from "./split.js";
 import { zoomable } from "./zoom.js";
 
+export const isAnswered = (photo) =>
+  photo.answers.some((each) => each.reviewer === answers.reviewer);
+
 export async function photoQuestion(question, sent) {
   const photo = await get(`photos/${question.digest}`);
-  if (photo.answers.some((each) => each.reviewer === answers.reviewer)) return null;
+  if (isAnswered(photo)) return null;
   const likely = () => photo.candidates;
   const answer = labelling({ targets: () => [photo], likely, sent, drawn: "queue", question });
   const [zoom, list] = [zoomable(photo.digest, photo.file), candidateList(likely(), answer)];

@@ -23,7 +23,7 @@ function figures({ reviewers, shared, alpha }) {
   return h(
     "section.estimate",
     { "aria-label": "Agreement" },
-    h("h3", "Krippendorff’s alpha"),
+    h("h2", "Krippendorff’s alpha"),
     h("p.big", alpha === null ? "–" : alpha.toFixed(2)),
     h(
       "p.faint",

@@ -1,7 +1,7 @@
 // Asks the questions most worth a person's time, one after another.
 
 import { empty, fill, h } from "../dom.js";
-import { nameQuestion, photoQuestion, sameQuestion } from "../parts/questions.js";
+import { isAnswered, nameQuestion, photoQuestion, sameQuestion } from "../parts/questions.js";
 import { buttons } from "../keys.js";
 import { post } from "../server.js";
 import { number } from "../words.js";
@@ -83,6 +83,13 @@ export async function queueView() {
     element,
     commands: () => commands,
     focus: () => element.focus(),
+    /** Moves on from a photo that another tab has answered. */
+    async refresh() {
+      const asked = current;
+      if (!asked?.digest || !commands.length) return;
+      const photos = await post("photos", { digests: [asked.digest] });
+      if (photos.some(isAnswered) && current === asked && commands.length) await advance();
+    },
     async undone({ question }) {
       if (!question) return;
       await advancing;

@@ -2,6 +2,7 @@
 
 import { empty, fill, h, meter } from "../dom.js";
 import { buttons } from "../keys.js";
+import { notify } from "../notices.js";
 import { candidateList } from "../parts/candidates.js";
 import { estimate } from "../parts/estimate.js";
 import { labelling } from "../parts/labelling.js";
@@ -30,8 +31,8 @@ export async function spotCheckView() {
     });
     async function draw() {
       if (!size.reportValidity()) return;
+      notify("Drawing the sample");
       await resting(post("spot-check", { size: size.valueAsNumber }));
-      element.focus();
     }
     commands = [{ key, label, isMain: true, run: draw }];
     size.addEventListener("keydown", (event) => event.key === "Enter" && draw());
@@ -91,7 +92,7 @@ export async function spotCheckView() {
     if (zoom?.digest !== digest) zoom = { digest, ...zoomable(digest, "The photo to name") };
     const stale = check.isStale && [h("p.doubt", STALE), drawing("Start afresh", "n")];
     commands = [...list.commands, ...answer.others, ...zoom.commands, ...(stale ? commands : [])];
-    const hint = "The choices are in alphabetical order, and none of them need be right.";
+    const hint = "The choices are in alphabetical order. If none is right, give another name.";
     return [
       h("header.bar", h("div.grow", h("h1", "What is in this photo?"), h("p.faint.clipped", hint))),
       h(
