@@ -59,8 +59,9 @@ def _show_results(results: "QuizResults") -> None:
     _show_accuracies((each.title + " (miner)" * each.is_miner, each) for each in results.sheets)
     rows = []
     for sheet in results.sheets:
-        counts = [sheet.asked, *map(sheet.count, OUTCOMES[1:]), sum(sheet.tokens or ())]
-        rows.append([sheet.title, *(f"{count:,}" for count in counts)])
+        counts = [sheet.asked, *map(sheet.count, OUTCOMES[1:])]
+        tokens = f"{sum(sheet.tokens):,}" if sheet.tokens else ""
+        rows.append([sheet.title, *(f"{count:,}" for count in counts), tokens])
     _show_table(["Model", "Asked", *map(str.capitalize, OUTCOMES[1:]), "Tokens"], rows)
     if results.tests:
         _show_table(
