@@ -69,7 +69,7 @@ def accuracy(audited: Audited, whole: Truth, is_given: Mask | None) -> Section:
         flattery = "The model learnt from these very labels, so the figures flatter it."
         worries.append(Worry(Severity.SERIOUS, f"{flattery} Audit it with other photos' labels."))
     if failing := [truth.names[own] for own, _, rate in by_class if not rate.value]:
-        text = f"No photo is right in {counted(len(failing), 'true class', 'true classes')}"
+        text = f"Every photo is wrong in {counted(len(failing), 'true class', 'true classes')}"
         worries.append(Worry(Severity.SERIOUS, f"{text}: {listed(failing)}."))
     if truth.labelled.has_names and cacc.value - top1.value > 0.1:
         text = (

@@ -16,7 +16,7 @@ from finename.audit.findings import Section
 from finename.audit.mistakes import mistakes
 from finename.audit.protocols.asked import Asked
 from finename.audit.protocols.sections import protocol_sections
-from finename.audit.report import Report, write_report
+from finename.audit.report import PHOTOS, Report, write_report
 from finename.audit.run_predictions import audited_run
 from finename.audit.slices import slices
 from finename.audit.spot_check import spot_check
@@ -31,7 +31,6 @@ from finename.progress import Progress
 
 # Where the audit of a table goes. That of a run goes into the run.
 USUAL_FOLDER = Path("finename-audit")
-_NO_PHOTOS = "Give --photos to see the photos, and for the checks that go by their looks."
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -55,10 +54,13 @@ def audit(request: Request, progress: Progress) -> Report:
     if request.protocols and not source.is_dir():
         raise FinenameError("--protocol and --other-photos need a run, whose classifier they ask.")
     folder = request.out or (source if source.is_dir() else USUAL_FOLDER)
+    for given in filter(None, (source, request.truth)):
+        if given.resolve() == (folder / PHOTOS).resolve():
+            raise FinenameError(f"The audit would replace {given}: choose another --out.")
     with plain_errors(folder):
         if not source.is_dir():
             with audited_table(source, request.photos, request.device, progress) as (table, notes):
-                return _report(request, table, folder, notes if table.photos else [_NO_PHOTOS])
+                return _report(request, table, folder, notes)
         with open_run(source, progress, photos=request.photos, device=request.device) as opened:
             standing = opened.standing()
             return _report(request, audited_run(opened, standing), folder, [], standing.is_given)

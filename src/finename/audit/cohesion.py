@@ -24,14 +24,14 @@ from finename.methods import cohesion
 
 _UNSTABLE = 0.5
 _LEAST_CLASS = 4
-# In robust standard deviations: Iglewicz and Hoaglin's usual limit.
-_FAR = 3.5
+# In robust standard deviations. The usual 3.5 would list one ordinary photo in twenty.
+_FAR = 5
 _MAD_TO_DEVIATION = 1.4826
 
 
 def stability(audited: Audited, looks: Floats) -> Section:
     places, classes, sizes = np.unique(audited.labels, return_inverse=True, return_counts=True)
-    overlaps = cohesion.stability(cohesion.sharpened(looks, classes), classes)
+    overlaps = cohesion.stability(looks, classes)
     order = np.argsort(overlaps, kind="stable")[: np.count_nonzero(sizes > 1)]
     judged = [(audited.predictions.classes[places[k]], sizes[k], overlaps[k]) for k in order]
     worries = []

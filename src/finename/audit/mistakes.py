@@ -50,7 +50,7 @@ def mistakes(audited: Audited, truth: Truth) -> Section:
         worries.append(Worry(Severity.WARNING if wrong.mean() > 0.05 else Severity.NOTE, text))
     distances, explanation = _distances(audited, truth)
     blocks: list[Block] = [
-        Gallery("Framed photos are wrong. Beside them is a right one of that class.", strips),
+        Gallery("True classes, and the classes that their photos (framed) were put in", strips),
         Table(["True class", "Put in", "Which is matched with", "Photos"], rows, "Confused pairs"),
         explanation if counts else "There are no mistakes.",
     ]

@@ -48,8 +48,8 @@ def spot_check(audited: Audited, opened: OpenRun) -> Section:
     blocks: list[Block] = [
         f"{verdict} {_STALE if check.is_stale else ''}",
         f"The draw of {check.draw.made_at[:10]} fixed the photos and the machine's labels. Only "
-        "answers that were given through it count. The interval is exact, and allows for each of "
-        f"the {check.marks.count(None):,} undecided photos being right or wrong.",
+        "answers that were given through it count. The interval is exact, and lets any photo that "
+        f"was passed over or left undecided ({check.marks.count(None):,} here) be right or wrong.",
         Gallery("Labels that were found wrong", [Strip("", _wrong(opened, check))]),
     ]
     columns = {}

@@ -22,6 +22,8 @@ from finename.photos.folder import Folder, open_folder
 from finename.photos.scan import FoundFile
 from finename.progress import Progress
 
+_NO_PHOTOS = "Give --photos to see the photos, and for the checks that go by their looks."
+
 
 @contextmanager
 def audited_table(
@@ -31,7 +33,7 @@ def audited_table(
     files, predictions = read_predictions(table)
     if photos is None:
         row_of = {file: row for row, file in enumerate(files)}
-        yield Audited(files, row_of, predictions, predictions.labels, progress), []
+        yield Audited(files, row_of, predictions, predictions.labels, progress), [_NO_PHOTOS]
         return
     folder = open_folder(photos)
     present = {file.path: file for file in find_files(folder)}

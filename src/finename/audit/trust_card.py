@@ -83,7 +83,9 @@ def _long_tail(labelled: LabelledSet) -> Rating:
     sizes = Counter(photo.label for photo in labelled.photos)
     largest, smallest = max(sizes.values()), min(sizes.values())
     evidence = f"Classes have from {smallest:,} to {counted(largest, 'photo')}."
-    if rare := sum(size < RARE for size in sizes.values()):
+    if smallest == largest:
+        evidence = f"Every class has {counted(largest, 'photo')}."
+    elif rare := sum(size < RARE for size in sizes.values()):
         evidence += f" {counted(rare, 'class has', 'classes have')} fewer than {RARE}."
     if largest < _UNEVEN * smallest:
         return Rating(LOW, f"{evidence} There is no tail to study.")

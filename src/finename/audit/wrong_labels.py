@@ -9,6 +9,8 @@ from finename.methods import cohesion
 
 # By how much another class must be nearer than the photo's own, as a difference of cosines.
 _MARGIN = 0.05
+# From here on the model need not agree, as it may have been trained on the wrong label.
+_WIDE_MARGIN = 0.2
 _SHOWN = 6
 
 
@@ -19,7 +21,7 @@ def wrong_labels(audited: Audited, truth: Truth, looks: Floats) -> Section:
     sharp = cohesion.sharpened(looks[truth.rows], truth.labels)
     rivals, doubts = cohesion.rivals(sharp, truth.labels)
     models = truth.partners[audited.predictions.labels[truth.rows]]
-    places = np.flatnonzero((doubts > _MARGIN) & (models == rivals))
+    places = np.flatnonzero(doubts > np.where(models == rivals, _MARGIN, _WIDE_MARGIN))
     places = places[np.argsort(-doubts[places], kind="stable")]
 
     suspects, strips = [], []
@@ -39,7 +41,7 @@ def wrong_labels(audited: Audited, truth: Truth, looks: Floats) -> Section:
         worries.append(Worry(Severity.WARNING, worry))
         text = (
             f"{worry} Each of these photos is nearer to the photos of another true class than to "
-            "those of its own, and the model picks that class too. Some are only hard."
+            "those of its own: by far, or with the model's support. Some are only hard."
         )
     judged = np.isfinite(doubts)
     columns = {"label_doubt": dict(zip(truth.rows[judged], doubts[judged].round(4), strict=True))}

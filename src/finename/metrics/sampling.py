@@ -1,5 +1,7 @@
 """What a random sample says of the whole that it was drawn from."""
 
+from functools import lru_cache
+
 import numpy as np
 from scipy.special import gammaln
 
@@ -9,6 +11,7 @@ from finename.metrics.intervals import Estimate
 _STEPS = 2000
 
 
+@lru_cache(256)
 def share_of_population(count: int, sample: int, population: int, undecided: int = 0) -> Estimate:
     """The share of the population that is like `count` of a sample drawn without replacement.
 
