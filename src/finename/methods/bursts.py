@@ -15,7 +15,9 @@ LONGEST_GAP_SECONDS = 2
 MOST_A_SECOND = 120
 
 
-def burst_numbers(times: Sequence[str | None], cameras: Sequence[str | None]) -> Ints:
+def burst_numbers(
+    times: Sequence[str | None], cameras: Sequence[str | None], longest_seconds: float = np.inf
+) -> Ints:
     """For each photo the number of its burst, from 0, or `ALONE` where it is in none.
 
     `times` are in ISO 8601. A photo that lacks a time or a camera is alone, since a time by itself
@@ -31,9 +33,9 @@ def burst_numbers(times: Sequence[str | None], cameras: Sequence[str | None]) ->
     for camera in sorted(by_camera):
         seconds, photos = np.array(sorted(by_camera[camera])).T
         starts = np.flatnonzero(np.diff(seconds) > LONGEST_GAP_SECONDS) + 1
-        for burst in np.split(photos.astype(int), starts):
-            if len(burst) > 1:
-                numbers[burst], count = count, count + 1
+        for burst in np.split(np.arange(len(photos)), starts):
+            if len(burst) > 1 and np.ptp(seconds[burst]) <= longest_seconds:
+                numbers[photos[burst].astype(int)], count = count, count + 1
     return numbers
 
 

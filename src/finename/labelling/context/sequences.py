@@ -12,6 +12,7 @@ from finename.labelling.default.sampling import SAMPLE_PHOTOS
 from finename.methods import sequences
 from finename.methods.bursts import ALONE, burst_numbers
 from finename.methods.plain import PlainGate
+from finename.methods.subjects import may_share, trusted
 from finename.methods.teaching import TaughtClassifier
 from finename.methods.verdicts import Verdicts
 from finename.naming.lexicon import Lexicon
@@ -20,7 +21,9 @@ from finename.run.files import FileRecord
 
 # The one plain class that is a subject. The others are what a frame shows when that has left.
 _PERSON = "person"
-_CHUNK = 4096
+# Anything longer is a time-lapse, in which one passing bird must not label every empty frame.
+LONGEST_BURST_SECONDS = 60
+_BURSTS_AT_ONCE = 100
 
 # Gives the vectors of some contents.
 VectorsOf = Callable[[Sequence[str]], Floats]
@@ -55,20 +58,27 @@ class Sequences:
 
     def bursts(self, verdicts: Verdicts) -> list[Joined]:
         """Those that show one subject, by camera and time. `verdicts` has a row for each photo."""
-        cameras = [photo.camera for photo in self.photos]
-        numbers = burst_numbers([photo.taken_at for photo in self.photos], cameras)
+        times, cameras = [p.taken_at for p in self.photos], [p.camera for p in self.photos]
+        numbers = burst_numbers(times, cameras, LONGEST_BURST_SECONDS)
         members = np.flatnonzero(numbers != ALONE)
-        if not len(members):
-            return []
-        clarity = np.zeros(len(numbers))
-        for rows in np.split(members, range(_CHUNK, len(members), _CHUNK)):
-            vectors = self.vectors([self.photos[row].content for row in rows])
-            clarity[rows] = self._clarity(vectors, verdicts[rows])
         members = members[np.argsort(numbers[members], kind="stable")]
         bursts = np.split(members, np.flatnonzero(np.diff(numbers[members])) + 1)
-        of_bursts = [cameras[rows[0]] or "" for rows in bursts]
+        return self._joined(bursts, verdicts) if len(members) else []
+
+    def _joined(self, bursts: Sequence[Ints], verdicts: Verdicts) -> list[Joined]:
+        """What holds of `bursts`, each of which is some rows."""
+        kept, clarity = [], np.zeros(len(self.photos))
+        for start in range(0, len(bursts), _BURSTS_AT_ONCE):
+            some = bursts[start : start + _BURSTS_AT_ONCE]
+            members = np.concatenate(some)
+            vectors = self.vectors([self.photos[row].content for row in members])
+            clarity[members] = self._clarity(vectors, verdicts[members])
+            ends = np.cumsum([len(rows) for rows in some])[:-1]
+            for rows, own in zip(some, np.split(vectors, ends), strict=True):
+                kept.append(rows[may_share(verdicts[rows], clarity[rows], own)])
         found = []
-        for rows in sequences.of_one_subject(bursts, of_bursts, verdicts, clarity):
+        for burst in trusted(kept, [self.photos[rows[0]].camera for rows in bursts]):
+            rows = kept[burst]
             verdict, decisive = sequences.pool(verdicts[rows], clarity[rows])
             found.append(Joined(rows, verdict, rows[decisive].tolist()))
         return found
