@@ -10,7 +10,7 @@ from finename.errors import FinenameError
 from finename.progress import Progress
 
 if TYPE_CHECKING:
-    from finename.api import discover, predict
+    from finename.api import discover, learn, predict
     from finename.labelling.results import Changes, Label, Result
     from finename.run.classes import PhotoClass
 
@@ -22,12 +22,14 @@ __all__ = [
     "Progress",
     "Result",
     "discover",
+    "learn",
     "predict",
 ]
 
 # Imported on first use, so that `finename --help` need not wait for NumPy.
 _HOMES = {
     "discover": "finename.api",
+    "learn": "finename.api",
     "predict": "finename.api",
     "Changes": "finename.labelling.results",
     "Label": "finename.labelling.results",

@@ -60,6 +60,31 @@ def discover(
         ).run()
 
 
+def learn(
+    photos: PathLike,
+    truth: PathLike | None = None,
+    out: PathLike = "finename-run",
+    *,
+    split: str | None = None,
+    encoder: str | None = None,
+    exact: bool | None = None,
+    device: str = "auto",
+    progress: Progress | None = None,
+) -> Result:
+    """Learn the classes that `truth` gives for some of `photos`, label all, and write the run.
+
+    Without `truth`, the labels are those of the folder's layout, such as a folder for each class.
+    """
+    from finename.labelling.learned import learning
+
+    asked, run = settings_among(locals()), typed_path(out)
+    table = None if truth is None else typed_path(truth)
+    with plain_errors(run):
+        return learning.learn(
+            typed_path(photos), table, split, run, asked, progress or Progress(), device
+        )
+
+
 def predict(
     run: PathLike,
     photos: PathLike,

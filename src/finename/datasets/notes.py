@@ -2,6 +2,9 @@
 
 from collections.abc import Mapping, Sequence
 
+UNLABELLED = "photos that have no label"
+UNFILED = "what is in no class folder"
+
 
 def left_out(what: str, examples: Sequence[str]) -> list[str]:
     return with_example(f"Left out {what}", examples)

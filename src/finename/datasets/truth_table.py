@@ -10,7 +10,7 @@ from finename.datasets.cells import MISSING, entries
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
 from finename.datasets.labels import are_names, tidy, usual_spellings
 from finename.datasets.lineages import read_lineages
-from finename.datasets.notes import disagreed, left_out, merged
+from finename.datasets.notes import UNLABELLED, disagreed, left_out, merged
 from finename.datasets.paths import locate
 from finename.datasets.splits import split_name
 from finename.photos.scan import scan
@@ -59,7 +59,7 @@ def match_truth_table(
     boxless = [photo.file for row, photo in photos if columns.has_bad_box(photo, row.others)]
     notes = [
         *left_out(f"rows whose photo is not in {listed_in or root}", unmatched),
-        *left_out("photos that have no label", sorted(set(files).difference(found))),
+        *left_out(UNLABELLED, sorted(set(files).difference(found))),
         *left_out("boxes that are not four numbers of pixels round an area", boxless),
         *merged(spellings),
         *disagreed(disputed),

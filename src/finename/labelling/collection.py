@@ -59,6 +59,11 @@ class Collection:
         except PhotoError as error:
             raise _changed_midway(record.path, error) from error
 
+    def rows_by_path(self) -> dict[str, int]:
+        """For every file that could be read."""
+        rows = enumerate(self._paths_by_digest[record.digest] for record in self.records)
+        return {path: row for row, paths in rows for path in paths}
+
     def paths(self, photo: int) -> list[Path]:
         root = self._folder.local_path
         paths = self._paths_by_digest[self.records[photo].digest]

@@ -15,6 +15,7 @@ from finename.labelling.context.inputs import weighing_inputs
 from finename.labelling.context.tables import Tables
 from finename.labelling.embedding import Embedder
 from finename.labelling.intake import changed, check_readable, find_files, take_in
+from finename.labelling.learned.given import GivenLabels
 from finename.labelling.moving import is_same_collection
 from finename.labelling.placement import Placement
 from finename.labelling.results import Changes, Result, label_files
@@ -42,6 +43,8 @@ class Discovery:
     device: str = "auto"
     concurrency: int = 4
     ray: str | None = None
+    # For `learn`, whose digest of them is among the settings.
+    given: GivenLabels | None = None
 
     def run(self) -> Result:
         self._placement.check()
@@ -108,7 +111,7 @@ class Discovery:
                 known = self._read(run, files, known, embedder, settings, is_fitted)
                 thumbnails = embedder.thumbnails
                 if not is_fitted(known):
-                    if latest and not carries_on and not self.refit:
+                    if latest and not (carries_on or self.refit or self.given):
                         self.progress.note("The settings differ, so the classes are found afresh.")
                     # SciPy and the methods take longer to import than an unchanged run takes.
                     from finename.labelling.refitting import refit
@@ -118,6 +121,7 @@ class Discovery:
                         *(run, photos, embedder, engine, sources, settings, self.progress),
                         inputs=inputs,
                         keep_classes=carries_on,
+                        given=self.given,
                     )
         records = _of(files, known)
         if weighing_inputs(records, settings) != run.weighings.inputs():

@@ -34,6 +34,10 @@ class Embedder:
         """A row for each of `contents`: its cached vector from each encoder, side by side."""
         return np.hstack([cache.read(contents) for cache in self._caches], dtype=np.float32)
 
+    def widths(self, content: str) -> list[int]:
+        """How many columns of `vectors` each encoder fills. `content` is any that is cached."""
+        return [cache.read([content]).shape[1] for cache in self._caches]
+
     def read(self, folder: Folder, files: Sequence[FoundFile]) -> Iterator[list[FileRecord]]:
         """Yield the files' records in batches, each once its vectors are in the cache."""
 

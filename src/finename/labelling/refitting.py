@@ -14,6 +14,9 @@ from finename.labelling.embedding import Embedder
 from finename.labelling.findr_fit import fit_findr
 from finename.labelling.fit import Earlier
 from finename.labelling.judging import judge
+from finename.labelling.learned.fitting import fit_learned
+from finename.labelling.learned.given import GivenLabels
+from finename.labelling.learned.storing import store_given
 from finename.labelling.settings import Settings
 from finename.labelling.sources import Sources
 from finename.labelling.spaces import spaces_of
@@ -38,6 +41,7 @@ def refit(
     *,
     inputs: str,
     keep_classes: bool,
+    given: GivenLabels | None,
 ) -> None:
     spaces = spaces_of(embedder.encoders)
     checkpoint = embedder.encoders[0].checkpoint
@@ -46,7 +50,13 @@ def refit(
     namer, former = sources.namer(photos, lexicon), run.fits.classes()
     ids = ClassIds(former.values())
     earlier = _earlier(run, photos, spaces) if keep_classes else None
-    if settings.method == "findr":
+    if settings.given:
+        if given:
+            store_given(run, given, photos, lexicon, ids, progress)
+        fit = fit_learned(
+            run, photos, embedder.widths(photos.records[0].content), lexicon, progress
+        )
+    elif settings.method == "findr":
         fit = fit_findr(photos, namer, lexicon, settings, earlier, ids, progress)
     else:
         limit = None if settings.exact else SAMPLE_PHOTOS

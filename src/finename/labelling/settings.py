@@ -61,6 +61,8 @@ class Settings:
     # None is on, except for FiNDR, which stays as it was published.
     prior: bool | None = None
     bursts: bool | None = None
+    # A digest of the labels that `learn` was given. The run holds the labels themselves.
+    given: str | None = None
 
     @property
     def encoders(self) -> list[str]:
@@ -126,6 +128,8 @@ class Settings:
             raise FinenameError("--lmm-url needs --lmm, the name of the model to ask there.")
         if self.lmm and self.replies:
             raise FinenameError("Give --lmm or --replies, not both.")
+        if self.given and (self.method != "default" or given.keys() & {*_SOURCES, "about"}):
+            raise FinenameError("This run learns from given labels: add --refit to discover anew.")
         if self.prior is False and any(self.tables):
             raise FinenameError("--no-prior leaves no use for --context or --ranges.")
         if self.method != "findr" and (stray := [name for name in _FINDR_ONLY if name in given]):
@@ -133,8 +137,8 @@ class Settings:
 
 
 def settings_among(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Picks the settings out of a function's arguments, which must have them all."""
-    return {field.name: arguments[field.name] for field in fields(Settings)}
+    """Picks the settings out of a function's arguments."""
+    return {each.name: arguments[each.name] for each in fields(Settings) if each.name in arguments}
 
 
 def _absolute_if_folder(model: str) -> str:

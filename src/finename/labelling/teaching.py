@@ -13,7 +13,12 @@ from finename.run.refits import Refit
 
 def is_behind(opened: OpenRun) -> bool:
     """Whether there are corrections that the classifier has not learnt from."""
-    return opened.run.answers.last_correction() > (opened.refit.last_action if opened.refit else 0)
+    answers = opened.run.answers
+    if opened.refit:
+        return answers.last_correction() > opened.refit.last_action
+    # Only a fit by `learn` knows the given labels already.
+    is_new = not opened.settings.given and answers.in_force(drawn="given")
+    return bool(answers.last_correction() or is_new)
 
 
 def catch_up(opened: OpenRun) -> Result:

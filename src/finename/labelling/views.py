@@ -80,7 +80,7 @@ class Views:
 
     def _write_classifier(self, path: Path) -> None:
         stored = self.run.fits.classifier() or b""
-        if self.run.answers.last_correction():
+        if self.run.answers.last_action():
             from finename.run.classifier import classifier_of  # Slow to import.
 
             stored = classifier_of(self.run).to_bytes()

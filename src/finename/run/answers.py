@@ -15,6 +15,9 @@ Drawn = Literal["chosen", "queue", "spot check", "imported", "given"]
 # By class id, and summing to 1. Empty where the person could not tell.
 Shares = Mapping[int, float]
 
+# Stands for the reviewer of the labels that `learn` was given.
+GIVER = "given labels"
+
 _NOT_UNDONE = "actions.id NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)"
 
 
@@ -67,6 +70,16 @@ class Answers:
             for reviewer, theirs in labels.items():
                 self._add_labels(reviewer, drawn, theirs)
 
+    def replace_given(self, labels: Mapping[str, Shares]) -> None:
+        """The labels that a run learns from, in place of any that it was given before."""
+        with self._connection as database:
+            earlier = (
+                f"SELECT id FROM actions WHERE drawn = 'given' AND undoes IS NULL AND {_NOT_UNDONE}"
+            )
+            for (action,) in database.execute(earlier).fetchall():
+                self._add_action(GIVER, "given", action)
+            self._add_labels(GIVER, "given", labels)
+
     def undo(self, reviewer: str, action: int) -> None:
         """Withdraw one of the reviewer's own actions, and no other. Twice is the same as once."""
         row = self._connection.execute(
@@ -101,7 +114,10 @@ class Answers:
             "GROUP BY digest, reviewer ORDER BY 6, 1",
             (drawn, after),
         )
-        return [Answer(row[0], dict(json.loads(row[1])), *row[2:]) for row in rows.fetchall()]
+        said = [Answer(row[0], dict(json.loads(row[1])), *row[2:]) for row in rows.fetchall()]
+        # A correction replaces a given label, and is no second opinion beside it.
+        corrected = {each.digest for each in said if each.drawn != "given" and each.shares}
+        return [each for each in said if each.drawn != "given" or each.digest not in corrected]
 
     def edits(self) -> list[ClassEdit]:
         """Those in force, the oldest first."""

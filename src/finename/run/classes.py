@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
-UNNAMED, REVIEWER = "unnamed", "reviewer"
+UNNAMED, REVIEWER, GIVEN = "unnamed", "reviewer", "given"
 # Fits give out the ids below this one, and people those from it on.
 FIRST_REVIEWERS_ID = 100_001
 
@@ -23,7 +23,7 @@ class PhotoClass:
     safe_name: str = ""
     """The narrowest of the name and its lineage that is very likely right, if any is."""
     source: str = "lexicon"
-    """Where the name is from: lexicon, checklist, lmm, reviewer, plain (no subject), unnamed."""
+    """Of the name: lexicon, checklist, lmm, given, reviewer, plain (no subject) or unnamed."""
 
     @property
     def is_unnamed(self) -> bool:

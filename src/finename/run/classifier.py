@@ -10,6 +10,7 @@ import safetensors.numpy
 from safetensors import SafetensorError
 
 from finename.errors import FinenameError
+from finename.methods.adapter import Adapter
 from finename.methods.findr import CoupledClassifier
 from finename.methods.plain import GatedClassifier
 from finename.methods.prior import Prior
@@ -24,6 +25,7 @@ FORMAT = 2
 _READERS: dict[str, Callable[[Mapping[str, Any]], Model]] = {
     "experts": GatedClassifier.from_arrays,
     "findr": CoupledClassifier.from_arrays,
+    "learned": Adapter.from_arrays,
 }
 
 

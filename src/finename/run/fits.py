@@ -71,6 +71,11 @@ class Fits:
         rows = self._connection.execute("SELECT digest, names, scientific_name, reply FROM namings")
         return {row[0]: Naming(tuple(json.loads(row[1])), row[2], row[3]) for row in rows}
 
+    def describe(self, classes: Iterable[PhotoClass]) -> None:
+        """Ahead of a fit, for classes that answers must refer to."""
+        with self._connection:
+            self._describe(classes)
+
     def keep_settings(self, settings: dict[str, Any]) -> None:
         """For a change that leaves the fit as it is, such as a list that has moved."""
         with self._connection:
@@ -93,10 +98,7 @@ class Fits:
             database.execute("UPDATE fits SET classifier = NULL")
             added = database.execute("INSERT INTO fits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
             database.execute("DELETE FROM namings")
-            database.executemany(
-                "INSERT OR REPLACE INTO classes VALUES (?, ?)",
-                ((each.id, json.dumps(asdict(each))) for each in classes),
-            )
+            self._describe(classes)
             database.executemany(
                 "INSERT OR REPLACE INTO labels VALUES (?, ?, ?, ?, ?, ?, ?)",
                 (
@@ -111,6 +113,12 @@ class Fits:
                     for digest, said in namings.items()
                 ),
             )
+
+    def _describe(self, classes: Iterable[PhotoClass]) -> None:
+        self._connection.executemany(
+            "INSERT OR REPLACE INTO classes VALUES (?, ?)",
+            ((each.id, json.dumps(asdict(each))) for each in classes),
+        )
 
 
 def _storable(text: str) -> str:

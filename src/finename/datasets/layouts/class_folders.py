@@ -5,7 +5,7 @@ from pathlib import Path
 
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
 from finename.datasets.labels import are_names, tidy, usual_spellings
-from finename.datasets.notes import left_out, merged
+from finename.datasets.notes import UNFILED, left_out, merged
 from finename.datasets.splits import STANDARD_SPLITS, split_name, splits_to_read
 from finename.errors import FinenameError
 from finename.photos.scan import is_photo, is_skipped, scan
@@ -36,7 +36,7 @@ def read(root: Path, split: str | None) -> LabelledSet:
         )
     photos = [LabelledPhoto(path, spellings[label], name) for path, label, name in filed]
     notes = [
-        *left_out("what is in no class folder", strays),
+        *left_out(UNFILED, strays),
         *left_out("what cannot be read", unreadable),
         *merged(spellings),
     ]

@@ -1,0 +1,1 @@
+"""The `learn` job: a run whose classes come from a few labelled photos."""

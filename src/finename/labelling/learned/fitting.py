@@ -1,0 +1,88 @@
+"""Fits a classifier to a run's given labels, and to its other photos beside them."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from scipy.sparse import csr_array
+
+from finename.arrays import Floats, Ints
+from finename.errors import FinenameError
+from finename.labelling.collection import Collection
+from finename.labelling.default.sampling import SAMPLE_PHOTOS
+from finename.labelling.fit import Fit
+from finename.labelling.passes import label_in_chunks
+from finename.methods.evidence import Names, blocks
+from finename.methods.few_shot import Examples, fit_adapter, validate
+from finename.naming.candidate import Candidate
+from finename.naming.lexicon import Lexicon
+from finename.progress import Progress
+from finename.run.classes import PhotoClass
+from finename.run.folder import Run
+
+_MOST_A_CLASS = 100
+_FAMILIAR_A_CLASS = 30
+# Photos times classes: the unlabelled photos' scores are held whole.
+_MOST_SCORES = 10_000_000
+
+
+def fit_learned(
+    run: Run, photos: Collection, widths: Sequence[int], lexicon: Lexicon, progress: Progress
+) -> Fit:
+    row_of = {record.digest: row for row, record in enumerate(photos.records)}
+    said = {
+        row_of[answer.digest]: answer.shares
+        for answer in run.answers.in_force(drawn="given")
+        if answer.digest in row_of
+    }
+    ids = sorted({class_id for shares in said.values() for class_id in shares})
+    if len(ids) < 2:
+        raise FinenameError("The labelled photos have gone from the folder: run learn again.")
+    entries = [(row, class_id, share) for row in said for class_id, share in said[row].items()]
+    rows, class_ids, weights = zip(*entries, strict=True)
+    at, shape = (rows, np.searchsorted(ids, class_ids)), (len(photos), len(ids))
+    shares = csr_array((weights, at), shape=shape, dtype=np.float32)
+    described = run.fits.classes()
+    classes = [described[class_id] for class_id in ids]
+
+    labelled = _sample(shares, photos)
+    examples = examples_of(photos.vectors(labelled), widths, shares[labelled], classes, lexicon)
+    # Rows follow content, so the first are a fair sample.
+    others = np.setdiff1d(np.flatnonzero(photos.whole), rows)
+    others = others[: min(SAMPLE_PHOTOS, _MOST_SCORES // len(ids))]
+    unlabelled = photos.vectors(others) if len(others) else examples.photos[:0]
+    with progress.task("Learning the classes", None):
+        adapter, scores = fit_adapter(examples, validate(examples), unlabelled)
+    verdicts = label_in_chunks(adapter, photos, np.arange(len(photos)), progress)
+    verdicts[others] = adapter.verdicts(scores)
+    return Fit(adapter, classes, verdicts, {})
+
+
+def examples_of(
+    vectors: Floats,
+    widths: Sequence[int],
+    shares: csr_array,
+    classes: Sequence[PhotoClass],
+    lexicon: Lexicon,
+) -> Examples:
+    named = lexicon.embed([Candidate(each.name, lineage=each.lineage) for each in classes])
+    means = (shares.T @ vectors) / shares.sum(axis=0)[:, np.newaxis]
+    edges = np.cumsum(widths)[:-1]
+    return Examples(vectors, edges, shares, named.names.texts, _familiar(means, lexicon))
+
+
+def _sample(shares: csr_array, photos: Collection) -> Ints:
+    """Some labelled photos of each class. A truncated one serves only where there is no other."""
+    by_class, chosen = shares.tocsc(), []
+    for rows in np.split(by_class.indices, by_class.indptr[1:-1]):
+        whole = rows[photos.whole[rows]]
+        chosen.append((whole if len(whole) else rows)[:_MOST_A_CLASS])
+    return np.unique(np.concatenate(chosen))
+
+
+def _familiar(means: Floats, lexicon: Lexicon) -> Names:
+    """The lexicon's names that are near any class."""
+    names, near = lexicon.for_photos(means).names, []
+    for rows in blocks(len(means), len(names)):
+        logits = means[rows, : names.texts.shape[1]] @ names.texts.T + names.priors
+        near.append(np.argsort(-logits, axis=1)[:, :_FAMILIAR_A_CLASS])
+    return names[np.unique(np.concatenate(near))]

@@ -1,0 +1,82 @@
+"""Keeps the given labels in the run, as answers."""
+
+from collections import Counter, defaultdict
+
+import numpy as np
+
+from finename.arrays import Floats, unit
+from finename.errors import FinenameError
+from finename.labelling.class_ids import ClassIds
+from finename.labelling.collection import Collection
+from finename.labelling.learned.given import GivenLabels
+from finename.naming.candidate import Candidate
+from finename.naming.lexicon import Lexicon
+from finename.progress import Progress
+from finename.run.classes import GIVEN, PhotoClass
+from finename.run.folder import Run
+
+_MOST_A_CLASS = 20
+# A namesake in the lexicon is another thing where it fits the photos this many logits worse than
+# the best name does, as the fruit does a cultivar called "Peach".
+_NAMESAKE_GAP = 8.0
+
+
+def store_given(
+    run: Run,
+    given: GivenLabels,
+    photos: Collection,
+    lexicon: Lexicon,
+    ids: ClassIds,
+    progress: Progress,
+) -> None:
+    """Copies of a photo that have different labels give it a soft one."""
+    by_row: defaultdict[int, Counter[str]] = defaultdict(Counter)
+    for path, row in photos.rows_by_path().items():
+        if path in given.shares:
+            by_row[row].update(given.shares[path])
+    members = defaultdict(list)
+    for row, shares in sorted(by_row.items()):
+        for name in shares:
+            members[name].append(row)
+    if len(members) < 2:
+        raise FinenameError("Fewer than two classes have a labelled photo that can be read.")
+    for name in sorted(set(given.names) - members.keys()):
+        progress.note(f'No photo of "{name}" can be read, so that class is left out.')
+
+    known = {each.name: each.id for each in run.fits.classes().values() if each.source == GIVEN}
+    classes = {}
+    for name in sorted(members):
+        mean = photos.vectors(np.array(members[name][:_MOST_A_CLASS])).mean(axis=0)
+        kind = _kind(name, mean, lexicon)
+        lineage = given.lineages.get(name, kind.lineage)
+        spellings = dict.fromkeys((*given.aliases.get(name, ()), kind.name, *kind.aliases))
+        classes[name] = PhotoClass(
+            id=known.get(name) or ids.id_for(name, lineage),
+            name=name,
+            scientific_name=kind.scientific_name,
+            aliases=tuple(each for each in spellings if each.casefold() != name.casefold()),
+            lineage=lineage,
+            name_confidence=1.0,
+            safe_name=name,
+            source=GIVEN,
+        )
+    run.fits.describe(classes.values())
+    run.answers.replace_given(
+        {
+            photos.records[row].digest or "": {
+                classes[name].id: share / shares.total() for name, share in shares.most_common()
+            }
+            for row, shares in by_row.items()
+        }
+    )
+
+
+def _kind(name: str, mean: Floats, lexicon: Lexicon) -> Candidate:
+    """The entry of the lexicon that `name` means, given its class's `mean` photo."""
+    if not (namesakes := lexicon.find(name)):
+        return Candidate(name)
+    at_hand, found = lexicon.kinds_at_hand, lexicon.embed(namesakes)
+    worded = unit(mean[: at_hand.vectors.shape[1]])
+    fits = found.names.texts @ worded
+    is_near = (at_hand.names.texts @ worded).max() - fits.max() < _NAMESAKE_GAP
+    return namesakes[int(fits.argmax())] if is_near else Candidate(name)
