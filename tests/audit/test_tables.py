@@ -37,6 +37,7 @@ def test_a_table_of_probabilities_scores_as_scikit_learn_does(tmp_path, monkeypa
     [
         "file,wren,rook\na.jpg,0.8,0.2\nb.jpg,0.4,0.6",
         ",file,p_wren,p_rook,seconds\n0,a.jpg,0.8,0.2,3\n1,b.jpg,0.4,0.6,1",
+        "file,label,wren,rook\nc.jpg,0,,\na.jpg,1,0.8,0.2\nb.jpg,1,0.4,0.6",
         "Image;label;wren;rook\na.jpg;rook;0,8;0,2\nb.jpg;rook;0,4;0,6",
         "path,label,prob\na.jpg,rook,20%\nb.jpg,Rook,60%\na.jpg,wren,80%\nb.jpg,wren,40%\nc.jpg,,",
     ],
@@ -60,6 +61,7 @@ def test_a_table_that_holds_its_own_truth_and_no_confidence(tmp_path):
     ("text", "cause"),
     [
         ("file,wren,rook\na.jpg,2.5,-1", "logits need a softmax"),
+        ("file,wren,rook\na.jpg,#DIV/0!,0\nb.jpg,1,0\nc.jpg,0,1", 'row 2: "#DIV/0!" is not'),
         ("file,wren,rook\na.jpg,0.9,0.8", "add up to 1.70"),
         ("file,label,confidence\na.jpg,wren,87", '"87" is not a probability'),
         ("file,label\na.jpg,wren\na.jpg,rook", 'listed twice, as "wren" and "rook"'),

@@ -6,7 +6,7 @@ best few labels. Or else a row is a file and a probability under the name of eac
 
 import re
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from pathlib import Path
 
 import numpy as np
@@ -34,6 +34,8 @@ _PREFIX = re.compile(
 )
 _NO_CLASS = frozenset({"index", "id", "unnamed0", "split", "truth", "truelabel", "ytrue", "target"})
 _ROUNDING = 0.02
+# The rows that tell which shape a table has.
+_TOP = 100
 
 # By label. The probability is None where the table gives none.
 Said = dict[str, float | None]
@@ -43,10 +45,13 @@ def read_predictions(path: Path) -> tuple[list[str], Predictions]:
     """The files as the table spells them, and what it says of each."""
     optional = ["prediction", "confidence"]
     rows = read_table(path, ["file"], optional, synonyms=_SYNONYMS, keep_others=True)
-    headings = _class_headings(rows[0]) if rows else {}
-    if not any(row.cells["prediction"] for row in rows) and len(headings) < 2:
+    if not rows:
+        raise TableError(path, None, "there are no rows")
+    headings, has_labels = _class_headings(rows[:_TOP]), any(r.cells["prediction"] for r in rows)
+    if not has_labels and len(headings) < 2:
         raise TableError(path, None, 'there is no "label" column, nor one for each class')
-    is_wide = not any(row.cells["prediction"] for row in rows) or _sums_to_one(rows[0], headings)
+    # Beside every probability, a label may well be the true one.
+    is_wide = not has_labels or _are_all_classes(rows[:_TOP], headings)
     said: defaultdict[str, Said] = defaultdict(dict)
     for row in rows:
         own = _wide_row(path, row, headings) if is_wide else _narrow_row(path, row)
@@ -60,26 +65,31 @@ def read_predictions(path: Path) -> tuple[list[str], Predictions]:
     return files, _ranked([said[file] for file in files], has_probabilities=all(sure))
 
 
-def _class_headings(row: Row) -> dict[str, str]:
+def _class_headings(rows: Sequence[Row]) -> dict[str, str]:
     """The class of each column that may hold probabilities: those like "p_wren", or else all."""
-    numeric = [heading for heading, cell in row.others.items() if _number(cell) is not None]
+
+    def is_numeric(heading: str) -> bool:
+        cells = [row.others[heading] for row in rows if row.others[heading] not in MISSING]
+        return 2 * sum(_number(cell) is not None for cell in cells) > len(cells)
+
+    numeric = list(filter(is_numeric, rows[0].others))
     prefixed = {heading: match for heading in numeric if (match := _PREFIX.match(heading))}
     if len(prefixed) > 1:
         return {heading: tidy(heading[match.end() :]) for heading, match in prefixed.items()}
     return {h: _label(h) for h in numeric if heading_key(h) not in _NO_CLASS}
 
 
-def _sums_to_one(row: Row, headings: Mapping[str, str]) -> bool:
-    """Whether the columns beside a label are the classes, and not some other figures."""
-    total = sum(_number(row.others[heading]) or 0 for heading in headings)
-    is_among = _label(row.cells["prediction"]).casefold() in map(str.casefold, headings.values())
-    return len(headings) > 1 and abs(total - 1) <= _ROUNDING and is_among
+def _are_all_classes(rows: Sequence[Row], headings: Collection[str]) -> bool:
+    """Whether the columns mostly add up to 1, as other figures would not."""
+    totals = [sum(_number(row.others[heading]) or 0 for heading in headings) for row in rows]
+    return len(headings) > 1 and bool(np.isclose(totals, 1, atol=_ROUNDING).mean() > 0.5)
 
 
 def _wide_row(path: Path, row: Row, headings: Mapping[str, str]) -> Said:
     if all(row.others[heading] in MISSING for heading in headings):
         return {}
-    return {name: _probability(path, row, row.others[h] or "0") for h, name in headings.items()}
+    said: Said = {name: _probability(path, row, row.others[h]) for h, name in headings.items()}
+    return said if any(said.values()) else {}
 
 
 def _narrow_row(path: Path, row: Row) -> Said:

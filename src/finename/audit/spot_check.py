@@ -121,7 +121,7 @@ def _out_of_reach(rule: SetRule) -> str:
             f"{rule.undiscovered:,} of the {rule.threshold_answers:,} answers for the threshold "
             "name a class that was never discovered"
         )
-    return f"Prediction sets that cover {COVERAGE:.0%} are out of reach: {cause}."
+    return f"By this check, prediction sets that cover {COVERAGE:.0%} are out of reach: {cause}."
 
 
 def _wrong(opened: OpenRun, check: SpotCheck) -> list[Shown]:
