@@ -21,6 +21,7 @@ from finename.audit.run_predictions import audited_run
 from finename.audit.slices import slices
 from finename.audit.spot_check import spot_check
 from finename.audit.table_predictions import audited_table
+from finename.audit.trait_slices import trait_columns
 from finename.audit.trust_card import trust_card
 from finename.audit.truth import match_truth, read_truth
 from finename.audit.wrong_labels import wrong_labels
@@ -43,6 +44,8 @@ class Request:
     out: Path | None = None
     device: str = "auto"
     protocols: Asked = field(default_factory=Asked)
+    # A table's path, or "built-in".
+    traits: str | None = None
 
 
 def audit(request: Request, progress: Progress) -> Report:
@@ -53,6 +56,8 @@ def audit(request: Request, progress: Progress) -> Report:
         raise FinenameError(f"There is no run folder or table of predictions at {source}.")
     if request.protocols and not source.is_dir():
         raise FinenameError("--protocol and --other-photos need a run, whose classifier they ask.")
+    if request.traits and not (request.truth and source.is_dir()):
+        raise FinenameError("--traits slices the accuracy of a run, so it needs one and --truth.")
     folder = request.out or (source if source.is_dir() else USUAL_FOLDER)
     for given in filter(None, (source, request.truth)):
         if given.resolve() == (folder / PHOTOS).resolve():
@@ -88,7 +93,9 @@ def _sections(request: Request, audited: Audited, is_given: Mask | None) -> Iter
     if truth:
         yield calibration(audited, truth.scored)
         yield mistakes(audited, truth.scored)
-        yield slices(audited, truth.scored)
+        opened, traits = audited.opened, request.traits
+        by_traits = trait_columns(opened, traits) if opened and traits else []
+        yield slices(audited, truth.scored, by_traits)
     yield class_sizes(audited)
     duplicates = find_duplicates(audited)
     if looks is not None:

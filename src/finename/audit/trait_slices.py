@@ -1,6 +1,7 @@
 """The traits that separate a run's confused pairs, as ways to slice its photos."""
 
-from collections import Counter
+from collections import defaultdict
+from heapq import nlargest
 
 import numpy as np
 
@@ -15,6 +16,7 @@ from finename.paths import typed_path
 # In place of a table's path.
 BUILT_IN = "built-in"
 
+_DEPTH = 5
 _MOST_PAIRS = 40
 _MOST_COLUMNS = 12
 # Enough of a class's photos to tell what sort of thing it is.
@@ -35,7 +37,7 @@ def trait_columns(opened: OpenRun, traits: str) -> list[SliceColumn]:
         for each in standing.counts
     }
     columns: dict[str, SliceColumn] = {}
-    for pair in _confused_pairs(standing):
+    for pair in _confused_pairs(opened, standing):
         found = finder.of_pair(standing, *pair)
         if found is None or (table and found.is_built_in):
             continue
@@ -52,11 +54,11 @@ def trait_columns(opened: OpenRun, traits: str) -> list[SliceColumn]:
     return list(columns.values())
 
 
-def _confused_pairs(standing: Standing) -> list[tuple[int, int]]:
+def _confused_pairs(opened: OpenRun, standing: Standing) -> list[tuple[int, int]]:
     """By how much confidence their photos give to each other's class."""
-    classes, confidence = standing.machine.classes, standing.machine.confidence
-    doubt: Counter[tuple[int, int]] = Counter()
-    for (own, other), share in zip(classes[:, :2].tolist(), confidence[:, 1], strict=True):
-        if other in standing.counts:
-            doubt[min(own, other), max(own, other)] += share
-    return [pair for pair, _ in doubt.most_common(_MOST_PAIRS)]
+    ranking, doubt = opened.ranking(standing, _DEPTH), defaultdict[tuple[int, int], float](float)
+    for classes, shares in zip(ranking.classes.tolist(), ranking.confidence.tolist(), strict=True):
+        for other, share in zip(classes[1:], shares[1:], strict=True):
+            if other in standing.counts:
+                doubt[min(classes[0], other), max(classes[0], other)] += share
+    return nlargest(_MOST_PAIRS, doubt, key=doubt.__getitem__)

@@ -50,6 +50,10 @@ def audit(
     sample: Annotated[
         int | None, Option(metavar="N", help="How many photos each of those checks takes.")
     ] = None,
+    traits: Annotated[
+        str | None,
+        Option(metavar="FILE", help="Also slice by the traits in this table, or by `built-in`."),
+    ] = None,
     reviewer: Reviewer = None,
     device: Device = "auto",
 ) -> None:
@@ -80,6 +84,7 @@ def audit(
         out=out and typed_path(out),
         device=device,
         protocols=protocols,
+        traits=traits,
     )
     report = auditing.audit(request, TerminalProgress())
     for note in report.notes:

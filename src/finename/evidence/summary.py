@@ -1,16 +1,20 @@
 """An explanation in a few sentences, which say no more than its checks showed."""
 
 from finename.evidence.explanation import Explanation, Leads, Traits
+from finename.labelling.judging import LEAST_CONFIDENCE
 
 # Logits. A smaller lead is a close call, and a smaller change is no change.
 _CLOSE = 1.0
+_CLEAR = 4.0
 
 
 def summary(explanation: Explanation) -> list[str]:
     own, other = explanation.label, explanation.against
     said = [_on_pixels(explanation.leads, own.name, other.name)]
+    if explanation.leads.whole_photo > _CLEAR and (own.confidence or 0) < LEAST_CONFIDENCE:
+        said.append("The label is in doubt all the same: the photo may be of neither class.")
     if explanation.regions:
-        said.append(_on_regions(explanation.leads, other.name))
+        said.append(on_regions(explanation.leads, other.name))
     if explanation.traits:
         said += _on_traits(explanation.traits, {own.class_id: own.name, other.class_id: other.name})
     if nearest := [each.photo.class_id for each in explanation.nearest]:
@@ -28,7 +32,7 @@ def _on_pixels(leads: Leads, own: str, other: str) -> str:
     return f"By this picture alone, {ahead} leads {behind} by {abs(leads.whole_photo):.1f}."
 
 
-def _on_regions(leads: Leads, other: str) -> str:
+def on_regions(leads: Leads, other: str) -> str:
     if leads.without_regions < 0 < leads.whole_photo:
         return f"The marked regions decide it: with them blurred, {other} takes the lead."
     if leads.without_regions > leads.whole_photo - _CLOSE:

@@ -1,0 +1,111 @@
+"""All that comes before the models, on toy runs."""
+
+import numpy as np
+import pytest
+from as_a_user import command, rows
+from toy_runs import toy_run
+
+from finename import Progress
+from finename.curation.curator import Curator
+from finename.evidence.case import find_case
+from finename.evidence.company import Company
+from finename.evidence.contrast import contrast_of
+from finename.evidence.explanation import Leads
+from finename.evidence.notes import notes_on
+from finename.evidence.rival import rival_of
+from finename.evidence.summary import on_regions
+from finename.labelling.opened import open_run
+from finename.tables.writer import write_csv
+
+
+@pytest.fixture
+def toy(tmp_path):
+    return toy_run(tmp_path)
+
+
+@pytest.fixture
+def opened(toy):
+    with open_run(toy.run, Progress(), device="cpu") as opened:
+        yield opened
+
+
+def test_a_photo_is_found_by_its_path_its_listed_file_or_a_copy(toy, opened, tmp_path):
+    (tmp_path / "copy.jpg").write_bytes((toy.photos / "0013.jpg").read_bytes())
+    for typed in (toy.photos / "0013.jpg", "0013.jpg", ".\\0013.jpg", tmp_path / "copy.jpg"):
+        case = find_case(opened, opened.standing(), str(typed))
+        assert opened.photos.records[case.row].path == case.record.path == "0013.jpg"
+
+
+def test_neither_the_photo_nor_a_truncated_or_lost_one_is_an_exemplar(toy, opened):
+    own, truncated, lost, *others = toy.files_of("jay")
+    records, standing = opened.photos.records, opened.standing()
+    records[:] = [each._replace(truncated=each.path == truncated) for each in records]
+    (toy.photos / lost).unlink()
+    case = find_case(opened, standing, own)
+    company = Company(opened, standing, case)
+    assert sorted(records[row].path for row, _ in company.exemplars(case.label.class_id)) == others
+    assert {each.photo.file for each in company.nearest(4)} == {lost, *others}
+
+
+def test_the_slope_is_the_gradient_of_the_classifiers_own_margin(opened):
+    standing = opened.standing()
+    case = find_case(opened, standing, "0000.jpg")
+    weights = opened.first_classifier.model.weights
+    contrast = contrast_of(opened, standing, case, 3)
+    assert contrast.slope(case.vector) == pytest.approx(weights[0] - weights[2], abs=0.01)
+
+
+def test_a_persons_label_is_explained_against_the_models(toy, opened):
+    curator, case = Curator(opened.run, "Ann"), find_case(opened, opened.standing(), "0000.jpg")
+    curator.label([case.record.digest], [curator.class_named("dunnock").id], "chosen")
+    standing = opened.standing()
+    case = find_case(opened, standing, "0000.jpg")
+    assert notes_on(case, standing) == ["This label is from Ann. The model said wren."]
+    assert standing.classes[rival := rival_of(opened, standing, case)].name == "wren"
+    assert contrast_of(opened, standing, case, rival).measured_by == "likeness"
+
+
+def test_a_label_that_its_context_changed_is_explained_against_the_one_before(tmp_path):
+    toy = toy_run(tmp_path, dict.fromkeys(["wren", "robin", "rook", "jay"], 30), noise=5)
+    sites = [(file, f"site {'abcd'[int(file[:4]) // 30]}") for file in toy.truth]
+    write_csv(tmp_path / "sites.csv", ["file", "site"], sites)
+    options = ("--out", toy.run, "--device", "cpu", "--context", tmp_path / "sites.csv")
+    command("discover", toy.photos, *options).succeeded()
+    changed = next(row for row in rows(toy.run).values() if row["changed_by"])
+    with open_run(toy.run, Progress(), device="cpu") as opened:
+        standing = opened.standing()
+        case = find_case(opened, standing, changed["file"])
+        rival = rival_of(opened, standing, case)
+        assert standing.classes[rival].name == changed["changed_from"]
+        assert contrast_of(opened, standing, case, rival).lead(case.vector) < 0
+        assert changed["changed_by"] in notes_on(case, standing)[0]
+
+
+@pytest.mark.parametrize(
+    ("without", "words"),
+    [(-1, "decide it"), (2, "most of that lead"), (6, "weakens"), (7.5, "do not explain it")],
+)
+def test_the_regions_get_no_more_credit_than_blurring_them_earns(without, words):
+    assert words in on_regions(Leads(8, without, np.nan, "classifier"), "robin")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["9999.jpg"], "neither a file nor a photo"),
+        (["photos"], "is a folder"),
+        (["truth.csv"], "cannot be read"),
+        (["0000.jpg", "--against", "wren"], "is this photo's label"),
+        (["0000.jpg", "--against", "robbin"], 'the nearest is "robin"'),
+        (["0000.jpg", "--traits", "none.csv"], "none.csv"),
+        (["0000.jpg", "--traits", "truth.csv", "--lmm", "any"], "not both"),
+        (["0000.jpg", "--lmm-url", "http://127.0.0.1"], "--lmm"),
+        (["0000.jpg", "--output", "photos/0001.jpg"], ".html or .json"),
+        (["0000.jpg", "--output", "run/index.html"], "belongs to the run"),
+    ],
+)
+def test_a_mistake_gets_one_sentence(toy, tmp_path, monkeypatch, arguments, cause):
+    monkeypatch.chdir(tmp_path)
+    options = ("--output", "why.html", "--device", "cpu")
+    assert cause in command("explain", "run", *options, *arguments).refusal()
+    assert not (tmp_path / "why.html").exists()
