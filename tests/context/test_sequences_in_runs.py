@@ -1,5 +1,6 @@
 import shutil
 import sys
+from importlib.metadata import version
 
 import numpy as np
 import pytest
@@ -9,7 +10,9 @@ from PIL import Image, ImageFilter
 from toy_runs import toy_run
 
 import finename
+from finename.arrays import unit
 from finename.curation.curator import Curator
+from finename.labelling.cluster.worker import Assignment, Batch, VectorKind, Worker
 from finename.labelling.opened import open_run
 from finename.labelling.teaching import catch_up
 
@@ -117,3 +120,14 @@ def test_an_answer_carries_to_the_rest_of_its_burst_until_another_disputes_it(tm
 
         assert after_answer(0, 3) == ["rook"] * 4
         assert after_answer(1, 1) == ["rook", "wren", "wren", "wren"]
+
+
+def test_a_cluster_worker_embeds_every_frame(field):
+    with open_run(field[1], finename.Progress()) as opened:
+        (video,) = [record for record in opened.photos.records if record.frames]
+        kind = VectorKind.of(opened.photos.embedder.encoders[1])
+        here = opened.photos.embedder.vectors(video.contents)[:, -384:]
+        files = [file for file in opened.photos.folder.scan() if file.path == video.path]
+    worker = Worker(Assignment(str(field[0]), (kind,), "cpu", False, 1, version("finename")))
+    (there,) = worker.embed(Batch(files, with_thumbnails=False)).vectors
+    assert unit(np.stack([there[key] for key in video.contents])) == pytest.approx(here, abs=0.02)

@@ -47,6 +47,8 @@ def show_statuses(labels: Sequence[Label]) -> None:
     statuses = Counter(label.status for label in labels)
     parts = [f"{statuses[s]:,} {s}" for s in ("ok", "unsure", "unknown", "failed") if statuses[s]]
     say(f"{counted(len(labels), 'file')}: {', '.join(parts)}.")
+    if changed := sum(bool(label.changed_by) for label in labels):
+        say(f"A burst or context changed {counted(changed, 'label')}: see the column changed_by.")
     failures = [label for label in labels if label.status == "failed"]
     for failure in failures[:_MOST_FAILURES]:
         say(f"  {failure.file}: {failure.note}")

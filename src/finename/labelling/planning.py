@@ -10,6 +10,8 @@ from finename.labelling.settings import Settings
 from finename.labelling.sources import most_calls
 from finename.machine import cores
 from finename.models import defaults, hub
+from finename.photos.limits import MAX_FRAMES
+from finename.photos.scan import is_video
 from finename.run.folder import Run, check_free, is_run
 
 # Seconds of one core for each photo and encoder, roughly, on a recent x86 processor.
@@ -30,20 +32,21 @@ class Plan:
 def plan(discovery: Discovery) -> Plan:
     files = find_files(discovery.folder)
     check_free(discovery.out, discovery.folder.local_path)
-    to_read, is_current = len(files), False
+    unread, is_current = files, False
     if is_run(discovery.out):
         with closing(Run(discovery.out, only_to_read=True)) as run:
             settings, latest = discovery.settings(run), run.fits.latest()
             if latest and latest.inputs == settings.digest():
-                to_read = len(changed(files, {each.path: each for each in run.files.present()}))
-                is_current = not (to_read or discovery.refit or latest.failed_calls)
+                unread = changed(files, {each.path: each for each in run.files.present()})
+                is_current = not (unread or discovery.refit or latest.failed_calls)
     else:
         settings = Settings().overridden(discovery.asked)
     engine, sources = discovery.sources(settings)
 
     calls = most_calls(settings, len(files)) if settings.lmm else len(sources.recording)
     calls = 0 if is_current else min(calls, settings.max_calls)
-    embeddings = to_read * len(settings.encoders)
+    pictures = sum(MAX_FRAMES if is_video(f.path) and not f.twin_of else 1 for f in unread)
+    embeddings = pictures * len(settings.encoders)
     if settings.method == "findr" and not is_current:
         embeddings += settings.views * min(len(files), calls or LIST_DISCOVERY_PHOTOS)
     is_fast = not settings.exact and settings.encoder == defaults.ENCODER
@@ -51,4 +54,4 @@ def plan(discovery: Discovery) -> Plan:
     local_lmm = [settings.lmm] if settings.lmm and settings.lmm_url is None else []
     absent = [model for model in [*settings.encoders, *local_lmm] if not hub.find(model)]
     downloads = {model: defaults.DOWNLOAD_BYTES.get(model) for model in absent}
-    return Plan(settings, len(files), to_read, calls, embeddings * each / cores(), downloads)
+    return Plan(settings, len(files), len(unread), calls, embeddings * each / cores(), downloads)

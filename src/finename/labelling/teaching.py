@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from finename.labelling.context.together import keep_bursts_together
 from finename.labelling.opened import OpenRun
 from finename.labelling.results import Changes, Result
 from finename.labelling.standing import Standing
@@ -66,6 +67,7 @@ def refitted(opened: OpenRun, standing: Standing) -> Refit:
     verdicts = verdicts.renumbered(ids)
     answered = np.flatnonzero(standing.is_reviewed)
     verdicts[answered] = first[answered].renumbered(merged)
+    keep_bursts_together(opened, standing, verdicts)
     return Refit(opened.fit_id, 0, opened.fingerprint, ids, lesson.arrays(), verdicts)
 
 

@@ -34,10 +34,10 @@ class Weighings:
         return "" if row is None else str(row[0])
 
     def influences(self) -> dict[str, Influence]:
-        """By digest. A photo that nothing has influenced has none."""
+        """By digest, for the photos that are in a sequence or whose class has changed."""
         rows = self._connection.execute(
             "SELECT digest, by_looks, changed_from, changed_by, burst, decisive FROM influences "
-            f"WHERE {_OF_LATEST_FIT}"
+            f"WHERE {_OF_LATEST_FIT} AND (changed_by != '' OR decisive != '[]')"
         )
         return {
             digest: Influence(StoredLabel(*json.loads(looks)), old, by, burst, (*json.loads(top),))
@@ -46,7 +46,9 @@ class Weighings:
 
     def by_looks(self, labels: Mapping[str, StoredLabel]) -> dict[str, StoredLabel]:
         """The latest fit's `labels`, as they were before any weighing."""
-        return {**labels, **{digest: each.by_looks for digest, each in self.influences().items()}}
+        query = f"SELECT digest, by_looks FROM influences WHERE {_OF_LATEST_FIT}"
+        rows = self._connection.execute(query)
+        return {**labels, **{digest: StoredLabel(*json.loads(looks)) for digest, looks in rows}}
 
     def publish(
         self,

@@ -1,5 +1,6 @@
 """The user's table of what is known about each photo."""
 
+import unicodedata
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from functools import cache
@@ -12,7 +13,6 @@ from finename.datasets.cells import MISSING, heading_key, number
 from finename.datasets.paths import locate
 from finename.labelling.context import dates, places
 from finename.methods.facts import REGION, Facts
-from finename.run.class_book import class_key
 from finename.run.files import FileRecord
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError
@@ -88,6 +88,11 @@ def facts_of(
     return Facts(place[:, 0], place[:, 1], month, words, numbers)
 
 
+def word_key(cell: str) -> str:
+    """Equal for "North  Pond" and "north pond.", and still fit to be shown."""
+    return " ".join(unicodedata.normalize("NFKC", cell).casefold().split()).rstrip(".")
+
+
 def filled(cells: Mapping[str, str]) -> dict[str, str]:
     """With every way to write "no value" as a blank."""
     return {heading: "" if cell in MISSING else cell for heading, cell in cells.items()}
@@ -103,7 +108,7 @@ def blaming(path: Path, row: Row) -> Iterator[None]:
 
 def _entries(path: Path, rows: Sequence[Row], unused: Sequence[str]) -> Iterator[Entry]:
     day_first = dates.is_day_first({row.cells["date"] for row in rows})
-    month_of, key = cache(lambda cell: dates.month_of_date(cell, day_first)), cache(class_key)
+    month_of, key = cache(lambda cell: dates.month_of_date(cell, day_first)), cache(word_key)
     for row in rows:
         cells = filled({**row.others, **row.cells})
         with blaming(path, row):

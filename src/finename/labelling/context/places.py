@@ -2,7 +2,7 @@
 
 import re
 
-_NUMBER = r"\d+(?:[.,]\d+)?(?:e-\d+)?"
+_NUMBER = r"\d+(?:[.,]\d+)?(?:e[-+]\d+)?"
 _DEGREES = re.compile(
     rf"(?P<before>[NSEW])?\s*(?P<sign>[-+\u2212])?(?P<degrees>{_NUMBER})\s*[°º]?"
     rf"(?:(?<![\d.,])\s*(?P<minutes>{_NUMBER})\s*['\u2032\u2019]?"

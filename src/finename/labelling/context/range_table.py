@@ -8,10 +8,9 @@ from typing import NamedTuple
 
 from finename.datasets.cells import entries, number
 from finename.labelling.context import dates, places
-from finename.labelling.context.photo_table import PLACE_SYNONYMS, blaming, filled
+from finename.labelling.context.photo_table import PLACE_SYNONYMS, blaming, filled, word_key
 from finename.methods.ranges import Area, Range
 from finename.naming.spelling import name_key
-from finename.run.class_book import class_key
 from finename.run.classes import PhotoClass
 from finename.tables.reader import read_table
 from finename.tables.text import TableError
@@ -62,7 +61,7 @@ def read_range_table(path: Path) -> list[Listed]:
             if box and circle:
                 raise ValueError("give a box or a point, not both")
         for region in entries(cells["region"]) or [""]:
-            listed.append(Listed(keys, Area(class_key(region), box, circle), months))
+            listed.append(Listed(keys, Area(word_key(region), box, circle), months))
     if all(each.area == Area() and each.months == dates.WHOLE_YEAR for each in listed):
         raise TableError(path, None, "no row has a region, a box, a point or months")
     if len({each.area for each in listed}) > MOST_AREAS:

@@ -41,6 +41,10 @@ def reweigh(
         tables.progress.note(
             f"Too many sure photos are out of range in {settings.ranges}, so it is not used."
         )
+    if settings.context and not weighing.prior.facts:
+        tables.progress.note(f"Nothing in {settings.context} tells the classes apart.")
+    elif weighing.prior.facts:
+        tables.progress.note(f"Context that counts: {', '.join(weighing.prior.facts)}.")
 
     def at_decisive_frame(file: FileRecord) -> FileRecord:
         return file._replace(frame=int(weighing.influences[file.digest or ""].decisive[0]))
