@@ -16,9 +16,11 @@ from playwright.sync_api import Browser, Page, sync_playwright
 
 from benchmarks import table
 from benchmarks.synthetic_run import synthetic_run
+from finename.review.learner import views_delay
 
+_PHOTOS = 100_000
 _ROUNDS = 5
-_ANSWERS = 150
+_ANSWERS = 200
 # Resolves to the seconds since the navigation began, in the first frame that shows the selector.
 _SHOWN = """(selector) => new Promise((resolve) => {
   const look = () =>
@@ -32,7 +34,7 @@ _ACKNOWLEDGED = """performance.getEntriesByName(`${location.origin}/api/label`)
 
 
 def main() -> None:
-    with synthetic_run() as run:
+    with synthetic_run(_PHOTOS) as run:
         measure(run, _ROUNDS, _ANSWERS)
 
 
@@ -105,7 +107,7 @@ def _time_pages(page: Page, origin: str, views: dict[str, tuple[str, str]], roun
 
 
 def _time_answers(page: Page, address: str, count: int) -> None:
-    """Two or three a second, with pauses long enough for the run's files to be written."""
+    """Two or three a second, with pauses after which the run's files are being written."""
     page.goto(address)
     page.wait_for_selector(".photos .cell")
     while_learning = []
@@ -113,9 +115,9 @@ def _time_answers(page: Page, address: str, count: int) -> None:
         while_learning.append(page.inner_text("#status") == "Learning")
         page.keyboard.press("c" if number % 5 else "x")
         page.wait_for_timeout(400)
-        if number % 10 == 9:
+        if number % 50 == 9:
             page.wait_for_selector("#status.good")
-            page.wait_for_timeout(3500)
+            page.wait_for_timeout(1000 * views_delay(_PHOTOS))
     page.wait_for_selector("#status.good")
     milliseconds = np.array(page.evaluate(_ACKNOWLEDGED))
     table.header("Answers", "Number", "Median ms", "95th percentile", "Slowest")

@@ -28,8 +28,9 @@ def context():
         lacking("there is no chromium on PATH")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium)
-        yield browser.new_context(viewport={"width": 1100, "height": 700})
+        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        yield browser.new_context(viewport={"width": 1000, "height": 600})
+        browser.close()
 
 
 @pytest.fixture

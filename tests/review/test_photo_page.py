@@ -10,7 +10,7 @@ from finename.labelling.opened import open_run
 from review.at_the_page import cells, files_in, heading, name_it, press, said, told
 
 
-def test_a_photo_is_zoomed_compared_and_answered(server, visit):
+def test_a_photo_is_zoomed_compared_explained_and_answered(server, visit):
     server.wait_for_vectors()
     page = visit(server, "class/1")
     first, second, *_ = files_in(cells(page))
@@ -28,7 +28,11 @@ def test_a_photo_is_zoomed_compared_and_answered(server, visit):
     expect(runner_up.locator("img")).to_have_count(4)
     name = runner_up.locator("b").inner_text()
 
-    press(page, "2")
+    press(page, "v")
+    evidence = page.get_by_role("dialog", name="Why wren?")
+    expect(evidence).to_contain_text("Among the nearest photos, wren has 8 of 8", timeout=300_000)
+    expect(evidence.get_by_role("img")).to_have_count(5)
+    press(page, "Escape", "2")
     expect(page.get_by_alt_text(second)).to_be_visible()
     assert said(server) == {first: [name]}
     press(page, "Escape")

@@ -1,5 +1,6 @@
 """Follows the answers in the background: refits to them, and writes the run's views again."""
 
+import gc
 import logging
 import time
 from contextlib import ExitStack
@@ -9,16 +10,21 @@ from threading import Event, Thread
 from finename.curation.curator import lexicon_index
 from finename.errors import FinenameError, first_clause
 from finename.labelling.failures import plain_errors
-from finename.labelling.opened import open_run
+from finename.labelling.opened import OpenRun, open_run
 from finename.labelling.run_photos import RunPhotos
 from finename.labelling.teaching import catch_up, is_behind, learn_from_answers
 from finename.progress import Progress
 
 _TICK = 0.2
 # In seconds without an answer. One refit then serves a burst of them.
-_REFIT_AFTER, _VIEWS_AFTER = 0.4, 3.0
+_REFIT_AFTER = 0.4
 # A person who never pauses is still learnt from.
 _LONGEST_WAIT = 4.0
+
+
+def views_delay(photos: int) -> float:
+    """The seconds without an answer after which the views are written. No refit runs meanwhile."""
+    return 3 + photos / 5000
 
 
 class Learner:
@@ -85,8 +91,8 @@ class Learner:
                     learn_from_answers(opened)
                 self._learnt_at = time.monotonic()
         else:
-            if self._written != latest[1] and quiet > _VIEWS_AFTER:
-                catch_up(opened)
+            if self._written != latest[1] and quiet > views_delay(len(opened.photos)):
+                _write_views(opened)
                 self._written = latest[1]
             self._learnt_at = time.monotonic()
 
@@ -97,3 +103,12 @@ class Learner:
             self.opened = closer.enter_context(open_run(self._path, self._progress))
             self._closer.close()
             self._closer, self._written = closer, 0
+
+
+def _write_views(opened: OpenRun) -> None:
+    # The collector would stop every thread, for 0.2 s at a time, to walk through 100,000 labels.
+    gc.disable()
+    try:
+        catch_up(opened)
+    finally:
+        gc.enable()

@@ -14,7 +14,7 @@ router = APIRouter()
 
 # Few, so that the next ones are chosen with these answers in mind.
 _AT_A_TIME = 5
-_SHOWN_OF_A_CLASS = 12
+_SHOWN_OF_A_CLASS = 16
 
 
 class Asked(BaseModel):
