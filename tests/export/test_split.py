@@ -91,12 +91,16 @@ def test_two_groups_of_a_class_part_and_a_lone_one_trains(share):
     assert (sorted(dealt[:2]), dealt[2]) == (["test", "train"], "train")
 
 
-def test_sketches_find_the_groups_that_all_pairs_would():
+def test_groups_are_those_of_close_photos_and_of_each_others_nearest():
     random = np.random.default_rng(0)
-    centres = unit(random.standard_normal((150, 300)))[random.integers(150, size=500)]
-    vectors = unit(centres + 0.255 * unit(random.standard_normal(centres.shape))).astype("f")
-    count, expected = connected_components(vectors @ vectors.T >= LIKENESSES[0])
-    assert 200 < count < 400
+    centres = unit(random.standard_normal((200, 300)))[random.integers(200, size=600)]
+    noise = random.uniform(0.15, 0.5, (600, 1)) * unit(random.standard_normal(centres.shape))
+    vectors = unit(centres + noise).astype("f")
+    likeness = vectors @ vectors.T - np.eye(600)
+    is_nearest = (likeness == likeness.max(axis=1, keepdims=True)) & (likeness > 0.85)
+    is_close = likeness >= LIKENESSES[0]
+    count, expected = connected_components(is_close | (is_nearest & is_nearest.T))
+    assert 200 < count < connected_components(is_close)[0] < 600
     found = duplicate_groups(3 * vectors)
     assert np.array_equal(found[:, None] == found, expected[:, None] == expected)
 
@@ -105,4 +109,5 @@ def test_a_crowd_of_look_alikes_is_not_one_group_but_its_duplicates_are():
     random = np.random.default_rng(0)
     crowd = unit(unit(np.ones(300)) + 0.22 * unit(random.standard_normal((60, 300))))
     groups = duplicate_groups(np.vstack([crowd, np.tile(crowd[7], (30, 1))]).astype("f"))
-    assert groups.tolist() == [*range(60), *[7] * 30]
+    assert set(groups[60:]) == {groups[7]}
+    assert np.bincount(groups[:60]).max() == 2

@@ -24,7 +24,8 @@ def split_sides(opened: OpenRun, standing: Standing, test_share: float, seed: in
             )
         with opened.progress.task("Looking for bursts and duplicates", None):
             duplicates = duplicate_groups(photos.vectors)
-            groups = joined(burst_groups(photos), np.arange(len(photos)), duplicates)
+        firsts = np.unique(duplicates, return_index=True)[1][duplicates]
+        groups = joined(burst_groups(photos), np.arange(len(photos)), firsts)
         before = [known.get(digest) for digest in photos.digests]
         sides = deal(groups, standing.class_ids, before, test_share, seed)
         exports.add_sides(seed, test_share, dict(zip(photos.digests, sides, strict=True)))

@@ -1,7 +1,5 @@
 """Groups of photos that are all but the same picture."""
 
-from collections.abc import Sequence
-
 import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
@@ -12,20 +10,21 @@ from finename.arrays import Floats, Ints
 LIKENESSES = (0.94, 0.97, 0.99)
 # A larger group is a chain of look-alikes, which in a dense class would take in all its photos.
 _CROWD = 20
-# A random sketch of this width doubles a squared distance less than once in 100,000 times.
-_SKETCH_WIDTH, _SKETCH_SLACK = 64, 2
-_BLOCK = 128
+# A poor copy is less like its original than some other photos are like each other. But the two are
+# still each other's nearest, and such pairs cannot chain.
+_LEAST_OF_A_PAIR = 0.85
+_BLOCK = 256
 
 
-def duplicate_groups(vectors: Floats, likenesses: Sequence[float] = LIKENESSES) -> Ints:
-    """For each photo, the first photo of its group. All `vectors` have one length."""
-    least, *stricter = likenesses
-    groups = _linked(vectors, least)
-    firsts = np.unique(groups, return_index=True)[1][groups]
-    crowded = np.flatnonzero(np.bincount(groups)[groups] > _CROWD)
-    if stricter and len(crowded):
-        firsts[crowded] = crowded[duplicate_groups(vectors[crowded], stricter)]
-    return firsts
+def duplicate_groups(vectors: Floats) -> Ints:
+    """A number for each photo, which only its duplicates share. All `vectors` have one length."""
+    photos = np.arange(len(vectors))
+    firsts, nearest = _compared(vectors, LIKENESSES[0])
+    for least in LIKENESSES[1:]:
+        if len(crowded := photos[np.bincount(firsts)[firsts] > _CROWD]):
+            firsts[crowded] = crowded[_compared(vectors[crowded], least)[0]]
+    paired = photos[nearest[nearest] == photos]
+    return joined(firsts, paired, nearest[paired])
 
 
 def joined(groups: Ints, photos: Ints, others: Ints) -> Ints:
@@ -36,22 +35,23 @@ def joined(groups: Ints, photos: Ints, others: Ints) -> Ints:
     return np.unique(numbers, return_inverse=True)[1]
 
 
-def _linked(vectors: Floats, least: float) -> Ints:
-    """Short sketches rule out most pairs, and the rest are measured."""
-    groups: Ints = np.arange(len(vectors))
+def _compared(vectors: Floats, least: float) -> tuple[Ints, Ints]:
+    """For each photo the first of its group, and its nearest, or itself where none is near."""
     squared_length = float(vectors[0] @ vectors[0])
-    mixing = np.random.default_rng(0).standard_normal((vectors.shape[1], _SKETCH_WIDTH))
-    sketches = vectors @ (mixing / np.sqrt(_SKETCH_WIDTH * squared_length)).astype(np.float32)
-    halves = (sketches**2).sum(axis=1) / 2
+    groups: Ints = np.arange(len(vectors))
+    nearest, best = groups.copy(), np.full(len(vectors), _LEAST_OF_A_PAIR * squared_length)
     for start in range(0, len(vectors), _BLOCK):
-        block = slice(start, start + _BLOCK)
-        # Minus half the squared distance, which for unit vectors is their cosine less 1.
-        nearness = sketches[block] @ sketches[start:].T
-        nearness -= halves[block, None]
-        may_be_near = nearness.max(axis=0) - halves[start:] >= _SKETCH_SLACK * (least - 1)
-        others = start + np.flatnonzero(may_be_near)
-        is_alike = vectors[block] @ vectors[others].T >= least * squared_length
-        own, other = np.nonzero(is_alike & (groups[block, None] != groups[others]))
+        # Each pair is met once, but for those within a block.
+        products = vectors[start : start + _BLOCK] @ vectors[start:].T
+        np.fill_diagonal(products, 0)
+        for side in (products, products.T):
+            highest = side.max(axis=1)
+            nearer = np.flatnonzero(highest > best[start : start + len(side)])
+            best[start + nearer] = highest[nearer]
+            nearest[start + nearer] = start + side[nearer].argmax(axis=1)
+        others = np.flatnonzero(products.max(axis=0) >= least * squared_length)
+        is_apart = groups[start : start + _BLOCK, None] != groups[start + others]
+        own, other = np.nonzero((products[:, others] >= least * squared_length) & is_apart)
         if len(own):
-            groups = joined(groups, start + own, others[other])
-    return groups
+            groups = joined(groups, start + own, start + others[other])
+    return np.unique(groups, return_index=True)[1][groups], nearest
