@@ -25,6 +25,7 @@ _LOOKS_WEIGHT = 9
 _ANSWER_WEIGHT = 3
 _ROUNDS = 5
 _LEAST_SHARE = 0.02
+_FAR_BEHIND = 10
 
 
 @dataclass(frozen=True)
@@ -55,15 +56,12 @@ class Lesson:
         return verdicts
 
     def scores(self, photos: Floats, first: Verdicts, first_scores: Floats) -> Floats:
-        """The classifier's own scores, moved as far as the lesson moves its probabilities."""
+        """The logs of the probabilities. The unlikely classes keep the classifier's own order."""
         scores = np.full((len(self.mixed), len(photos)), -np.inf, dtype=np.float32)
         np.maximum.at(scores, self.becomes, (first_scores - first_scores.max(axis=1)[:, None]).T)
-        before = first.renumbered(self.becomes).dense(len(self.mixed))
-        after = self.label(photos, first).dense(len(self.mixed))
-        gained = np.log(np.maximum(after - before, 1e-30))
-        kept = np.log(np.minimum((after + 1e-3) / (before + 1e-3), 1))
-        moved: Floats = np.logaddexp(scores.T + kept, gained)
-        return moved
+        likely = np.log(np.maximum(self.label(photos, first).dense(len(self.mixed)), 1e-30))
+        both: Floats = np.logaddexp(likely, scores.T - _FAR_BEHIND)
+        return both
 
     def _spread(self, photos: Floats, first: Verdicts) -> Verdicts:
         if not len(self.anchors):
