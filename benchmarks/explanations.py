@@ -1,6 +1,7 @@
 """Whether the regions of an explanation are those that the classifier uses, on photos of pets."""
 
 import tempfile
+import time
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from benchmarks.photo_sets import DATA
 from finename.cli.terminal import TerminalProgress
 from finename.evidence.case import case_of_row
 from finename.evidence.contrast import contrast_of
+from finename.evidence.explainer import Explainer
 from finename.evidence.heat import SIDE, blurred_at
 from finename.evidence.regions import Regions, Tracers
 from finename.evidence.rival import rival_of
@@ -28,6 +30,7 @@ SHARES = (1 / 3, 2 / 3)
 # The harder controls cost two more passes, so only some photos get them.
 _HARDER_EVERY = 2
 _RANDOM_CELLS = 14
+_TIMED = 5
 HEAD = ("head_xmin", "head_ymin", "head_xmax", "head_ymax")
 
 
@@ -35,7 +38,19 @@ def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         run = finename.discover(DATA / "pets", Path(folder), progress=TerminalProgress()).run
         with open_run(run, TerminalProgress()) as opened:
+            time_explanations(opened)
             report(list(measure(opened)))
+
+
+def time_explanations(opened: OpenRun) -> None:
+    """A first round loads the models, and embeds the traits."""
+    explainer, seconds = Explainer(opened), []
+    for row in [*range(_TIMED)] * 2:
+        started = time.perf_counter()
+        explainer.json_of(opened, row)
+        seconds.append(time.perf_counter() - started)
+    warm = seconds[_TIMED:]
+    print(f"One explanation takes {np.median(warm):.1f} seconds, and {max(warm):.1f} at most.")
 
 
 def heads(opened: OpenRun) -> dict[int, np.ndarray]:

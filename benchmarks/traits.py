@@ -22,7 +22,8 @@ from finename.photos.loader import open_photo
 from finename.progress import Progress
 from finename.tables.reader import read_table
 
-PAIRS_A_SET = 5
+# The most confused, and then a wider choice, since a pair holds out very few photos.
+PAIRS_A_SET = (5, 20)
 FOLDS = 4
 _SHUFFLES = 50
 _MIXED = 10
@@ -33,11 +34,12 @@ _HEAD_PARTS = ("ears", "eyes", "nose")
 def main() -> None:
     engine = photo_sets.engine(False)
     wording = Wording(engine.text_encoder(engine.checkpoint(defaults.ENCODER)), Progress())
-    separate(wording)
+    for count in PAIRS_A_SET:
+        separate(wording, count)
     locate(wording)
 
 
-def confused_pairs(name: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+def confused_pairs(name: str, count: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     """The vectors of the true classes whose photos are most often each other's nearest."""
     photos = photo_sets.load(name)
     vectors = photo_sets.embedder("default", False).vectors([r.content for r in photos.records])
@@ -47,17 +49,17 @@ def confused_pairs(name: str) -> Iterator[tuple[np.ndarray, np.ndarray]]:
     strays = np.zeros((classes.max() + 1,) * 2)
     np.add.at(strays, (classes[:, np.newaxis], classes[nearest]), 1)
     pairs = sorted(combinations(range(len(strays)), 2), key=lambda p: -strays[p] - strays[p[::-1]])
-    for first, second in pairs[:PAIRS_A_SET]:
+    for first, second in pairs[:count]:
         yield vectors[classes == first], vectors[classes == second]
 
 
-def separate(wording: Wording) -> None:
+def separate(wording: Wording, count: int) -> None:
     random, false_alarms = np.random.default_rng(0), []
     table.header("Held-out AUC, %", "Pairs with a trait", "Passed", "Shuffled", "Others, best side")
     everything = []
     for name in photo_sets.NAMES:
         pairs = []
-        for first, second in confused_pairs(name):
+        for first, second in confused_pairs(name, count):
             subject = wording.subject_of(np.vstack([first, second]))
             traits = traits_by_subject()[subject]
             scorer, folds = wording.scorer(subject, traits), []

@@ -83,7 +83,7 @@ def test_a_label_that_its_context_changed_is_explained_against_the_one_before(tm
 
 @pytest.mark.parametrize(
     ("without", "words"),
-    [(-1, "decide it"), (2, "most of that lead"), (6, "weakens"), (7.5, "do not explain it")],
+    [(-1, "decide it"), (2, "most of that lead"), (5, "weakens"), (6.5, "do not explain it")],
 )
 def test_the_regions_get_no_more_credit_than_blurring_them_earns(without, words):
     assert words in on_regions(Leads(8, without, np.nan, "classifier"), "robin")

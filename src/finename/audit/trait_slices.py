@@ -16,7 +16,8 @@ from finename.paths import typed_path
 # In place of a table's path.
 BUILT_IN = "built-in"
 
-_DEPTH = 5
+# Past the plain classes, such as scenery, which may outrank a far runner-up and have no photos.
+_DEPTH = 20
 _MOST_PAIRS = 40
 _MOST_COLUMNS = 12
 # Enough of a class's photos to tell what sort of thing it is.
@@ -61,4 +62,5 @@ def _confused_pairs(opened: OpenRun, standing: Standing) -> list[tuple[int, int]
         for other, share in zip(classes[1:], shares[1:], strict=True):
             if other in standing.counts:
                 doubt[min(classes[0], other), max(classes[0], other)] += share
+                break
     return nlargest(_MOST_PAIRS, doubt, key=doubt.__getitem__)

@@ -10,7 +10,9 @@ def notes_on(case: Case, standing: Standing) -> list[str]:
     if case.row is not None and (reviewed := standing.reviewed.get(case.row)):
         who = ", ".join(reviewed.reviewers)
         machine = standing.classes[int(standing.machine.classes[case.row, 0])]
-        if not reviewed.shares:
+        if standing.is_given[case.row]:
+            notes.append("This label was given. The model learnt from it, which flatters its lead.")
+        elif not reviewed.shares:
             notes.append(f"{who} could not tell its class, so this is the model's best guess.")
         elif machine.id == own.id:
             notes.append(f"This label is from {who}, and the model agrees.")

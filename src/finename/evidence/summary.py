@@ -35,7 +35,7 @@ def _on_pixels(leads: Leads, own: str, other: str) -> str:
 def on_regions(leads: Leads, other: str) -> str:
     if leads.without_regions < 0 < leads.whole_photo:
         return f"The marked regions decide it: with them blurred, {other} takes the lead."
-    if leads.without_regions > leads.whole_photo - _CLOSE:
+    if leads.whole_photo - leads.without_regions < max(_CLOSE, leads.whole_photo / 4):
         return "Blurring the marked regions costs the label little, so they do not explain it."
     if leads.without_regions < leads.whole_photo / 2 < leads.whole_photo:
         return "Blurring the marked regions takes away most of that lead."
