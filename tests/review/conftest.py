@@ -22,34 +22,39 @@ def server(serve):
 
 
 @pytest.fixture(scope="package")
-def context():
-    """Servers have ports of their own, so no two tests share any storage."""
+def tab():
+    """Shared, as a new tab is slow. Each server has its own port, and so its own storage."""
     if not (chromium := shutil.which("chromium")):
         lacking("there is no chromium on PATH")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
-        yield browser.new_context(viewport={"width": 1000, "height": 600})
+        yield browser.new_context(viewport={"width": 1000, "height": 600}).new_page()
         browser.close()
 
 
 @pytest.fixture
-def visit(context, serve):
-    """Opens a tab at a view. A script's error or a breach of its policy fails the test."""
-    faults = []
+def visit(tab, serve):
+    """Opens a view. A script's error or a breach of the content policy fails the test."""
 
-    def open_tab(server, view=None):
-        page = context.new_page()
-        page.on("pageerror", lambda error: faults.append(error))
-        page.on("console", lambda note: "Policy" in note.text and faults.append(note.text))
-        page.goto(server.address)
-        expect(page.get_by_role("heading", name="Classes")).to_be_visible()
+    def open_view(server, view=None):
+        tab.goto(server.address)
+        tab.wait_for_selector("main h1")
         if view:
-            page.goto(f"{server.origin}/#/{view}")
-            expect(page.get_by_role("heading", name="Classes")).to_be_hidden()
-        return page
+            tab.goto(f"{server.origin}/#/{view}")
+            tab.wait_for_selector(".classes", state="detached")
+        return tab
 
-    yield open_tab
-    for page in context.pages:
-        page.close()
+    faults = []
+    listeners = {
+        "pageerror": lambda error: faults.append(error),
+        "console": lambda note: "Policy" in note.text and faults.append(note.text),
+    }
+    for event, listener in listeners.items():
+        tab.on(event, listener)
+    yield open_view
+    tab.unroute_all()
+    tab.goto("about:blank")
+    for event, listener in listeners.items():
+        tab.remove_listener(event, listener)
     assert not faults

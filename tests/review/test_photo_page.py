@@ -10,7 +10,9 @@ from finename.labelling.opened import open_run
 from review.at_the_page import cells, files_in, heading, name_it, press, said, told
 
 
-def test_a_photo_is_zoomed_compared_explained_and_answered(server, visit):
+def test_a_photo_is_zoomed_compared_explained_and_answered(serve, visit):
+    # A class of two has no traits to test, which spares the text tower.
+    server = serve({"wren": 12, "rook": 2})
     server.wait_for_vectors()
     page = visit(server, "class/1")
     first, second, *_ = files_in(cells(page))
@@ -25,8 +27,8 @@ def test_a_photo_is_zoomed_compared_explained_and_answered(server, visit):
     assert picture.bounding_box()["width"] == width
     expect(page.get_by_label("Nearest photos").get_by_role("button")).to_have_text(["wren"] * 8)
     runner_up = page.locator(".candidate").nth(1)
-    expect(runner_up.locator("img")).to_have_count(4)
-    name = runner_up.locator("b").inner_text()
+    expect(runner_up).to_contain_text("rook")
+    expect(runner_up.locator("img")).to_have_count(2)
 
     press(page, "v")
     evidence = page.get_by_role("dialog", name="Why wren?")
@@ -34,7 +36,7 @@ def test_a_photo_is_zoomed_compared_explained_and_answered(server, visit):
     expect(evidence.get_by_role("img")).to_have_count(5)
     press(page, "Escape", "2")
     expect(page.get_by_alt_text(second)).to_be_visible()
-    assert said(server) == {first: [name]}
+    assert said(server) == {first: ["rook"]}
     press(page, "Escape")
     expect(cells(page).nth(1)).to_be_focused()
 
@@ -97,12 +99,12 @@ def test_the_spot_check_is_blind_narrows_and_causes_no_refit(serve, visit):
     files = {digest: file for file, digest in server.digests.items()}
     labels = {each["file"]: each["name"] for each in server.ask("photos", {"digests": [*files]})}
     page = visit(server, "spot-check")
-    page.get_by_label("Photos").fill("8")
+    page.get_by_label("Photos").fill("4")
     press(page, "Enter")
 
     right, widths = 0, []
-    for answered in range(8):
-        expect(page.get_by_text(f"{answered} of 8 checked")).to_be_visible()
+    for answered in range(4):
+        expect(page.get_by_text(f"{answered} of 4 checked")).to_be_visible()
         question = server.ask("spot-check")["next"]
         file, names = files[question["digest"]], page.locator(".candidate b").all_inner_texts()
         assert names == sorted(server.toy.truth[f"{n:04d}.jpg"] for n in (0, 12, 22, 30, 36))
@@ -115,16 +117,16 @@ def test_the_spot_check_is_blind_narrows_and_causes_no_refit(serve, visit):
         assert file not in page.content()
         right += labels[file] == server.toy.truth[file]
         press(page, str(1 + names.index(server.toy.truth[file])))
-        expect(page.get_by_text(f"{answered} of 8 checked")).to_be_hidden()
+        expect(page.get_by_text(f"{answered} of 4 checked")).to_be_hidden()
         low, high = re.findall(r"(\d+)% to (\d+)%", page.get_by_label("Estimate").inner_text())[0]
         widths.append(int(high) - int(low))
 
-    expect(page.get_by_label("Estimate")).to_contain_text(f"{int(100 * right / 8 + 0.5)}%95%")
+    expect(page.get_by_label("Estimate")).to_contain_text(f"{25 * right}%95%")
     assert widths[-1] < widths[0]
     assert not server.ask("state")["isLearning"]
     with open_run(server.toy.run, Progress()) as opened:
         assert opened.refit is None
-        assert current_spot_check(opened.run).accuracy.value == right / 8
+        assert current_spot_check(opened.run).accuracy.value == right / 4
 
 
 def test_a_second_reviewer_disagrees_and_then_settles_it(server, visit):

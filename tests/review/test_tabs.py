@@ -5,34 +5,28 @@ from playwright.sync_api import expect
 from review.at_the_page import cells, files_in, heading, press, said, told
 
 
-def test_a_tab_undoes_only_its_own_answers_and_shows_the_others(server, visit):
-    one, other = visit(server, "class/1"), visit(server, "class/1")
+def test_a_tab_undoes_only_its_own_answers_even_if_it_is_a_duplicate(server, visit):
+    one = visit(server, "class/1")
     files = files_in(cells(one))
-
     press(one, "c")
     told(one, "wren")
-    press(other, "ArrowRight", "u")
-    expect(cells(one).nth(1)).to_contain_text("unknown")
+    one.reload()
+    heading(one, "wren")
+
+    with one.expect_popup() as popup:
+        one.evaluate("void open(location.href)")
+    with popup.value as other:
+        heading(other, "wren")
+        press(other, "z")
+        told(other, "nothing to undo")
+        cells(other).filter(has_text=files[1]).click()
+        press(other, "u")
+        told(other, "unknown")
+    expect(cells(one).filter(has_text=files[1])).to_contain_text("unknown")
     press(one, "z", "z")
 
     told(one, "nothing to undo")
     assert said(server) == {files[1]: []}
-
-
-def test_a_duplicated_tab_starts_with_nothing_to_undo(server, visit):
-    page = visit(server, "class/1")
-    press(page, "c")
-    told(page, "wren")
-    page.reload()
-    heading(page, "wren")
-
-    with page.expect_popup() as opened:
-        page.evaluate("void open(location.href)")
-    heading(opened.value, "wren")
-    press(opened.value, "z")
-
-    told(opened.value, "nothing to undo")
-    assert len(said(server)) == 1
 
 
 def test_a_tab_cannot_replace_an_answer_that_it_has_not_shown(server, visit):
@@ -67,13 +61,11 @@ def test_an_answer_that_fails_stays_on_the_page_until_it_is_sent_again(server, v
     assert said(server) == {first: ["wren"]}
 
 
-def test_a_tab_without_the_token_says_what_to_open(server, visit, context):
-    page = context.new_page()
+def test_a_tab_without_the_token_says_what_to_open(server, visit, tab):
+    tab.goto(server.origin)
+    expect(tab.get_by_text("Open the address that finename review printed.")).to_be_visible()
+    tab.goto(server.address)
 
-    page.goto(server.origin)
-    expect(page.get_by_text("Open the address that finename review printed.")).to_be_visible()
-    page.goto(server.address)
-
-    heading(page, "Classes")
-    assert server.token not in page.url
-    assert not context.cookies()
+    heading(tab, "Classes")
+    assert server.token not in tab.url
+    assert not tab.context.cookies()
