@@ -46,10 +46,10 @@ def cross_domain_section(
         strangers = open_set(confidence[is_shared], right[is_shared], confidence[~is_shared])
         scores |= strangers._asdict()
         rows += zip(HEADINGS, map(with_interval, strangers), strict=True)
-    worries = []
+    worries, folder = [], other.root.resolve().name
     if (loss := scores.get("loss")) and loss.low > 0:
         severity = Severity.SERIOUS if loss.low > _SERIOUS_LOSS else Severity.WARNING
-        text = f"Accuracy falls by {with_interval(loss)} on the photos in {other.root.name}."
+        text = f"Accuracy falls by {with_interval(loss)} on the photos in {folder}."
         worries.append(Worry(severity, text))
     left_out = int((~is_shared).sum())
     return Section(
@@ -58,9 +58,9 @@ def cross_domain_section(
         {"photos": len(names), "photos_of_other_classes": left_out, **scores},
         worries,
         [
-            f"The run's classifier labelled {counted(len(names), 'photo')} from {other.root.name} "
-            f"that the run does not have, out of a seeded sample of at most {sample:,}. Accuracy "
-            f"leaves out the {left_out:,} whose label is no name in the run or its truth.",
+            f"The run's classifier labelled {counted(len(names), 'new photo')} from the folder "
+            f"{folder}, out of a seeded sample of at most {sample:,}. Accuracy leaves out the "
+            f"{left_out:,} whose label is no name in the run or its truth.",
             Table(("Measure", "Score"), rows),
         ],
     )
