@@ -3,6 +3,7 @@
 import numpy as np
 import pytest
 from as_a_user import command, rows
+from PIL import ExifTags, Image
 from toy_runs import toy_run
 
 from finename import Progress
@@ -79,6 +80,25 @@ def test_a_label_that_its_context_changed_is_explained_against_the_one_before(tm
         assert standing.classes[rival].name == changed["changed_from"]
         assert contrast_of(opened, standing, case, rival).lead(case.vector) < 0
         assert changed["changed_by"] in notes_on(case, standing)[0]
+
+
+def test_a_burst_names_its_decisive_frames_and_gives_no_exemplars(tmp_path):
+    def exif(number):
+        block = Image.Exif()
+        if number < 3:
+            block[ExifTags.Base.Model] = "Trail camera"
+            taken = f"2024:05:01 06:00:0{number}"
+            block.get_ifd(ExifTags.IFD.Exif)[ExifTags.Base.DateTimeOriginal] = taken
+        return block
+
+    toy = toy_run(tmp_path, exif=exif, seed=8)
+    command("discover", toy.photos, "--out", toy.run, "--device", "cpu", "--bursts").succeeded()
+    with open_run(toy.run, Progress(), device="cpu") as opened:
+        standing = opened.standing()
+        case = find_case(opened, standing, "0001.jpg")
+        assert f"decided by {case.grounds.decisive_frames[0]}" in notes_on(case, standing)[0]
+        nearest = {each.photo.file for each in Company(opened, standing, case).nearest(9)}
+    assert nearest == set(toy.files_of("wren")[3:])
 
 
 @pytest.mark.parametrize(

@@ -63,7 +63,8 @@ def case_of_row(
     """`file` is the one to name, where the photo has several."""
     photos, book, digest = opened.photos, standing.classes, opened.photos.digests[row]
     record, influence = photos.records[row], opened.influences.get(digest)
-    (label,) = judge(standing.verdicts[[row]], book.living, standing.is_reviewed[[row]])
+    own = slice(row, row + 1)
+    (label,) = judge(standing.verdicts[own], book.living, standing.is_reviewed[own])
     overruled = [int(standing.machine.classes[row, 0])]
     if influence and influence.changed_from is not None:
         overruled.append(book.resolve(influence.changed_from))

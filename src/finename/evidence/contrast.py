@@ -71,8 +71,8 @@ def _classifier_without(opened: OpenRun, standing: Standing, case: Case) -> Clas
     refit = None if case.row in standing.reviewed else opened.refit
     classifier = first.corrected(standing.classes, refit)
 
-    stored = opened.first_verdicts[[case.row]]
-    class_id, confidence = int(stored.classes[0, 0]), float(stored.confidence[0, 0])
+    stored = opened.first_verdicts
+    class_id, confidence = int(stored.classes[case.row, 0]), float(stored.confidence[case.row, 0])
     if influence := opened.influences.get(opened.photos.digests[case.row]):
         class_id, confidence = influence.by_looks.class_id, influence.by_looks.confidence
     # A large run is fitted on a sample. Its other photos were labelled just as new ones are.

@@ -21,7 +21,8 @@ def laid_out(cells: Floats, box: Box, smoothing: float) -> Floats:
     left, top = (min(round(SIDE * edge), SIDE // 2 - 1) for edge in box[:2])
     size = (SIDE - 2 * left, SIDE - 2 * top)
     stretched = Image.fromarray(cells.astype(np.float32)).resize(size, Image.Resampling.BILINEAR)
-    smooth: Floats = ndimage.gaussian_filter(np.pad(stretched, ((top,), (left,))), smoothing)
+    whole = np.pad(np.asarray(stretched), ((top, top), (left, left)))
+    smooth: Floats = ndimage.gaussian_filter(whole, smoothing)
     return smooth
 
 

@@ -53,4 +53,4 @@ class CheckedTraits:
         scores, found = self.scorer(vectors), self.separation
         above, unclear = scores - found.midpoints, _UNCLEAR * np.abs(found.gaps)
         has, lacks = (above > unclear) & (scores > 0), (above < -unclear) & (scores < 0)
-        return has.astype(int) - lacks
+        return np.select([has, lacks], [1, -1])
