@@ -29,6 +29,14 @@ from finename.metrics.accuracy import (
 from finename.metrics.intervals import share
 
 _BANDS = ("head", "middle", "tail")
+_TITLES = {
+    "cacc": "In the right class (cACC)",
+    "top1": "Has the right name (top-1)",
+    "top5": "Right name among the best five (top-5)",
+    "mean_per_class": "Right name, mean per class",
+    "sacc": "Name near in meaning (sACC)",
+    "sacc_with_aliases": "The same, with full marks for an alias",
+}
 _MATCHING = (
     "Each of the model's classes is first matched with at most one true class, so that as many "
     "photos as possible are right (the Hungarian match). cACC, and every later section, count a "
@@ -64,27 +72,7 @@ def accuracy(audited: Audited, whole: Truth, is_given: Mask | None) -> Section:
         f"Of {counted(len(true), 'photo')} with a true label, {with_interval(cacc)} are in the "
         f"right class, and {percent(top1.value)} have the right name."
     )
-    worries = [Worry(Severity.NOTE, headline)]
-    if is_given is not None and is_given[truth.rows].all():
-        flattery = "The model learnt from these very labels, so the figures flatter it."
-        worries.append(Worry(Severity.SERIOUS, f"{flattery} Audit it with other photos' labels."))
-    if failing := [truth.names[own] for own, _, rate in by_class if not rate.value]:
-        text = f"Every photo is wrong in {counted(len(failing), 'true class', 'true classes')}"
-        worries.append(Worry(Severity.SERIOUS, f"{text}: {listed(failing)}."))
-    if truth.labelled.has_names and cacc.value - top1.value > 0.1:
-        text = (
-            f"{percent((truth.right & ~is_named[:, 0]).mean())} of the photos are in the right "
-            "class under a name that the truth does not use. Check those names, or add aliases."
-        )
-        worries.append(Worry(Severity.WARNING, text))
-    if {"head", "tail"} <= bands.keys() and bands["tail"].accuracy.high < bands[
-        "head"
-    ].accuracy.low:
-        head, tail = (percent(bands[band].accuracy.value) for band in ("head", "tail"))
-        text = (
-            f"Rare classes do worse: {tail} right in the rarest third, and {head} in the commonest."
-        )
-        worries.append(Worry(Severity.WARNING, text))
+    worries = [Worry(Severity.NOTE, headline), *_worries(truth, is_named[:, 0], bands, is_given)]
 
     rows = [[_TITLES[key], "n/a" if v is None else percent(v)] for key, v in scores.items()]
     band_rows = [[name, f"{g.photos:,}", with_interval(g.accuracy)] for name, g in bands.items()]
@@ -116,14 +104,32 @@ def accuracy(audited: Audited, whole: Truth, is_given: Mask | None) -> Section:
     return Section("accuracy", "Accuracy", figures, worries, blocks, columns)
 
 
-_TITLES = {
-    "cacc": "In the right class (cACC)",
-    "top1": "Has the right name (top-1)",
-    "top5": "Right name among the best five (top-5)",
-    "mean_per_class": "Right name, mean per class",
-    "sacc": "Name near in meaning (sACC)",
-    "sacc_with_aliases": "The same, with full marks for an alias",
-}
+def _worries(
+    truth: Truth, is_named: Mask, bands: dict[str, Group], is_given: Mask | None
+) -> list[Worry]:
+    worries = []
+    if is_given is not None and is_given[truth.rows].all():
+        flattery = "The model learnt from these very labels, so the figures flatter it."
+        worries.append(Worry(Severity.SERIOUS, f"{flattery} Audit it with other photos' labels."))
+    if failing := [
+        truth.names[own] for own in np.setdiff1d(truth.labels, truth.labels[truth.right])
+    ]:
+        text = f"Every photo is wrong in {counted(len(failing), 'true class', 'true classes')}"
+        worries.append(Worry(Severity.SERIOUS, f"{text}: {listed(failing)}."))
+    if truth.labelled.has_names and truth.right.mean() - is_named.mean() > 0.1:
+        text = (
+            f"{percent((truth.right & ~is_named).mean())} of the photos are in the right "
+            "class under a name that the truth does not use. Check those names, or add aliases."
+        )
+        worries.append(Worry(Severity.WARNING, text))
+    head, tail = bands.get("head"), bands.get("tail")
+    if head and tail and head.photos >= 2 * tail.photos and tail.accuracy.high < head.accuracy.low:
+        text = (
+            f"Rare classes do worse: {percent(tail.accuracy.value)} right in the rarest third, and "
+            f"{percent(head.accuracy.value)} in the commonest."
+        )
+        worries.append(Worry(Severity.WARNING, text))
+    return worries
 
 
 def _meaning(

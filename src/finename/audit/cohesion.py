@@ -6,6 +6,7 @@ from scipy import ndimage
 from finename.arrays import Floats
 from finename.audit import plots
 from finename.audit.audited import Audited
+from finename.audit.class_sizes import RARE
 from finename.audit.findings import (
     Block,
     Gallery,
@@ -35,7 +36,9 @@ def stability(audited: Audited, looks: Floats) -> Section:
     order = np.argsort(overlaps, kind="stable")[: np.count_nonzero(sizes > 1)]
     judged = [(audited.predictions.classes[places[k]], sizes[k], overlaps[k]) for k in order]
     worries = []
-    if unstable := [each.name for each, _, overlap in judged if overlap < _UNSTABLE]:
+    if unstable := [
+        each.name for each, size, overlap in judged if overlap < _UNSTABLE and size >= RARE
+    ]:
         text = (
             f"{counted(len(unstable), 'class falls', 'classes fall')} apart when the photos are "
             f"resampled: {listed(unstable)}."
@@ -51,7 +54,13 @@ def stability(audited: Audited, looks: Floats) -> Section:
     ]
     if judged:
         plot = plots.by_class(overlaps[order].tolist(), "Stability")
-        blocks.insert(1, Plot(plot, f"A class under {_UNSTABLE:.0%} counts as falling apart."))
+        blocks.insert(
+            1,
+            Plot(
+                plot,
+                f"Under {_UNSTABLE:.0%}, a class of {RARE} photos or more counts as falling apart.",
+            ),
+        )
     figures = [{"id": each.id, "name": each.name, "stability": value} for each, _, value in judged]
     return Section("stability", "Stability", {"classes": figures}, worries, blocks)
 

@@ -14,6 +14,13 @@ from finename.datasets.cells import MISSING
 from finename.datasets.labelled import LabelledSet
 
 HIGH, MEDIUM, LOW, NOT_KNOWN = "High", "Medium", "Low", "not known"
+_TITLES = {
+    "bias_and_fairness": "Bias and fairness",
+    "long_tail": "Long tail",
+    "annotation_quality": "Annotation quality",
+    "ambiguity": "Ambiguity",
+    "explainability": "Explainability signal",
+}
 _NEARLY_ALL = 0.9
 _LONG_TAIL, _UNEVEN = 10, 3
 _SUBGROUP = (
@@ -52,15 +59,6 @@ def trust_card(audited: Audited) -> Section:
     )
     table = Table(["Dimension", "Rating", "Evidence"], rows)
     return Section("trust_card", "The dataset's trust card", ratings, blocks=[text, table])
-
-
-_TITLES = {
-    "bias_and_fairness": "Bias and fairness",
-    "long_tail": "Long tail",
-    "annotation_quality": "Annotation quality",
-    "ambiguity": "Ambiguity",
-    "explainability": "Explainability signal",
-}
 
 
 def _fairness(audited: Audited, labelled: LabelledSet) -> Rating:

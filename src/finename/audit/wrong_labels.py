@@ -37,12 +37,12 @@ def wrong_labels(audited: Audited, truth: Truth, looks: Floats) -> Section:
             strips.append(Strip(f"{rival}?", photos, photo.file))
     worries, text = [], "No true label is suspect."
     if suspects:
-        worry = f"{counted(len(suspects), 'true label')} of {len(truth.rows):,} may be wrong."
-        worries.append(Worry(Severity.WARNING, worry))
-        text = (
-            f"{worry} Each of these photos is nearer to the photos of another true class than to "
-            "those of its own: by far, or with the model's support. Some are only hard."
+        worry = (
+            f"{counted(len(suspects), 'photo looks', 'photos look')} more like another true class "
+            "than like the one in the truth. Each has a wrong label, or is only hard."
         )
+        worries.append(Worry(Severity.WARNING, worry))
+        text = f"{worry} The clearest come first, framed, and `audit.json` lists them all."
     judged = np.isfinite(doubts)
     columns = {"label_doubt": dict(zip(truth.rows[judged], doubts[judged].round(4), strict=True))}
     return Section(
