@@ -1,13 +1,17 @@
 """One photo, the queue, the spot check and the disputed photos, in a real browser."""
 
 import re
+from contextlib import closing
 
 from playwright.sync_api import expect
 
 from finename import Progress
 from finename.curation.spot_check import current_spot_check
 from finename.labelling.opened import open_run
+from finename.run.folder import Run
+from finename.run.weighings import Influence
 from review.at_the_page import cells, files_in, heading, name_it, press, said, told
+from review.served import eventually
 
 
 def test_a_photo_is_zoomed_compared_explained_and_answered(serve, visit):
@@ -41,12 +45,18 @@ def test_a_photo_is_zoomed_compared_explained_and_answered(serve, visit):
     expect(cells(page).nth(1)).to_be_focused()
 
 
-def test_a_photo_whose_file_has_gone_says_so(server, visit):
+def test_a_photo_says_what_context_did_to_it_and_that_its_file_has_gone(server, visit):
+    digest = server.digests["0000.jpg"]
+    with closing(Run(server.toy.run)) as run:
+        influence = Influence(run.fits.labels()[digest], changed_from=3, changed_by="the month")
+        run.weighings.publish("", run.fits.classifier(), {}, {digest: influence})
+    eventually(lambda: server.ask("state")["fit"] == 2)
     (server.toy.photos / "0000.jpg").unlink()
 
-    page = visit(server, f"class/1/photo/{server.digests['0000.jpg']}")
+    photo = visit(server, f"class/1/photo/{digest}").get_by_role("region", name="Photo")
 
-    expect(page.get_by_role("region", name="Photo")).to_contain_text("cannot read the file")
+    expect(photo).to_contain_text("It would be rook, but for the month.")
+    expect(photo).to_contain_text("cannot read the file")
 
 
 def skip_to(page, question):

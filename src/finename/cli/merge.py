@@ -15,21 +15,9 @@ def merge(
     """Merge classes into another."""
     from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
-    from finename.curation.curator import Curator
-    from finename.curation.typed_class import typed_class
-    from finename.labelling.failures import plain_errors
-    from finename.labelling.opened import open_run
-    from finename.labelling.teaching import catch_up
-    from finename.paths import typed_path
+    from finename.curation.editing import editing
 
-    run = typed_path(run)
-    with plain_errors(run), open_run(run, TerminalProgress(), photos=photos) as opened:
-        standing = opened.standing()
-        kept = typed_class(standing, into)
-        named = dict.fromkeys(typed_class(standing, each) for each in classes)
-        # People list the kept class among the others. Alone, it is a mistake to report.
-        merged = [each for each in named if each != kept] or [kept]
-        Curator(opened.run, reviewer).merge([each.id for each in merged], kept.id)
+    with editing(run, TerminalProgress(), reviewer, photos) as editor:
+        kept, merged = editor.merge(classes, into)
         names = ", ".join(f'"{each.name}"' for each in merged)
         say(f'Class {kept.id}, "{kept.name}", now holds {names}.')
-        catch_up(opened)

@@ -15,17 +15,9 @@ def rename(
     """Rename a class. It keeps its id."""
     from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
-    from finename.curation.curator import Curator
-    from finename.curation.typed_class import typed_class
-    from finename.labelling.failures import plain_errors
-    from finename.labelling.opened import open_run
-    from finename.labelling.teaching import catch_up
-    from finename.paths import typed_path
+    from finename.curation.curator import tidy_name
+    from finename.curation.editing import editing
 
-    run = typed_path(run)
-    with plain_errors(run), open_run(run, TerminalProgress(), photos=photos) as opened:
-        standing = opened.standing()
-        old = typed_class(standing, which)
-        Curator(opened.run, reviewer).rename(old.id, name, standing.counts)
-        say(f'Class {old.id}, "{old.name}", is now "{opened.run.class_book()[old.id].name}".')
-        catch_up(opened)
+    with editing(run, TerminalProgress(), reviewer, photos) as editor:
+        old = editor.rename(which, name)
+        say(f'Class {old.id}, "{old.name}", is now "{tidy_name(name)}".')
