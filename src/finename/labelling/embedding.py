@@ -30,6 +30,9 @@ class Embedder:
     def has(self, content: str) -> bool:
         return all(cache.has(content) for cache in self._caches)
 
+    def missing(self, contents: Sequence[str]) -> set[str]:
+        return {content for cache in self._caches for content in cache.missing(contents)}
+
     def vectors(self, contents: Sequence[str]) -> Floats:
         """A row for each of `contents`: its cached vector from each encoder, side by side."""
         return np.hstack([cache.read(contents) for cache in self._caches], dtype=np.float32)

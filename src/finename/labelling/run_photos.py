@@ -86,9 +86,9 @@ class RunPhotos:
 
     def _embed_again(self) -> None:
         """For a cache that was cleared, or a run from another machine."""
-        lost = {r.path: r.content for r in self.records if not self.embedder.has(r.content)}
-        if not lost:
+        if not (missing := self.embedder.missing([record.content for record in self.records])):
             return
+        lost = {r.path: r.content for r in self.records if r.content in missing}
         files = [file for file in self.folder.scan() if file.path in lost]
         read = self.embedder.read
         take_in(self.folder, files, {}, read, lambda batch: None, self._progress)

@@ -1,10 +1,12 @@
 """Vectors on disk, shared by every run on this machine."""
 
 import hashlib
+import json
 import sqlite3
 import threading
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from typing import Any
 
 import numpy as np
 
@@ -38,17 +40,21 @@ class VectorCache:
     def has(self, key: str) -> bool:
         return self._first("SELECT 1 FROM vectors WHERE key = ?", key) is not None
 
+    def missing(self, keys: Sequence[str]) -> set[str]:
+        query = "SELECT value FROM json_each(?) WHERE value NOT IN (SELECT key FROM vectors)"
+        return {row[0] for row in self._all(query, keys)}
+
     def get(self, key: str) -> Floats | None:
         row = self._first("SELECT vector FROM vectors WHERE key = ?", key)
         return None if row is None else np.frombuffer(row[0], dtype="<f2")
 
     def read(self, keys: Sequence[str]) -> Floats:
         """The vectors of `keys`, one a row. Each must be there."""
-        vectors = [self.get(key) for key in keys]
-        found = [vector for vector in vectors if vector is not None]
-        if len(found) < len(keys):
+        query = "SELECT value, vector FROM json_each(?) JOIN vectors ON vectors.key = value"
+        found = dict(self._all(query, keys))
+        if len(found) < len(set(keys)):
             raise FinenameError("The cache was cleared during the run: run the command again.")
-        return np.stack(found)
+        return np.stack([np.frombuffer(found[key], dtype="<f2") for key in keys])
 
     def put(self, vectors: Mapping[str, Floats]) -> None:
         """Store in one transaction. The first vector stored under a key stays."""
@@ -58,6 +64,11 @@ class VectorCache:
 
     def close(self) -> None:
         self._connection.close()
+
+    def _all(self, query: str, keys: Sequence[str]) -> list[Any]:
+        """One query for all the keys, since each query locks the file."""
+        with self._lock, _damage_explained():
+            return self._connection.execute(query, (json.dumps(list(keys)),)).fetchall()
 
     def _first(self, query: str, key: str) -> sqlite3.Row | None:
         with self._lock, _damage_explained():
