@@ -68,7 +68,8 @@ def slow(pets: Path) -> None:
 def audited(run: Path, truth: Path | None = None) -> Iterator[Audited]:
     with open_run(run, finename.Progress()) as opened:
         each = audited_run(opened, opened.standing())
-        yield replace(each, truth=truth and match_truth(each, read_truth(each, truth, run)))
+        known = match_truth(each, read_truth(each, truth, run)) if truth else None
+        yield replace(each, truth=known)
 
 
 def points(estimate: Estimate) -> str:

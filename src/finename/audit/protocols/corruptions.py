@@ -5,7 +5,16 @@ from itertools import product
 import numpy as np
 
 from finename.audit.audited import sample_of
-from finename.audit.findings import Gallery, Section, Severity, Strip, Table, Worry, with_interval
+from finename.audit.findings import (
+    Gallery,
+    Section,
+    Severity,
+    Shown,
+    Strip,
+    Table,
+    Worry,
+    with_interval,
+)
 from finename.audit.protocols.relabelling import Relabeller
 from finename.metrics.intervals import mean_share, share
 from finename.metrics.paired import difference
@@ -17,7 +26,7 @@ _WORRYING_LOSS = 0.05
 
 def corruptions_section(relabeller: Relabeller, sample: int = SAMPLE) -> Section:
     rows, cases = sample_of(relabeller.scored_rows, sample), list(product(CORRUPTIONS, SEVERITIES))
-    results, shown = [], []
+    results, shown = [], list[Shown]()
     with relabeller.audited.progress.task("Corrupting photos", len(rows)) as advance:
         for row, picture in relabeller.pictures(rows):
             pictures = [picture, *(corrupted(picture, *case) for case in cases)]

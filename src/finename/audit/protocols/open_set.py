@@ -22,7 +22,7 @@ from finename.naming.list_namers import LexiconNamer
 from finename.progress import Progress
 
 _FOLDS = 5
-_MOST_CLASSES, _MOST_OF_A_CLASS = 120, 12
+_MOST_CLASSES, _MOST_OF_A_CLASS = 80, 10
 _LEAST_CLASSES, _LEAST_OF_A_CLASS = 3, 3
 _POOR_AUROC = 0.8
 _TITLES = {"discover": "discover, with no labels", "class_means": "Nearest true class's mean"}
