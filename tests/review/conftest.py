@@ -28,7 +28,8 @@ def tab():
         lacking("there is no chromium on PATH")
     expect.set_options(timeout=30_000)
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=chromium, args=["--disable-gpu"])
+        thrifty = ["--disable-gpu", "--single-process"]
+        browser = playwright.chromium.launch(executable_path=chromium, args=thrifty)
         yield browser.new_context(viewport={"width": 1000, "height": 600}).new_page()
         browser.close()
 
