@@ -1,6 +1,7 @@
 """Faults planted in real data, and whether the audit finds them."""
 
 import shutil
+from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -23,9 +24,9 @@ from finename.methods.evidence import membership
 
 SWAPS, SHUFFLES = 10, 200
 _DARK_SHARE, _DARKNESS, _COPIES = 0.15, 0.03, 8
-_ALTERATIONS = {
+_ALTERATIONS: dict[str, Callable[[Image.Image], Image.Image]] = {
     "saved at quality 60": lambda photo: photo,
-    "shrunk to 70%": lambda photo: photo.resize([int(0.7 * side) for side in photo.size]),
+    "shrunk to 70%": lambda photo: ImageOps.scale(photo, 0.7),
     "brightened": lambda photo: ImageEnhance.Brightness(photo).enhance(1.2),
     "trimmed by 5% a side": lambda photo: ImageOps.crop(photo, min(photo.size) // 20),
 }

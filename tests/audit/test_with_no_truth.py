@@ -62,7 +62,11 @@ def test_copies_of_real_photos_leak_across_splits(photos, finished_run, tmp_path
     truth = written(tmp_path / "truth.csv", ["file", "label", "split"], cells)
 
     figures = audit(finished_run, "--truth", truth)
-    assert figures["near_duplicates"]["groups"] == [[first, "z-copy.jpg"], [second, "z-small.jpg"]]
+    assert figures["near_duplicates"]["groups"] == [
+        [first, "z-copy.jpg"],
+        [second, "z-small.jpg"],
+        ["motorcycle_left.png", "motorcycle_right.png"],
+    ]
     assert figures["leaks"]["across_splits"] == [[second, "z-small.jpg"]]
     assert figures["leaks"]["across_labels"] == [[first, "z-copy.jpg"]]
     assert figures["scored"] == 11

@@ -69,7 +69,7 @@ def accuracy(audited: Audited, whole: Truth, is_given: Mask | None) -> Section:
     ]
 
     headline = (
-        f"Of {counted(len(true), 'photo')} with a true label, {with_interval(cacc)} are in the "
+        f"Of {counted(len(true), 'scored photo')}, {with_interval(cacc)} are in the "
         f"right class, and {percent(top1.value)} have the right name."
     )
     worries = [Worry(Severity.NOTE, headline), *_worries(truth, is_named[:, 0], bands, is_given)]

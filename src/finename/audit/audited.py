@@ -36,7 +36,7 @@ class Predictions:
         return self.ranked[:, 0]
 
     def name_of(self, row: int) -> str:
-        return self.names[self.ranked[row, 0]]
+        return self.names[int(self.ranked[row, 0])]
 
     @cached_property
     def names(self) -> list[str]:
@@ -69,7 +69,7 @@ class Truth:
         return replace(
             self,
             rows=self.rows[kept],
-            photos=[self.photos[place] for place in kept],
+            photos=[self.photos[place] for place in kept.tolist()],
             labels=self.labels[kept],
             is_scored=self.is_scored[kept],
             right=self.right[kept],

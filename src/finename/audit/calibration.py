@@ -43,7 +43,8 @@ def with_the_rest(probabilities: Floats) -> Floats:
 
 def column_of(is_true: Mask) -> Ints:
     """For each row the first column that is true, or else that of the rest."""
-    return np.where(is_true.any(axis=1), is_true.argmax(axis=1), is_true.shape[1])
+    columns: Ints = np.where(is_true.any(axis=1), is_true.argmax(axis=1), is_true.shape[1])
+    return columns
 
 
 def calibration(audited: Audited, truth: Truth) -> Section:

@@ -34,7 +34,8 @@ def may_be_one(audited: Audited, looks: Floats) -> Section:
         if (alike >= _ALIKE or torn >= _TORN) and not is_settled:
             found.append((alike + torn, alike, torn, pair.tolist()))
 
-    pairs, strips = [], []
+    pairs = []
+    strips: list[Strip] = []
     for _, alike, torn, pair in sorted(found, reverse=True):
         both = [audited.predictions.classes[place] for place in pair]
         names = [each.name for each in both]

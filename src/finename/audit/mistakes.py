@@ -30,7 +30,8 @@ def mistakes(audited: Audited, truth: Truth) -> Section:
     counts = Counter(zip(truth.labels[wrong].tolist(), found[wrong].tolist(), strict=True))
     sizes = np.bincount(truth.labels)
     commonest = sorted(counts, key=lambda pair: (-counts[pair], pair))[:_LISTED]
-    pairs, rows, strips = [], [], []
+    pairs, rows = [], []
+    strips: list[Strip] = []
     for true, given in commonest:
         name, count = truth.names[true], counts[true, given]
         partner = truth.names[truth.partners[given]] if truth.partners[given] >= 0 else None
@@ -45,8 +46,8 @@ def mistakes(audited: Audited, truth: Truth) -> Section:
 
     worries = []
     if commonest and counts[commonest[0]] >= _LEAST_WORRYING:
-        true, given, _, count = rows[0]
-        text = f'The commonest mistake puts {count} photos of {true} in the class "{given}".'
+        name, other, _, how_many = rows[0]
+        text = f'The commonest mistake puts {how_many} photos of {name} in the class "{other}".'
         worries.append(Worry(Severity.WARNING if wrong.mean() > 0.05 else Severity.NOTE, text))
     distances, explanation = _distances(audited, truth)
     blocks: list[Block] = [

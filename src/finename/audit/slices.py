@@ -89,7 +89,7 @@ def _plotted(
     cuts: Sequence[slicing.Cut], weak: Sequence[Slice], rates: dict[Slice, Estimate]
 ) -> list[Slice]:
     """The weak slices, and the worst and the best of each column."""
-    plotted = []
+    plotted: list[Slice] = []
     for cut in cuts[: 2 * _PLOTTED]:
         own = [each for each in weak if each.column == cut.parts[0].column][:_WORRIES]
         large = [each for each in cut.parts if each.inside.sum() >= slicing.LEAST_PHOTOS]

@@ -122,7 +122,8 @@ def weak_by_looks(looks: Floats, classes: Ints, wrong: Mask) -> dict[Slice, floa
     means = membership(classes).T @ looks / np.bincount(classes)[:, np.newaxis]
     departures = looks[rows] - means[classes[rows]]
     axes = np.linalg.eigh(departures.T @ departures).eigenvectors[:, -_LOOKS_AXES:]
-    among, slices = np.isin(np.arange(len(wrong)), rows), []
+    among = np.isin(np.arange(len(wrong)), rows)
+    slices: list[Slice] = []
     for count in _CLUSTERS:
         groups = KMeans(count, n_init=1, random_state=0).fit_predict(unit(departures @ axes))
         for group in np.unique(groups):

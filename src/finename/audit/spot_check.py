@@ -52,7 +52,7 @@ def spot_check(audited: Audited, opened: OpenRun) -> Section:
         f"was passed over or left undecided ({check.marks.count(None):,} here) be right or wrong.",
         Gallery("Labels that were found wrong", [Strip("", _wrong(opened, check))]),
     ]
-    columns = {}
+    columns: dict[str, dict[int, object]] = {}
     if rule:
         figures["prediction_sets"], sentences, columns = _sets(audited, check, rule)
         blocks.append(sentences)

@@ -24,8 +24,9 @@ def wrong_labels(audited: Audited, truth: Truth, looks: Floats) -> Section:
     places = np.flatnonzero(doubts > np.where(models == rivals, _MARGIN, _WIDE_MARGIN))
     places = places[np.argsort(-doubts[places], kind="stable")]
 
-    suspects, strips = [], []
-    for place in places:
+    suspects = []
+    strips: list[Strip] = []
+    for place in places.tolist():
         photo, rival = truth.photos[place], truth.names[rivals[place]]
         suspects.append({"file": photo.file, "label": photo.label, "looks_like": rival})
         if len(strips) < _SHOWN:

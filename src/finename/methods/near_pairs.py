@@ -18,7 +18,7 @@ def near_pairs(looks: Floats, least: float) -> Ints:
     which part a close pair seldom.
     """
     rows, random = np.arange(len(looks)), np.random.default_rng(0)
-    leaves = [rows]
+    leaves: list[Ints] = [rows]
     if len(rows) > _COMPARED_WHOLE:
         leaves = [leaf for _ in range(_TREES) for leaf in _leaves(looks, rows, random)]
     found = []
