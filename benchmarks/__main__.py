@@ -7,15 +7,11 @@ from importlib import import_module
 from finename.errors import FinenameError
 
 _BENCHMARKS = (
-    "accuracy",
-    "robustness",
-    "confidence",
-    "checklists",
-    "ablations",
-    "settings",
-    "exact",
-    "speed",
-    "scale",
+    *("accuracy", "robustness", "confidence", "checklists", "ablations", "settings", "exact"),
+    *("learn", "context", "sequences", "explanations", "traits", "quiz"),
+    *("audit", "protocols", "shortcuts", "review_queue", "soft_labels", "duplicates"),
+    # These are timed, and need an idle machine.
+    *("speed", "scale", "quiz_scale", "audit_scale", "review_speed", "exports"),
 )
 
 

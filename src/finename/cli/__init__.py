@@ -8,7 +8,23 @@ from typing import Annotated
 
 import typer
 
-from finename.cli import cache, demo, discover, fetch, predict, quiz
+from finename.cli import (
+    answers,
+    audit,
+    cache,
+    demo,
+    discover,
+    experiment,
+    explain,
+    export,
+    fetch,
+    learn,
+    merge,
+    predict,
+    quiz,
+    rename,
+    review,
+)
 from finename.errors import FinenameError
 
 app = typer.Typer(
@@ -17,7 +33,11 @@ app = typer.Typer(
     pretty_exceptions_enable=False,
     rich_markup_mode=None,
 )
-for command in (discover.discover, predict.predict, demo.demo, fetch.fetch, cache.cache):
+for command in (
+    *(discover.discover, learn.learn, predict.predict, review.review, rename.rename, merge.merge),
+    *(answers.answers, audit.audit, explain.explain, export.export, experiment.experiment),
+    *(demo.demo, fetch.fetch, cache.cache),
+):
     app.command()(command)
 app.add_typer(quiz.app, name="quiz")
 
