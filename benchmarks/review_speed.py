@@ -112,7 +112,8 @@ def _time_answers(page: Page, address: str, count: int) -> None:
     page.wait_for_selector(".photos .cell")
     while_learning = []
     for number in range(count):
-        while_learning.append(page.inner_text("#status") == "Learning")
+        status = page.locator("#status", has_not_text="Saving").inner_text()
+        while_learning.append(status == "Learning")
         page.keyboard.press("c" if number % 5 else "x")
         page.wait_for_timeout(400)
         if number % 50 == 9:

@@ -56,7 +56,7 @@ function write(text, send) {
 function act(path, body, text, question) {
   const { reviewer } = answers;
   return write(text, async () => {
-    const action = await post(path, { reviewer, ...body() });
+    const action = await post(path, { reviewer, ...body() }, "high");
     answers.steps.push({ action, reviewer, text, question });
     notify(text);
   });
@@ -102,7 +102,7 @@ export function undo() {
   return write("undo", async () => {
     const step = answers.steps.at(-1);
     if (!step) return notify("This tab has nothing to undo");
-    await post("undo", { reviewer: step.reviewer, action: step.action });
+    await post("undo", { reviewer: step.reviewer, action: step.action }, "high");
     answers.steps.pop();
     notify(`Undone: ${step.text}`);
     answers.dispatchEvent(new CustomEvent("undone", { detail: step }));

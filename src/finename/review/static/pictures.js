@@ -3,7 +3,7 @@
 import { h } from "./dom.js";
 import { request } from "./server.js";
 
-// A browser has six connections to a server. The others stay free for answers.
+// Few, so that the page's other requests do not queue behind them.
 const AT_ONCE = 3;
 const KEPT_BYTES = 200e6;
 

@@ -24,9 +24,25 @@ addEventListener("popstate", () => takeToken() && location.reload());
 // Read once: a later server on this port may hold another run, which this tab must not answer for.
 const authorization = `Bearer ${localStorage.getItem("token")}`;
 
+// A browser has six connections to a server, and an answer must never wait for one.
+let freeTurns = 5;
+const waiting = [];
+
+async function inTurn(send) {
+  if (freeTurns) freeTurns--;
+  else await new Promise((resolve) => waiting.push(resolve));
+  try {
+    return await send();
+  } finally {
+    if (waiting.length) waiting.shift()();
+    else freeTurns++;
+  }
+}
+
 export async function request(path, options = {}) {
   const headers = { Authorization: authorization, ...options.headers };
-  const response = await fetch(`/api/${path}`, { ...options, headers }).catch(() => {
+  const send = () => fetch(`/api/${path}`, { ...options, headers });
+  const response = await (options.priority === "high" ? send() : inTurn(send)).catch(() => {
     throw new RequestError("The server does not answer. Is finename review still running?", 0);
   });
   if (response.ok) return response;
@@ -40,7 +56,9 @@ export async function request(path, options = {}) {
 
 export const get = async (path) => (await request(path)).json();
 
-export async function post(path, body) {
+export async function post(path, body, priority = "auto") {
   const headers = { "Content-Type": "application/json" };
-  return (await request(path, { method: "POST", headers, body: JSON.stringify(body) })).json();
+  return (
+    await request(path, { method: "POST", headers, priority, body: JSON.stringify(body) })
+  ).json();
 }
