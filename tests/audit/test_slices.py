@@ -82,4 +82,4 @@ def test_the_photos_own_brightness_and_camera_are_columns(tmp_path):
     weak = {each["column"]: each["photos"] for each in figures["slices"]["weak"]}
     assert weak["camera"] == 20
     assert weak["brightness"] in (20, 21)
-    assert "The 20 photos with camera: old do badly" in worries(figures)
+    assert 'The 20 photos with "camera: old" do badly' in worries(figures)

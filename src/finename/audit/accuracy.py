@@ -53,10 +53,11 @@ def accuracy(audited: Audited, whole: Truth, is_given: Mask | None) -> Section:
     named = np.where(is_named, true[:, np.newaxis], -1)
     top1, cacc = (share(int(hits.sum()), len(true)) for hits in (is_named[:, 0], truth.right))
     meaning, no_meaning = _meaning(audited, truth, is_named[:, 0])
+    has_five = ranked.shape[1] >= min(5, len(audited.predictions.classes))
     scores = {
         "cacc": cacc.value,
         "top1": top1.value,
-        "top5": top_k_accuracy(named, true, 5) if ranked.shape[1] > 1 else None,
+        "top5": top_k_accuracy(named, true, 5) if has_five else None,
         "mean_per_class": mean_per_class_accuracy(named[:, 0], true),
         **meaning,
     }

@@ -82,7 +82,8 @@ def calibration(audited: Audited, truth: Truth) -> Section:
             [[t, f"{v:.3f}"] for t, v in zip(titles, scores.values(), strict=True)],
         ),
         f"The true class of {(true == ranked.shape[1]).sum():,} photos is not among those that the "
-        "model ranked. NLL and Brier give it the probability that the ranked ones leave. " + repair,
+        "model ranked. NLL and Brier give it the probability that the ranked ones leave, which "
+        f"flatters a model that ranks few. {repair}",
         Gallery("The surest mistakes", [Strip("", _surest_mistakes(audited, truth, confidence))]),
     ]
     figures = {**scores, "temperature": temperature, "risk_coverage": points}

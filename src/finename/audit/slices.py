@@ -16,6 +16,7 @@ from finename.audit.findings import (
     Strip,
     Table,
     Worry,
+    listed,
     percent,
     with_interval,
 )
@@ -53,7 +54,7 @@ def slices(audited: Audited, truth: Truth, more_columns: Sequence[SliceColumn] =
         "unnamed": [described(each) | {"p": p_value} for each, p_value in unnamed.items()],
         "all": list(map(described, parts)),
     }
-    verdict = f"{'These are' if weak else 'No slice is'} weaker than chance would explain."
+    verdict = f"It found {listed([each.title for each in weak], 6)}." if weak else "It found none."
     blocks: list[Block] = [
         f"The worst group of {slicing.LEAST_PHOTOS} or more is {worst.title}, whose "
         f"{worst.inside.sum():,} photos are {with_interval(rates[worst])} right."
@@ -69,7 +70,9 @@ def slices(audited: Audited, truth: Truth, more_columns: Sequence[SliceColumn] =
             (f"{each.title} ({each.inside.sum():,})", rates[each], each in named)
             for each in plotted
         ]
-        caption = "With 95% intervals and numbers of photos. The grey line is all photos together."
+        caption = (
+            "The worst and best of each column, with weak slices in orange. The grey line is all."
+        )
         blocks.append(Plot(plots.slices(rows, float(truth.right.mean())), caption))
     table = [[each.title, f"{each.inside.sum():,}", with_interval(rates[each])] for each in parts]
     blocks.append(Table(["Slice", "Photos", "Right"], table, "Every slice"))
@@ -104,7 +107,7 @@ def _worry(truth: Truth, each: Slice) -> Worry:
     which = (
         f"{size} photos of a like look"
         if each.column == "looks"
-        else f"The {size} photos with {each.title}"
+        else f'The {size} photos with "{each.title}"'
     )
     text = f"{which} do badly: {percent(inside)} are right, against {percent(rest)} of the rest."
     from_classes = 1 - expected_errors(~truth.right, truth.labels)[each.inside].mean()
