@@ -19,7 +19,6 @@ from finename.audit.findings import (
     Strip,
     Table,
     Worry,
-    counted,
     listed,
     with_interval,
 )
@@ -58,9 +57,9 @@ def shortcuts_section(relabeller: Relabeller, sample: int = SAMPLE) -> Section:
     on_same, on_rivals = share(int(same.sum()), len(rows)), share(int(swapped.sum()), len(rows))
     gap = difference(same, swapped)
     blocks: list[Block] = [
-        f"In a seeded sample of {len(rows):,} photos, from the largest {len(swaps):,} of the "
-        f"{len(members):,} classes with at least {LEAST_OF_A_CLASS}, each subject was put on "
-        "another background of its own class and on one of the class's closest rival. "
+        f"In a seeded sample of {len(rows):,} photos, from {len(swaps):,} of the "
+        f"{len(members):,} classes with at least {LEAST_OF_A_CLASS} (the largest first), each "
+        "subject was put on another background of its own class and on one of its closest rival. "
         f"{relabeller.measure.capitalize()}: {with_interval(on_same)} on the first and "
         f"{with_interval(on_rivals)} on the second, a gap of {with_interval(gap)}.",
         "The pull is the share of the classifier's distance between the two classes that the "
@@ -120,10 +119,11 @@ def _strip(relabeller: Relabeller, swap: Swap) -> Strip:
 
 def _worry(relabeller: Relabeller, flagged: Sequence[Swap]) -> Worry:
     names = [relabeller.names[swap.class_id] for swap in flagged]
-    turned = difference(*np.hstack([swap.kept for swap in flagged]))
+    worst, (same, swapped) = flagged[0], np.hstack([swap.kept for swap in flagged])
     return Worry(
-        Severity.SERIOUS if turned.low > 0 else Severity.WARNING,
-        f"The labels of {counted(len(names), 'class', 'classes')} lean on the background "
-        f"({listed(names)}). A rival's backgrounds cost {with_interval(turned)} of such photos "
-        "their label.",
+        Severity.SERIOUS if difference(same, swapped).low > 0 else Severity.WARNING,
+        f"The labels of {listed(names)} follow the background. It makes up "
+        f"{with_interval(worst.pull.share)} of what tells {names[0]} from "
+        f"{relabeller.names[worst.rival]}, and a rival's backgrounds changed "
+        f"{(same & ~swapped).sum():,} of {len(same):,} such labels.",
     )
