@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from benchmarks import photo_sets, spoilt_frames, table
 from benchmarks.fitting import lexicon
@@ -12,13 +13,16 @@ from finename.arrays import Floats, Ints, Mask
 from finename.labelling.class_ids import ClassIds
 from finename.labelling.default.fitting import DefaultMethod
 from finename.labelling.fit import Fit
+from finename.labelling.learned.fitting import examples_of
 from finename.methods import sequences
+from finename.methods.few_shot import fit_adapter, validate
 from finename.methods.subjects import may_share, trusted
 from finename.methods.verdicts import Verdicts
 from finename.metrics.paired import difference
 from finename.naming.candidate import PLAIN
 from finename.naming.list_namers import LexiconNamer
 from finename.progress import Progress
+from finename.run.classes import PhotoClass
 
 POOLED, CONTROL = "Pooled by clarity", "Majority of the frames that are not plain"
 
@@ -76,6 +80,17 @@ def fit_on(vectors: Floats) -> Fit:
     return DefaultMethod(namer, names, ClassIds(), quiet).fit(InMemory(vectors))
 
 
+def learned_from(photos: photo_sets.PhotoSet, vectors: Floats) -> Fit:
+    """As `learn` would, from the labels of the discovery photos."""
+    names, truth = np.unique(photos.discovery.truth, return_inverse=True)
+    classes = [PhotoClass(id=id_, name=name) for id_, name in enumerate(names.tolist())]
+    widths = photo_sets.embedder("default", False).widths(photos.records[0].content)
+    shares = csr_array(np.eye(len(names), dtype=np.float32)[truth])
+    examples = examples_of(vectors[~photos.is_test], widths, shares, classes, lexicon())
+    adapter, _ = fit_adapter(examples, validate(examples), vectors[photos.is_test])
+    return Fit(adapter, classes, adapter.label(vectors), {})
+
+
 def kinds_of(fit: Fit, truth: np.ndarray) -> np.ndarray:
     """The true name of most of each class's ordinary photos, which come first in the fit."""
     found = fit.verdicts.classes[: len(truth), 0]
@@ -90,12 +105,15 @@ def by_each_rule(fit: Fit, frames: Frames, bursts: Ints) -> Iterator[tuple[str, 
     own, sure = verdicts.classes[bursts, 0], verdicts.confidence[bursts, 0]
     kind_shares = verdicts.dense(len(is_plain)) * ~is_plain
 
+    # A tie goes to the earlier frame, which must not always be the sharp one.
+    shuffled = random.permuted(own, axis=1)
+
     def majority(classes: Ints) -> int:
-        return int(Counter(random.permutation(classes).tolist() or [0]).most_common(1)[0][0])
+        return int(Counter(classes.tolist() or [0]).most_common(1)[0][0])
 
     chosen = {
-        "Majority vote": [majority(each) for each in own],
-        CONTROL: [majority(each[~is_plain[each]]) for each in own],
+        "Majority vote": [majority(each) for each in shuffled],
+        CONTROL: [majority(each[~is_plain[each]]) for each in shuffled],
         "Mean confidence, plain classes aside": kind_shares[bursts].sum(axis=1).argmax(axis=1),
         "Surest frame that is not plain": own[range(len(own)), (sure * ~is_plain[own]).argmax(1)],
     }
@@ -134,9 +152,11 @@ def main() -> None:
         bursts = np.arange(len(vectors)).reshape(len(sharp), -1)
 
         clean, mixed = fit_on(ordinary), fit_on(np.vstack([ordinary, vectors]))
+        learned = learned_from(others, ordinary)
         for command, fit, verdicts in (
             ("discover", mixed, mixed.verdicts[len(ordinary) :]),
             ("predict", clean, clean.model.label(vectors)),
+            ("learn", learned, learned.model.label(vectors)),
         ):
             kinds = kinds_of(fit, others.truth)
             for title, classes in by_each_rule(fit, Frames.of(fit, vectors, verdicts), bursts):
@@ -151,9 +171,7 @@ def main() -> None:
         twice = Frames.of(clean, pairs, clean.model.label(pairs))
         held.append(twice.joined(list(np.arange(len(pairs)).reshape(2, -1).T))[1].mean())
 
-    table.header(
-        "Frames right", *(f"{n} (discover)" for n in photo_sets.NAMES), "discover", "predict"
-    )
+    table.header("Frames right", *(f"{n}" for n in photo_sets.NAMES), *right[POOLED])
     for title, by_command in right.items():
         means = [*map(np.mean, by_command["discover"]), *map(np.mean, by_command.values())]
         table.row(title, *(float(100 * mean) for mean in means))

@@ -45,7 +45,7 @@ def month_of_date(cell: str, day_first: bool | None) -> int:
     try:
         taken = date(year, 1 if month is None else month, 1 if day is None else day)
         if clock := _TIME.search(cell):
-            time(*(int(part or 0) for part in clock.groups()[:3]))
+            time(int(clock[1]), int(clock[2]), int(clock[3] or 0))
     except ValueError:
         raise ValueError(f'the date "{cell}" does not exist') from None
     # It is tomorrow already in another time zone.

@@ -86,7 +86,7 @@ class Sequences:
     def _clarity(self, vectors: Floats, verdicts: Verdicts) -> Floats:
         model, is_person = self.classifier.model, self._is_person
         if isinstance(model, TaughtClassifier):
-            model, is_person = model.first, is_person[model.lesson.becomes]
+            is_person, model = is_person[model.lesson.becomes], model.first
         return sequences.clarity(model, vectors, verdicts, is_person)
 
     @cached_property
