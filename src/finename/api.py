@@ -66,6 +66,7 @@ def learn(
     out: PathLike = "finename-run",
     *,
     split: str | None = None,
+    closer_look: bool | None = None,
     encoder: str | None = None,
     exact: bool | None = None,
     device: str = "auto",

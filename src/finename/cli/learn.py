@@ -16,6 +16,13 @@ def learn(
     split: Annotated[
         str | None, Option(metavar="NAME", help="Learn from the labels of this split alone.")
     ] = None,
+    closer_look: Annotated[
+        bool | None,
+        Option(
+            "--closer-look/--no-closer-look",
+            help="Also embed each subject and its parts.  [default: if the subjects are small]",
+        ),
+    ] = None,
     encoder: Annotated[
         str | None,
         Option(metavar="MODEL", help="A CLIP-style transformers model, by id or folder."),
@@ -38,6 +45,7 @@ def learn(
         truth,
         out,
         split=split,
+        closer_look=closer_look,
         encoder=encoder,
         exact=exact,
         device=device,

@@ -22,6 +22,7 @@ from finename.labelling.results import Changes, Result, label_files
 from finename.labelling.settings import Settings
 from finename.labelling.sources import Sources
 from finename.labelling.views import Views
+from finename.models.closer_look import CloserLook
 from finename.models.engine import Engine
 from finename.photos.folder import Folder
 from finename.photos.scan import FoundFile
@@ -158,7 +159,8 @@ class Discovery:
 
     def _embedder(self, here: Engine, settings: Settings) -> Embedder:
         engine = self._placement.photo_engine(here, self.progress)
-        return Embedder([engine.encoder(engine.checkpoint(model)) for model in settings.encoders])
+        encoders = [engine.encoder(engine.checkpoint(model)) for model in settings.encoders]
+        return Embedder([*encoders, CloserLook(engine)] if settings.closer_look else encoders)
 
     def _read(
         self,

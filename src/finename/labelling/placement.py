@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from finename.errors import FinenameError
 from finename.labelling.embedding import Embedder
 from finename.labelling.intake import Reader
+from finename.models.closer_look import CloserLook
 from finename.models.engine import Engine
 from finename.progress import Progress
 
@@ -48,6 +49,8 @@ class Placement:
         if self.ray is None:
             yield embedder.read
             return
+        if any(isinstance(encoder, CloserLook) for encoder in embedder.encoders):
+            raise FinenameError("A run with a closer look cannot use a cluster: leave out --ray.")
         from finename.labelling.cluster.reader import ClusterReader
 
         cluster = ClusterReader(self.ray, embedder, device=self._worker_device, exact=exact)

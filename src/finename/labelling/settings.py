@@ -63,6 +63,7 @@ class Settings:
     bursts: bool | None = None
     # A digest of the labels that `learn` was given. The run holds the labels themselves.
     given: str | None = None
+    closer_look: bool = False
 
     @property
     def encoders(self) -> list[str]:

@@ -4,13 +4,17 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from finename.errors import FinenameError
+from finename.models.closer_look import CloserLook
 from finename.models.encoder import Encoder
 from finename.models.engine import Engine
 from finename.run.classifier import FeatureSpace
 
 
 def spaces_of(encoders: Sequence[Encoder]) -> list[FeatureSpace]:
-    return [FeatureSpace(e.checkpoint.model, e.checkpoint.revision, e.recipe) for e in encoders]
+    return [
+        FeatureSpace(e.checkpoint.model, e.checkpoint.revision, e.recipe, isinstance(e, CloserLook))
+        for e in encoders
+    ]
 
 
 def encoders_of(
@@ -21,6 +25,8 @@ def encoders_of(
 
 
 def _encoder(engine: Engine, space: FeatureSpace, moved_to: str | None) -> Encoder:
+    if space.closer_look:
+        return CloserLook(engine)
     model = moved_to or space.model
     if Path(model).is_absolute() and not Path(model).is_dir():
         raise FinenameError(f"The encoder is no longer in {model}: say where it is with --encoder.")

@@ -19,7 +19,10 @@ from finename.methods.evidence import Names, blocks
 
 # Of looks, borrowed names and given names. They stand where there is nothing to validate on.
 _USUAL_WEIGHTS = np.array([20.0, 0.4, 0.4])
+_USUAL_SPREAD = 2.0
 _FOLDS = 3
+# Prototypes of all the photos are better than those that were validated, and count for more.
+_ALL_PHOTOS = 1.2
 _MOST_HELD_OUT = 1000
 _SHARPNESS = 1.5
 # A given name counts for half where familiar names fit its photos better by this many logits.
@@ -65,9 +68,17 @@ class Examples:
 @dataclass(frozen=True)
 class Validation:
     weights: Floats
-    threshold: Floats
-    # The mean log loss on the held-out photos, which is 0 where there were none.
-    loss: float
+    # (held-out photos, 3): the evidence of each sort for the photo's best class.
+    best: Floats
+
+    def favouring_looks(self, factor: float) -> tuple[Floats, Floats]:
+        """The weights, and the threshold that goes with them."""
+        weights = self.weights * factor ** np.array([0.6, -0.4, -0.4])
+        if not len(scores := self.best @ weights):
+            return weights, np.array([-1e4, 1.0])
+        # Few photos understate how far scores vary.
+        spread = np.sqrt((len(scores) * scores.var() + 3 * _USUAL_SPREAD**2) / (len(scores) + 3))
+        return weights, np.array([scores.mean() - 3 * spread, spread / 3])
 
 
 def validate(examples: Examples) -> Validation:
@@ -78,7 +89,7 @@ def validate(examples: Examples) -> Validation:
         parts.append(np.stack([each.scores(examples.photos[rows]) for each in alone], axis=2))
         truth.append(examples.shares[rows].toarray())
     if not parts:
-        return Validation(_USUAL_WEIGHTS, np.array([-1e4, 1.0]), 0.0)
+        return Validation(_USUAL_WEIGHTS, np.zeros((0, 3)))
     evidence, shares = np.concatenate(parts) * _USUAL_WEIGHTS, np.concatenate(truth)
 
     def loss(factors: Floats) -> tuple[float, Floats]:
@@ -86,22 +97,20 @@ def validate(examples: Examples) -> Validation:
         slopes = np.einsum("pc,pck->k", np.exp(logs) - shares, evidence)
         return -(shares * logs).sum() + np.square(factors - 1).sum() / 2, slopes + factors - 1
 
-    best = minimize(loss, np.ones(3), jac=True, bounds=[(0.05, None)] * 3)
-    top = (evidence @ best.x).max(axis=1)
-    # Few photos understate how far scores vary.
-    spread = np.sqrt((np.square(top - top.mean()).sum() + 3 * 2.0**2) / (len(top) + 3))
-    threshold = np.array([top.mean() - 3 * spread, spread / 3])
-    return Validation(best.x * _USUAL_WEIGHTS, threshold, best.fun / len(shares))
+    factors = minimize(loss, np.ones(3), jac=True, bounds=[(0.05, None)] * 3).x
+    best = evidence[np.arange(len(evidence)), (evidence @ factors).argmax(axis=1)]
+    return Validation(factors * _USUAL_WEIGHTS, best / _USUAL_WEIGHTS)
 
 
 def fit_adapter(
     examples: Examples, validation: Validation, unlabelled: Floats
 ) -> tuple[Adapter, Floats]:
     """The adapter, and its scores for the `unlabelled` photos, each left out of its prototypes."""
-    weights, threshold = validation.weights[np.newaxis], validation.threshold
-    [adapter] = _adapters(examples, weights, threshold)
+    [adapter] = _adapters(examples, *validation.favouring_looks(_ALL_PHOTOS))
     scores = adapter.scores(unlabelled)
     photos = np.vstack([examples.photos, unlabelled])
+    growth = min(len(photos) / len(examples.photos), _MOST_UNLABELLED)
+    weights, threshold = validation.favouring_looks(_ALL_PHOTOS * growth**0.4)
     for _ in range(_ROUNDS if len(unlabelled) else 0):
         guessed = softmax(scores, axis=1) * adapter.familiarity(scores)[:, np.newaxis]
         guessed *= guessed > _LEAST_SHARE
@@ -115,7 +124,7 @@ def fit_adapter(
         products, squares = own @ sums.T, np.square(sums).sum(axis=1)
         without = np.maximum(squares - 2 * guessed * products + guessed**2, 1e-4)
         flattery = products / np.sqrt(squares) - (products - guessed) / np.sqrt(without)
-        scores = adapter.scores(unlabelled) - validation.weights[0] * flattery
+        scores = adapter.scores(unlabelled) - weights[0] * flattery
     return adapter, scores
 
 
@@ -126,7 +135,7 @@ def _adapters(examples: Examples, weights: Floats, threshold: Floats) -> list[Ad
     borrowed, given = examples.texts
     return [
         Adapter(whitening, looks * prototypes, borrowing * borrowed + naming * given, threshold)
-        for looks, borrowing, naming in weights.astype(np.float32)
+        for looks, borrowing, naming in np.atleast_2d(weights).astype(np.float32)
     ]
 
 

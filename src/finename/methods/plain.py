@@ -16,6 +16,7 @@ _MOST_RIVALS = 500
 # New photos may be of any kind, so each branch keeps this many of its popular names as rivals too.
 _RIVALS_A_BRANCH = 96
 _LISTED_PRIOR = 1.0
+_LOOKS_STRETCH = 4
 
 
 @dataclass(frozen=True)
@@ -119,6 +120,8 @@ class GatedClassifier:
         if self.kinds is None:
             return leads
         kinds = self.kinds.scores(photos)
+        # Looks widen the gaps between kinds, and a plain class is a rival only if the run has it.
+        leads = np.where(self.seen | (leads > 0), _LOOKS_STRETCH * leads, -np.inf)
         return np.hstack([leads, kinds - kinds.max(axis=1, keepdims=True)])
 
     def combined(self, is_plain: Mask, plain: Verdicts, kinds: Verdicts | None) -> Verdicts:

@@ -36,6 +36,8 @@ class FeatureSpace:
     model: str
     revision: str
     recipe: str
+    # Of the subject alone, where the others are of the whole photo.
+    closer_look: bool = False
 
 
 @dataclass(frozen=True)

@@ -24,7 +24,8 @@ _TITLES = {"unaltered": "Unaltered", "noise": "Random noise", "fgsm": "FGSM", "p
 
 def attacks_section(relabeller: Relabeller, sample: int = SAMPLE) -> Section:
     photos, rows = relabeller.opened.photos, sample_of(relabeller.scored_rows, sample)
-    checkpoints = [encoder.checkpoint for encoder in photos.embedder.encoders]
+    # A closer look repeats a checkpoint, and its crop has no gradient.
+    checkpoints = list(dict.fromkeys(encoder.checkpoint for encoder in photos.embedder.encoders))
     gradients = PixelGradients(checkpoints, photos.engine.device)
     results, strips = [], list[Strip]()
     with relabeller.audited.progress.task("Attacking photos", len(rows)) as advance:
