@@ -5,6 +5,7 @@ from functools import partial
 import numpy as np
 from PIL import Image
 
+from finename.arrays import Floats
 from finename.audit.audited import sample_of
 from finename.audit.findings import Gallery, Section, Severity, Strip, Table, Worry, with_interval
 from finename.audit.protocols.relabelling import Relabeller
@@ -79,7 +80,14 @@ def _attacked(
     relabeller: Relabeller, gradients: PixelGradients, row: int, picture: Image.Image
 ) -> list[Image.Image]:
     is_own = relabeller.columns == relabeller.wanted[row]
-    gradient = partial(gradients, slope_at=partial(loss_slope, relabeller.model.scores, is_own))
+    unaltered = relabeller.opened.photos.vectors[row]
+
+    def slope_at(vector: Floats) -> Floats:
+        """The columns of a closer look, where there is one, are held as they were."""
+        whole = np.concatenate([vector, unaltered[len(vector) :]])
+        return loss_slope(relabeller.model.scores, is_own, whole)[: len(vector)]
+
+    gradient = partial(gradients, slope_at=slope_at)
     pixels, radius, random = as_shares(picture), _RADIUS / 255, np.random.default_rng(row)
     return [
         as_picture(random_signs(pixels, radius, random)),
