@@ -16,6 +16,7 @@ from finename.naming.candidate import PLAIN
 CLASS_QUESTION_COST = 3
 # What a photo in the right class under the wrong name counts for, beside one in the wrong class.
 _MISNAMED = 0.08
+_PATIENCE = 2
 _LEAST_WORTH = 0.001
 # A larger class is judged on a sample.
 _MOST_A_CLASS = 60
@@ -37,8 +38,11 @@ def next_questions(
 ) -> list[Question]:
     """The best first. They are about different classes, so that no answer spoils the next."""
     likeness, members = Likeness.of(vectors, len(standing.counts)), _members(standing)
+    # Whoever skips most photos is better asked about classes.
+    skips = sum(question.kind == "photo" for question in skipped)
+    willing = 1 - skips / (skips + len(standing.reviewed) + _PATIENCE)
     worths = [
-        *_about_photos(standing, vectors, likeness, members),
+        *((willing * w, each) for w, each in _about_photos(standing, vectors, likeness, members)),
         *_about_pairs(standing, vectors, likeness, members),
         *_about_names(standing),
     ]
