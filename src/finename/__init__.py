@@ -1,6 +1,6 @@
 """Discover, name and label the fine-grained classes in a folder of unlabelled photos.
 
-What this module exports is the whole public API. Every other module may change.
+This module and `finename.metrics` export the whole public API. Every other module may change.
 """
 
 from importlib import import_module
