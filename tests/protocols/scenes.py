@@ -9,7 +9,7 @@ from PIL import Image, ImageDraw, ImageOps
 
 def scene(colour, seed, border=None):
     random = np.random.default_rng(seed)
-    ground = [20, 70, 30] + random.integers(-15, 15, (96, 96, 1))
+    ground = np.array([20, 70, 30]) + random.integers(-15, 15, (96, 96, 1))
     picture = Image.fromarray(ground.astype(np.uint8))
     x, y = random.integers(47, 50, 2)
     ImageDraw.Draw(picture).circle((x, y), 26, colour)
