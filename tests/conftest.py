@@ -6,6 +6,10 @@ import pytest
 import finename
 from finename.samples import sample_photos
 
+# Each of pytest's workers has a core, and threads that wait for each other would waste it.
+if "PYTEST_XDIST_WORKER" in os.environ:
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
+
 
 @pytest.fixture(scope="session", autouse=True)
 def shared_cache(tmp_path_factory):

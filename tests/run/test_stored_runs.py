@@ -4,18 +4,25 @@ To keep them small, their classifiers hold only the plain sentences and rivals t
 """
 
 import shutil
+from contextlib import closing
 from pathlib import Path
 
+import numpy as np
 import pytest
-from as_a_user import rows
+from as_a_user import command, rows, table
 
 import finename
+from finename.curation.spot_check import current_spot_check
+from finename.run.classifier import Classifier
+from finename.run.folder import Run
 from finename.run.schema import MIGRATIONS
+
+STORED = Path(__file__).parent / "stored"
 
 
 @pytest.fixture(params=range(1, len(MIGRATIONS) + 1))
 def stored(request, run):
-    return shutil.copytree(Path(__file__).parent / "stored" / f"format-{request.param}", run)
+    return shutil.copytree(STORED / f"format-{request.param}", run)
 
 
 def classes_in(run):
@@ -47,3 +54,32 @@ def test_it_keeps_its_classes_when_the_photos_change(stored, photos):
     (photos / "camera.png").unlink()
 
     assert classes_of(finename.discover(photos, stored).labels) == before
+
+
+def test_a_reviewed_run_keeps_its_answers_spot_check_and_split(samples, run, tmp_path):
+    shutil.copytree(STORED / "format-2", run)
+    split = ["--format", "csv", "--test-share", "0.3", "--output", tmp_path / "split.csv"]
+
+    command("export", run, "--photos", samples, *split).succeeded()
+
+    exported = table(tmp_path / "split.csv")
+    assert [row["file"] for row in exported if row["split"] == "test"] == ["page.png"]
+    assert {row["file"]: row["reviewed_by"] for row in exported if row["reviewed_by"]} == {
+        "chelsea.png": "second",
+        "coffee.png": "first",
+        "rocket.jpg": "first",
+    }
+    with closing(Run(run)) as opened:
+        check = current_spot_check(opened)
+    assert (check.size, len(check.answers)) == (4, 1)
+
+
+def test_a_learned_classifier_gives_the_scores_that_it_gave():
+    """Of made-up vectors, which are far narrower than real ones."""
+    file = STORED / "learned-2.safetensors"
+    model = Classifier.from_bytes(file.read_bytes(), file).model
+    photos = np.sin(np.arange(2 * 144).reshape(2, 144)) / 8
+
+    assert model.scores(photos) == pytest.approx(
+        np.array([[-8.22, -7.134], [-6.808, -4.87]]), abs=1e-3
+    )

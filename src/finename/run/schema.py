@@ -89,9 +89,7 @@ MIGRATIONS = (
         last_action INTEGER NOT NULL,
         photos_fingerprint TEXT NOT NULL,
         arrays BLOB NOT NULL
-    )
-    """,
-    """
+    );
     ALTER TABLE files ADD COLUMN frames TEXT;
     ALTER TABLE files ADD COLUMN frame INTEGER;
     CREATE TABLE weighings (fit_id INTEGER PRIMARY KEY REFERENCES fits, inputs TEXT NOT NULL);
@@ -103,9 +101,7 @@ MIGRATIONS = (
         changed_by TEXT NOT NULL,
         burst INTEGER,
         decisive TEXT NOT NULL
-    )
-    """,
-    """
+    );
     CREATE TABLE spot_checks (
         id INTEGER PRIMARY KEY,
         made_at TEXT NOT NULL,
@@ -115,9 +111,7 @@ MIGRATIONS = (
         population INTEGER NOT NULL,
         digests TEXT NOT NULL,
         arrays BLOB NOT NULL
-    )
-    """,
-    """
+    );
     CREATE TABLE splits (
         seed INTEGER NOT NULL,
         test_share REAL NOT NULL,
