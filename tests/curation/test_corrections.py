@@ -14,6 +14,7 @@ from finename.curation.curator import Curator
 from finename.curation.queue import look_alikes, next_questions
 from finename.labelling.opened import open_run
 from finename.labelling.teaching import catch_up
+from finename.run.classes import PhotoClass
 
 CROWS = {"wren": ["wren"], "robin": ["robin"], "crow": ["rook", "jay"], "magpie": ["magpie"]}
 
@@ -87,6 +88,29 @@ def test_an_undone_answer_leaves_no_trace(toy):
     assert rows(toy.run) == before
 
 
+def test_an_undone_answer_of_a_spot_check_leaves_no_trace_in_a_later_refit(toy):
+    jays = toy.files_of("jay")
+    with reviewing(toy.run) as review:
+        jay = review.curator.class_named("jay").id
+        action = review.curator.label(map(review.digest_of.get, jays[:2]), [jay], "spot check")
+        review.say(["0000.jpg"], "wren")
+    assert labels(toy.run)[jays[-1]] == "jay"
+
+    with reviewing(toy.run) as review:
+        review.curator.undo(action)
+
+    assert labels(toy.run)[jays[-1]] == "crow"
+
+
+def test_a_reviewer_is_one_person_in_any_letter_case(toy):
+    with reviewing(toy.run) as review:
+        review.say(["0000.jpg"], "robin")
+        Curator(review.opened.run, "ADA").label([review.digest_of["0000.jpg"]], [4], "chosen")
+
+    row = rows(toy.run)["0000.jpg"]
+    assert (row["label"], row["status"], row["reviewed_by"]) == ("magpie", "ok", "Ada")
+
+
 def test_nobody_can_undo_the_answer_of_another(toy):
     with reviewing(toy.run) as review, pytest.raises(FinenameError, match="Bo has no action 1"):
         Curator(review.opened.run, "Bo").undo(review.say(["0000.jpg"], "robin"))
@@ -116,6 +140,66 @@ def test_merges_and_renames_keep_the_ids(toy):
         row["class_id"]: (row["name"], row["photos"]) for row in table(toy.run / "classes.csv")
     }
     assert classes == {"2": ("songbird", "22"), "3": ("crow", "14"), "4": ("magpie", "4")}
+
+
+def test_a_class_keeps_its_id_under_the_name_of_an_answer_that_was_undone(toy):
+    with reviewing(toy.run) as review:
+        review.curator.undo(review.say(["0000.jpg"], "corvid"))
+        review.curator.rename(3, "corvid", [1, 2, 3, 4])
+
+    assert rows(toy.run)[toy.files_of("rook")[0]]["class_id"] == "3"
+
+
+@pytest.mark.parametrize("name", ["pie", "crow"])
+def test_a_class_keeps_the_namesake_that_a_later_fit_found_as_it_loses_the_name(toy, name):
+    magpies = toy.files_of("magpie")
+    with reviewing(toy.run) as review:
+        review.say(magpies[:1], "piebald")
+        own = review.curator.class_named("piebald").id
+        review.opened.run.fits.describe([PhotoClass(id=4, name="piebald")])
+        if name == "crow":
+            review.curator.merge([own], 3)
+        else:
+            review.curator.rename(own, name, [1, 2, 3, own])
+
+        standing = review.opened.standing()
+        ids = standing.class_ids[review.rows_of(magpies)]
+        assert {standing.classes[each].name for each in ids} == {name}
+
+
+def test_a_class_that_is_renamed_to_no_subject_counts_as_none(toy):
+    with reviewing(toy.run) as review:
+        review.curator.rename(4, "Not a subject", [1, 2, 3, 4])
+
+    assert table(toy.run / "classes.csv")[-1]["source"] == "plain"
+
+
+def test_an_answer_reaches_the_files_though_a_new_fit_came_between(toy):
+    with reviewing(toy.run) as review:
+        fits = review.opened.run.fits
+        fits.publish(fits.latest(), fits.classifier(), [], fits.labels().items(), {})
+        review.say(toy.files_of("jay")[:2], "jay")
+
+    assert {labels(toy.run)[file] for file in toy.files_of("jay")} == {"jay"}
+
+
+@pytest.mark.parametrize("kinds", [{"wren": 1}, {"wren": 2, "jay": 1}])
+@pytest.mark.parametrize("names", [(), ("rook",), ("wren", "rook")])
+def test_a_tiny_run_can_be_reviewed_to_its_last_photo(tmp_path, kinds, names):
+    toy = toy_run(tmp_path, kinds)
+    for file in toy.truth:
+        with reviewing(toy.run) as review:
+            asked = [each.about[0] for each in review.questions() if each.kind == "photo"]
+            assert not review.opened.standing().is_reviewed[asked].any()
+            review.say([file], *names)
+            standing, vectors = review.opened.standing(), review.opened.photos.vectors
+            offered = look_alikes(standing, vectors, review.rows_of([file]), 5)
+            assert not standing.is_reviewed[offered].any()
+
+    with reviewing(toy.run) as review:
+        assert "photo" not in {each.kind for each in review.questions()}
+    status = ("unknown", "ok", "unsure")[len(names)]
+    assert {row["status"] for row in rows(toy.run).values()} == {status}
 
 
 def test_answers_outlast_a_fresh_fit_a_lost_photo_and_a_moved_folder(finished_run, photos):

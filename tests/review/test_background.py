@@ -89,6 +89,20 @@ def test_answers_are_stored_while_a_fit_runs_and_the_new_fit_is_noticed(server):
     assert counts == {"wren": 11, "robin": 10, "rook": 9, "jay": 6}
 
 
+def test_a_discover_that_only_finds_a_file_renamed_is_noticed(tmp_path):
+    toy = toy_run(tmp_path)
+    with served(toy) as server:
+        (toy.photos / "0000.jpg").rename(toy.photos / "first.jpg")
+        command("discover", toy.photos, "--out", toy.run).succeeded()
+
+        eventually(lambda: server.ask(f"photos/{server.digests['0000.jpg']}")["file"] != "0000.jpg")
+        server.wait_for_vectors()
+        server.label(["0000.jpg"], 3)
+        assert server.ask("state")["fit"] == 1
+
+    assert rows(toy.run)["first.jpg"]["label"] == "rook"
+
+
 def test_a_rename_on_the_command_line_reaches_the_page(server):
     before = server.ask("state")["version"]
 
@@ -109,3 +123,4 @@ def test_without_vectors_it_says_so_and_still_stores_answers(tmp_path, monkeypat
         assert b"run discover" in server.request("/api/queue", {"skipped": []})[1]
         server.label(["0000.jpg"], 3)
         assert server.ask("classes/3")["count"] == 9
+    assert rows(toy.run)["0000.jpg"]["label"] == "rook"

@@ -1,5 +1,8 @@
 """`finename rename` and `finename merge`."""
 
+import json
+from unittest.mock import Mock
+
 import pytest
 from as_a_user import command, rows, table
 from toy_runs import toy_run
@@ -60,9 +63,35 @@ def test_a_number_that_is_one_id_and_another_name_is_refused(toy):
     assert classes(toy)[4] == ("502", 6)
 
 
+def test_what_shows_no_photo_works_while_the_photos_are_away(toy, tmp_path):
+    toy.photos.rename(tmp_path / "moved")
+
+    command("merge", toy.run, "4", "--into", "3").succeeded()
+    command("answers", toy.run, "--import", toy.truth_table).succeeded()
+    command("export", toy.run, "--format", "csv", "--output", tmp_path / "out.csv").succeeded()
+
+    assert classes(toy)[3] == ("rook", 8)
+    assert table(tmp_path / "out.csv") == table(toy.run / "labels.csv")
+    assert "--photos" in command("review", toy.run, "--no-browser").refusal()
+
+
+def test_a_refit_that_fails_still_leaves_the_edit_in_the_files(toy, tmp_path, monkeypatch):
+    toy.photos.rename(tmp_path / "moved")
+    monkeypatch.setenv("FINENAME_CACHE", str(tmp_path / "empty-cache"))
+
+    assert "--photos" in command("merge", toy.run, "4", "--into", "3").err
+    assert classes(toy)[3] == ("rook", 14)
+
+
 def test_moved_photos_are_found_again(toy, tmp_path):
     moved = toy.photos.rename(tmp_path / "moved")
 
-    assert "--photos" in command("merge", toy.run, "4", "--into", "3").refusal()
     command("merge", toy.run, "4", "--into", "3", "--photos", moved).succeeded()
-    assert classes(toy)[3] == ("rook", 14)
+
+    assert json.loads((toy.run / "summary.json").read_text())["photo_folder"] == str(moved)
+
+
+def test_without_a_login_name_it_asks_for_one(toy, monkeypatch):
+    monkeypatch.setattr("getpass.getuser", Mock(side_effect=KeyError("uid not found")))
+
+    assert "--reviewer" in command("rename", toy.run, "wren", "jenny").refusal()

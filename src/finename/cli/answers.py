@@ -43,7 +43,9 @@ def answers(
     only_to_read = source is None and not can_remember(run)
     with (
         plain_errors(run),
-        open_run(run, TerminalProgress(), photos=photos, only_to_read=only_to_read) as opened,
+        open_run(
+            run, TerminalProgress(), photos=photos, only_to_read=only_to_read, needs_photos=False
+        ) as opened,
     ):
         if output:
             check_files(opened, [output], overwrite=overwrite)

@@ -25,7 +25,8 @@ class Curator:
 
     def __init__(self, run: Run, reviewer: str | None = None) -> None:
         self._run = run
-        self.reviewer = tidy_name(getpass.getuser() if reviewer is None else reviewer)
+        name = tidy_name(_login_name() if reviewer is None else reviewer)
+        self.reviewer = reviewers_by_key(run).get(class_key(name), name)
 
     def label(self, digests: Iterable[str], class_ids: Sequence[int], drawn: Drawn) -> int:
         """Several classes mean "one of these", and none that the person cannot tell."""
@@ -37,7 +38,7 @@ class Curator:
         """Label each group of photos with its own classes, as one action."""
         book, labels = self._run.class_book(), {}
         for digests, class_ids in groups:
-            chosen = dict.fromkeys(_known(book, class_id).id for class_id in class_ids)
+            chosen = dict.fromkeys(book.known(class_id).id for class_id in class_ids)
             shares = {class_id: 1 / len(chosen) for class_id in chosen}
             labels.update(dict.fromkeys(digests, shares))
         return self._run.answers.record(self.reviewer, drawn, labels)
@@ -47,20 +48,19 @@ class Curator:
         name = tidy_name(name)
         if found := find_class(self._run.class_book(), name):
             return found
-        source = PLAIN if class_key(name) == NOT_A_SUBJECT else REVIEWER
-        return self._run.answers.add_class(replace(_described(0, name, ()), source=source))
+        return self._run.answers.add_class(_described(0, name, ()))
 
     def rename(self, class_id: int, name: str, in_use: Collection[int]) -> int:
         """`in_use` are the classes that have photos. Taking one's name would merge it unasked."""
         book, name = self._run.class_book(), tidy_name(name)
-        own = _known(book, class_id)
+        own = book.known(class_id)
         for other in (book[each] for each in in_use):
             if other.id != own.id and class_key(other.name) == class_key(name):
                 raise FinenameError(f'Class {other.id} is called "{other.name}": merge the two.')
         described = _described(own.id, name, own.lineage)
         if class_key(name) in map(class_key, _spellings(own)):
             described = replace(
-                own, name=name, name_confidence=1.0, safe_name=name, source=REVIEWER
+                own, name=name, name_confidence=1.0, safe_name=name, source=described.source
             )
         return self._edit(ClassEdit("describe", own.id, description=described))
 
@@ -75,13 +75,17 @@ class Curator:
 
     def _pair(self, kind: Literal["merge", "apart"], class_id: int, other_id: int) -> ClassEdit:
         book = self._run.class_book()
-        own, other = _known(book, class_id), _known(book, other_id)
+        own, other = book.known(class_id), book.known(other_id)
         if own.id == other.id:
             raise FinenameError(f'Those are one class already, "{own.name}".')
         return ClassEdit(kind, own.id, other.id)
 
     def _edit(self, *edits: ClassEdit) -> int:
-        return self._run.answers.record(self.reviewer, "chosen", {}, edits)
+        # A class that held its namesakes by its name alone must keep them as it loses that name.
+        edited = {edit.class_id for edit in edits if edit.kind != "apart"}
+        namesakes = self._run.class_book().namesakes.items()
+        held = [ClassEdit("merge", own, into) for own, into in namesakes if into in edited]
+        return self._run.answers.record(self.reviewer, "chosen", {}, [*held, *edits])
 
 
 def find_class(book: ClassBook, name: str) -> PhotoClass | None:
@@ -93,6 +97,11 @@ def find_class(book: ClassBook, name: str) -> PhotoClass | None:
     return others[0] if len(others) == 1 else None
 
 
+def reviewers_by_key(run: Run) -> dict[str, str]:
+    """Each as first spelt, so that "ann" never disputes "Ann"."""
+    return {class_key(name): name for name in reversed(run.answers.reviewers())}
+
+
 def tidy_name(typed: str) -> str:
     name = unicodedata.normalize("NFC", " ".join(typed.split()))
     if not name or len(name) > _LONGEST_NAME:
@@ -102,10 +111,11 @@ def tidy_name(typed: str) -> str:
     return name
 
 
-def _known(book: ClassBook, class_id: int) -> PhotoClass:
-    if book.resolve(class_id) not in book.living:
-        raise FinenameError(f"The run has no class {class_id}.")
-    return book[class_id]
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError) as error:  # As in a container that runs under a bare number.
+        raise FinenameError("You have no login name: say who you are with --reviewer.") from error
 
 
 def _spellings(each: PhotoClass) -> list[str]:
@@ -115,6 +125,8 @@ def _spellings(each: PhotoClass) -> list[str]:
 def _described(class_id: int, name: str, near: tuple[str, ...]) -> PhotoClass:
     """With what the lexicon knows of `name`, where it means one kind, or one in that domain."""
     plain = PhotoClass(id=class_id, name=name, name_confidence=1.0, safe_name=name, source=REVIEWER)
+    if class_key(name) == NOT_A_SUBJECT:
+        return replace(plain, source=PLAIN)
     kinds = [read_entries()[position] for position in lexicon_index().find(name)]
     kinds = [each for each in kinds if each.branch != PLAIN]
     kinds = [each for each in kinds if each.lineage[:1] == near[:1]] or kinds

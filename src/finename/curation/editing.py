@@ -44,6 +44,6 @@ def editing(
     run: Path, progress: Progress, reviewer: str | None, photos: str | None
 ) -> Iterator[Editor]:
     run = typed_path(run)
-    with plain_errors(run), open_run(run, progress, photos=photos) as opened:
+    with plain_errors(run), open_run(run, progress, photos=photos, needs_photos=False) as opened:
         yield Editor(opened.standing(), Curator(opened.run, reviewer))
         catch_up(opened)

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from finename.curation.answer_table import read_answer_table
 from finename.curation.class_names import ClassNames
-from finename.curation.curator import Curator, tidy_name
+from finename.curation.curator import Curator, reviewers_by_key, tidy_name
 from finename.curation.label_studio import is_json, read_label_studio
 from finename.curation.typed_answers import TypedAnswer
 from finename.errors import FinenameError
@@ -42,7 +42,9 @@ def import_answers(
             typed = [each._replace(reviewer="") for each in typed]
     else:
         typed = read_answer_table(path, opened, names, all_rows=all_rows)
-    answers = _once_each(path, _checked(path, typed, curator.reviewer, standing, names), names)
+    spelt = reviewers_by_key(opened.run)
+    checked = _checked(path, typed, curator.reviewer, spelt, standing, names)
+    answers = _once_each(path, checked, names)
     new = _not_yet_known(opened, standing, answers, names)
 
     ids, new_classes = {}, {}
@@ -60,10 +62,14 @@ def import_answers(
 
 
 def _checked(
-    path: Path, typed: Sequence[TypedAnswer], nobody: str, standing: Standing, names: ClassNames
+    path: Path,
+    typed: Sequence[TypedAnswer],
+    nobody: str,
+    spelt: dict[str, str],
+    standing: Standing,
+    names: ClassNames,
 ) -> Iterator[TypedAnswer]:
-    """With tidy names, and each reviewer spelt one way, so that "ann" never disputes "Ann"."""
-    spelt = {class_key(who): who for each in standing.reviewed.values() for who in each.reviewers}
+    """With tidy names, and each reviewer spelt one way. New ones are added to `spelt`."""
     for each in typed:
         try:
             who = tidy_name(each.reviewer or nobody)

@@ -15,6 +15,8 @@ from finename.labelling.label_table import write_labels
 from finename.labelling.opened import OpenRun, open_run
 from finename.progress import Progress
 
+_TABLES = (Format.CSV, Format.DARWIN_CORE, Format.PARQUET)
+
 
 @dataclass(frozen=True)
 class Exported:
@@ -29,10 +31,12 @@ def export_run(
     run: Path, output: Path, options: Options, progress: Progress, *, photos: str | None = None
 ) -> Exported:
     """`photos` says where the run's photo folder is now, if it has moved."""
-    only_to_read = not can_remember(run)
+    only_to_read, needs_photos = not can_remember(run), options.format not in _TABLES
     with (
         plain_errors(output),
-        open_run(run, progress, photos=photos, only_to_read=only_to_read) as opened,
+        open_run(
+            run, progress, photos=photos, only_to_read=only_to_read, needs_photos=needs_photos
+        ) as opened,
     ):
         files = _checked_files(opened, output, options)
         selection = select(opened, options)

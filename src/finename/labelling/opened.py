@@ -33,13 +33,13 @@ class OpenRun:
     """Holds the fit that the run had when it was opened. Answers are read afresh each time."""
 
     def __init__(self, run: Run, folder: Folder, progress: Progress, device: str = "auto") -> None:
-        self.run, self.progress = run, progress
+        self.run, self.progress, self._device = run, progress, device
         with run.unchanging():
             latest, self.fit_id = run.fits.latest(), run.fits.latest_id()
             if latest is None:
                 raise FinenameError(f"The run in {run.folder} has no labels yet: finish discover.")
             stored, labels, files = run.fits.classifier(), run.fits.labels(), run.files.present()
-            refit = run.refits.latest()
+            refit, self._edition = run.refits.latest(), edition_of(run)
             self.influences = run.weighings.influences()
             """By digest: what sequences and context did to the fit's labels."""
         self.settings = Settings(**latest.settings)
@@ -47,6 +47,8 @@ class OpenRun:
         """The fit's own, which knows of no answer."""
         # An interrupted `discover` leaves files that have been read, and not yet labelled.
         files = [file for file in files if not file.digest or file.digest in labels]
+        if not any(file.digest for file in files):
+            raise FinenameError(f"The run in {run.folder} has no labels yet: finish discover.")
         engine = Engine(progress, device=device, exact=self.settings.exact)
         self.photos = RunPhotos(folder, files, self.first_classifier.spaces, engine, progress)
         self.first_verdicts = as_verdicts([labels[digest] for digest in self.photos.digests])
@@ -59,10 +61,25 @@ class OpenRun:
     def fingerprint(self) -> str:
         return fingerprint(self.photos.records)
 
+    def is_outdated(self) -> bool:
+        """Whether a `discover` has made a new fit, or only found that files have moved."""
+        return edition_of(self.run) != self._edition
+
+    @contextmanager
+    def afresh(self) -> Iterator["OpenRun"]:
+        """Itself, or the run as it is now where it is outdated."""
+        if not self.is_outdated():
+            yield self
+            return
+        folder = open_folder(self.run.photo_folder or self.photos.folder.location)
+        opened = OpenRun(self.run, folder, self.progress, self._device)
+        with closing(opened.photos):
+            yield opened
+
     def standing(self) -> Standing:
         """With every answer so far, though the machine may not have learnt from the last ones."""
-        with self.run.unchanging():
-            book, answers = self.run.class_book(), self.run.answers.in_force()
+        # A transaction would keep an answer waiting. In this order, the book lacks no class.
+        answers, book = self.run.answers.in_force(), self.run.class_book()
         machine = self.refit.verdicts if self.refit else self.first_verdicts
         agreed = consensus(
             answer._replace(shares=book.resolve_shares(answer.shares)) for answer in answers
@@ -128,6 +145,11 @@ class OpenRun:
         return with_grounds(labels, photos.files, self.grounds(standing))
 
 
+def edition_of(run: Run) -> tuple[int, int, str | None]:
+    """Changes with all that an `OpenRun` reads only once. It is quick enough to poll."""
+    return run.fits.latest_id(), run.files.last_change(), run.photo_folder
+
+
 @contextmanager
 def open_run(
     path: Path,
@@ -136,12 +158,21 @@ def open_run(
     photos: str | None = None,
     device: str = "auto",
     only_to_read: bool = False,
+    needs_photos: bool = True,
 ) -> Iterator[OpenRun]:
-    """`photos` says where the run's photo folder is now, if it has moved."""
+    """`photos` says where the run's photo folder is now, if it has moved.
+
+    Without `needs_photos`, the folder may be away, as on a drive that is unplugged.
+    """
     if not is_run(path):
         raise FinenameError(f"{path} is not a run folder.")
     with closing(Run(path, only_to_read=only_to_read)) as run:
-        opened = OpenRun(run, _photo_folder(run, photos, only_to_read), progress, device)
+        folder = _photo_folder(run, photos, only_to_read)
+        if needs_photos and folder.local_path and not folder.local_path.is_dir():
+            raise FinenameError(
+                f"The photos are no longer in {folder.location}: say where they are with --photos."
+            )
+        opened = OpenRun(run, folder, progress, device)
         with closing(opened.photos):
             yield opened
 
@@ -150,10 +181,6 @@ def _photo_folder(run: Run, moved_to: str | None, only_to_read: bool) -> Folder:
     if run.photo_folder is None:
         raise FinenameError(f"The run in {run.folder} has no labels yet: finish discover.")
     folder = open_folder(moved_to or run.photo_folder)
-    if moved_to is None and folder.local_path and not folder.local_path.is_dir():
-        raise FinenameError(
-            f"The photos are no longer in {folder.location}: say where they are with --photos."
-        )
     if folder.location != run.photo_folder:
         if not is_same_collection(folder, folder.scan(), run.files.present()):
             raise FinenameError(f"The photos in {folder.location} are not those of this run.")

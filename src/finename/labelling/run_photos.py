@@ -89,6 +89,11 @@ class RunPhotos:
         if not (missing := self.embedder.missing([record.content for record in self.records])):
             return
         lost = {r.path: r.content for r in self.records if r.content in missing}
+        if (root := self.folder.local_path) and not root.is_dir():
+            raise FinenameError(
+                f"The cache lacks the vectors of the photos, which are no longer in {root}: say "
+                "where they are with --photos."
+            )
         files = [file for file in self.folder.scan() if file.path in lost]
         read = self.embedder.read
         take_in(self.folder, files, {}, read, lambda batch: None, self._progress)

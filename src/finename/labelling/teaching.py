@@ -3,6 +3,7 @@
 import numpy as np
 from scipy.sparse import csr_array
 
+from finename.errors import FinenameError
 from finename.labelling.context.together import keep_bursts_together
 from finename.labelling.opened import OpenRun
 from finename.labelling.results import Changes, Result
@@ -16,7 +17,7 @@ def is_behind(opened: OpenRun) -> bool:
     """Whether there are corrections that the classifier has not learnt from."""
     answers = opened.run.answers
     if opened.refit:
-        return answers.last_correction() > opened.refit.last_action
+        return answers.last_correction(opened.refit.last_action) > opened.refit.last_action
     # Only a fit by `learn` knows the given labels already.
     is_new = not opened.settings.given and answers.in_force(drawn="given")
     return bool(answers.last_correction() or is_new)
@@ -24,16 +25,15 @@ def is_behind(opened: OpenRun) -> bool:
 
 def catch_up(opened: OpenRun) -> Result:
     """Refit if that is due, and bring the run's views up to date."""
-    with opened.run.fitting(opened.progress):
-        if is_behind(opened):
-            learn_from_answers(opened)
-        result = result_of(opened)
-        # A `discover` that ran meanwhile has written newer views.
-        if opened.run.fits.latest_id() == opened.fit_id:
-            photos = opened.photos
-            views = Views(opened.run, photos.folder, photos.files, result, opened.settings)
-            views.write({}, opened.progress)
-    return result
+    # A `discover` may have run meanwhile, and have missed the last answers.
+    with opened.run.fitting(opened.progress), opened.afresh() as current:
+        try:
+            if is_behind(current):
+                learn_from_answers(current)
+        except FinenameError:
+            _write_views(current)  # People's labels hold, though nothing was learnt from them.
+            raise
+        return _write_views(current)
 
 
 def learn_from_answers(opened: OpenRun) -> None:
@@ -82,3 +82,10 @@ def result_of(opened: OpenRun, changes: Changes | None = None) -> Result:
         failed_calls=latest.failed_calls if latest else 0,
         changes=changes,
     )
+
+
+def _write_views(opened: OpenRun) -> Result:
+    result, photos = result_of(opened), opened.photos
+    views = Views(opened.run, photos.folder, photos.files, result, opened.settings)
+    views.write({}, opened.progress)
+    return result

@@ -13,6 +13,7 @@ from finename.curation.curator import Curator
 from finename.errors import FinenameError
 from finename.labelling.failures import plain_errors
 from finename.labelling.opened import OpenRun
+from finename.labelling.run_photos import RunPhotos
 from finename.review.learner import Learner
 from finename.review.snapshot import Snapshot
 from finename.run.folder import Run
@@ -34,9 +35,9 @@ class Desk:
         self._writer, self._writer_lock = Run(self.folder), Lock()
         self.reviewer = Curator(self._writer, reviewer).reviewer
         """Whom a tab answers as, until it is given another name."""
-        self._snapshot: tuple[str, Snapshot] | None = None
+        self._snapshot: tuple[tuple[RunPhotos, str], Snapshot] | None = None
         self._snapshot_lock = Lock()
-        self._explainer: tuple[int, Explainer] | None = None
+        self._explainer: tuple[RunPhotos, Explainer] | None = None
         self._explainer_lock = Lock()
 
     @contextmanager
@@ -55,7 +56,8 @@ class Desk:
     def snapshot(self) -> Snapshot:
         """With every answer that has been acknowledged."""
         with self._snapshot_lock, self.reading() as opened:
-            last_action, version = opened.run.answers.last_action(), version_of(opened)
+            last_action = opened.run.answers.last_action()
+            version = opened.photos, version_of(opened)
             if not self._snapshot or self._snapshot[0] != version:
                 self._snapshot = version, Snapshot(opened, opened.standing(), last_action)
             return self._snapshot[1]
@@ -68,12 +70,12 @@ class Desk:
         raise NotReadyError("The photos' vectors are still being read.")
 
     def explainer(self, opened: OpenRun) -> "Explainer":
-        """One for each fit, since it keeps its models."""
+        """One for as long as the run stays open, since it keeps its models."""
         from finename.evidence.explainer import Explainer  # Slow to import.
 
         with self._explainer_lock:
-            if not self._explainer or self._explainer[0] != opened.fit_id:
-                self._explainer = opened.fit_id, Explainer(opened)
+            if not self._explainer or self._explainer[0] is not opened.photos:
+                self._explainer = opened.photos, Explainer(opened)
             return self._explainer[1]
 
     def close(self) -> None:

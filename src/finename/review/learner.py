@@ -10,7 +10,7 @@ from threading import Event, Thread
 from finename.curation.curator import lexicon_index
 from finename.errors import FinenameError, first_clause
 from finename.labelling.failures import plain_errors
-from finename.labelling.opened import OpenRun, open_run
+from finename.labelling.opened import OpenRun, edition_of, open_run
 from finename.labelling.run_photos import RunPhotos
 from finename.labelling.teaching import catch_up, is_behind, learn_from_answers
 from finename.progress import Progress
@@ -34,13 +34,13 @@ class Learner:
         self._path, self._progress = path, progress
         self._closer = ExitStack()
         self.opened = self._closer.enter_context(open_run(path, progress, photos=photos))
-        """Replaced when a `discover` has published a new fit."""
+        """Replaced when a `discover` has changed the run."""
         self.problem: str | None = None
         """Why the last attempt to learn failed. The next answer brings another."""
         self._loaded: RunPhotos | None = None
         # The last action that the views show. A killed server may have left any of them out.
         self._written = 0
-        self._seen = (0, 0)
+        self._seen: tuple[object, int] | None = None
         self._changed_at = self._learnt_at = 0.0
         self._stopping = Event()
         self._thread = Thread(target=self._follow, name="learner", daemon=True)
@@ -54,7 +54,6 @@ class Learner:
         self._stopping.set()
         self._thread.join()
         with self._closer:
-            self._open_new_fit()
             if self._written != self.opened.run.answers.last_action():
                 with self._progress.task("Writing the labels", None):
                     catch_up(self.opened)
@@ -75,11 +74,12 @@ class Learner:
 
     def _step(self) -> None:
         run, now = self.opened.run, time.monotonic()
-        if (latest := (run.fits.latest_id(), run.answers.last_action())) != self._seen:
+        if (latest := (edition_of(run), run.answers.last_action())) != self._seen:
             self._seen, self._changed_at, self.problem = latest, now, None
         if self.problem:
             return
-        self._open_new_fit()
+        if self.opened.is_outdated():
+            self._open_again()
         opened, quiet = self.opened, now - self._changed_at
         if self._loaded is not opened.photos:
             lexicon_index()  # Or the first new name would wait for it.
@@ -96,13 +96,13 @@ class Learner:
                 self._written = latest[1]
             self._learnt_at = time.monotonic()
 
-    def _open_new_fit(self) -> None:
-        if self.opened.run.fits.latest_id() != self.opened.fit_id:
-            # The old one is closed only afterwards, so that a failure leaves the page working.
-            closer = ExitStack()
+    def _open_again(self) -> None:
+        # The old one is closed only afterwards, so that a failure leaves the page working.
+        closer = ExitStack()
+        with self.opened.run.fitting(self._progress):  # The `discover` may be only half done.
             self.opened = closer.enter_context(open_run(self._path, self._progress))
-            self._closer.close()
-            self._closer, self._written = closer, 0
+        self._closer.close()
+        self._closer, self._written = closer, 0
 
 
 def _write_views(opened: OpenRun) -> None:

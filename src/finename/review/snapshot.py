@@ -33,10 +33,7 @@ class Snapshot:
 
     def known_class(self, class_id: int) -> PhotoClass:
         """Or the class that it has been merged into."""
-        book = self.standing.classes
-        if book.resolve(class_id) not in book.living:
-            raise FinenameError(f"The run has no class {class_id}.")
-        return book[class_id]
+        return self.standing.classes.known(class_id)
 
     def members(self, class_id: int) -> Ints:
         """The rows of a class's photos, the surest first."""

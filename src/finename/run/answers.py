@@ -130,16 +130,23 @@ class Answers:
             for kind, own, other, described in rows.fetchall()
         ]
 
+    def reviewers(self) -> list[str]:
+        """Everyone who has ever acted, the earliest first."""
+        query = "SELECT reviewer FROM actions GROUP BY reviewer ORDER BY min(id)"
+        return [row[0] for row in self._connection.execute(query).fetchall()]
+
     def last_action(self) -> int:
         """0 where there is none. It grows with every action and every undo."""
         return self._highest("1")
 
-    def last_correction(self) -> int:
+    def last_correction(self, learnt_to: int = 0) -> int:
         """The same, of the actions that call for a refit.
 
-        A spot check's do not, as the refit would outdate the labels that it measures.
+        A spot check's do not, as the refit would outdate the labels that it measures, unless
+        they undo an action up to `learnt_to`, which a refit has learnt from.
         """
-        return self._highest("drawn NOT IN ('spot check', 'given')")
+        unlearns = f"drawn = 'spot check' AND undoes <= {learnt_to:d}"
+        return self._highest(f"drawn NOT IN ('spot check', 'given') OR {unlearns}")
 
     def _highest(self, condition: str) -> int:
         query = f"SELECT coalesce(max(id), 0) FROM actions WHERE {condition}"

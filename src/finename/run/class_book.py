@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 
 from finename.arrays import Ints
+from finename.errors import FinenameError
 from finename.run.answers import ClassEdit, Shares
 from finename.run.classes import REVIEWER, PhotoClass
 
@@ -22,23 +23,30 @@ class ClassBook:
         self.living = dict(described)
         """Those that were not merged into another, by id. Some may have no photos."""
         self._into: dict[int, int] = {}
-        apart = []
+        apart, renamed = [], []
         for edit in edits:
             if edit.description and edit.class_id in self.living:
                 self.living[edit.class_id] = edit.description
+                renamed.append(edit.class_id)
             elif edit.kind == "merge" and edit.other_id:
                 self._merge(edit.class_id, edit.other_id)
             elif edit.other_id:
                 apart.append((edit.class_id, edit.other_id))
-        # A later fit may find a class by a name that a person has given already.
-        persons = {class_key(c.name): c.id for c in self.living.values() if c.source == REVIEWER}
-        for each in list(self.living.values()) if persons else ():
-            self._merge(each.id, persons.get(class_key(each.name), each.id))
+        self.namesakes = self._namesakes(renamed)
+        """Each class that is merged only because a person gave another its name, and that other."""
+        for class_id, into in self.namesakes.items():
+            self._merge(class_id, into)
         self.apart = {frozenset(map(self.resolve, pair)) for pair in apart}
         """The pairs that a person said are two."""
 
     def __getitem__(self, class_id: int) -> PhotoClass:
         return self.living[self.resolve(class_id)]
+
+    def known(self, class_id: int) -> PhotoClass:
+        """The same, for an id that a person gave."""
+        if self.resolve(class_id) not in self.living:
+            raise FinenameError(f"The run has no class {class_id}.")
+        return self[class_id]
 
     def resolve(self, class_id: int) -> int:
         """The id that `class_id` has been merged into, or else itself."""
@@ -56,6 +64,17 @@ class ClassBook:
         for class_id, share in shares.items():
             resolved[self.resolve(class_id)] = resolved.get(self.resolve(class_id), 0) + share
         return resolved
+
+    def _namesakes(self, renamed: Iterable[int]) -> dict[int, int]:
+        """A later fit may find a name that a person has given. The last renamed keeps its id."""
+        named = [each for each in self.living.values() if each.source == REVIEWER]
+        named += [self.living[class_id] for class_id in renamed if class_id in self.living]
+        persons = {class_key(each.name): each.id for each in named}
+        return {
+            each.id: into
+            for each in (self.living.values() if persons else ())
+            if (into := persons.get(class_key(each.name), each.id)) != each.id
+        }
 
     def _merge(self, class_id: int, into: int) -> None:
         class_id, into = self.resolve(class_id), self.resolve(into)

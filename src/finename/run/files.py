@@ -79,6 +79,11 @@ class Files:
         query = f"SELECT {self._COLUMNS} FROM files WHERE NOT missing ORDER BY path"
         return list(map(FileRecord._make, self._connection.execute(query)))
 
+    def last_change(self) -> int:
+        """Grows whenever a file is saved or goes missing, since either gives it a new rowid."""
+        query = "SELECT coalesce(max(rowid), 0) FROM files"
+        return int(self._connection.execute(query).fetchone()[0])
+
     def save(self, records: Collection[FileRecord]) -> None:
         slots = ", ".join("?" * len(FileRecord._fields))
         with self._connection:
@@ -94,5 +99,7 @@ class Files:
         """The files leave the views, and all that is known of their photos stays."""
         with self._connection:
             self._connection.executemany(
-                "UPDATE files SET missing = 1 WHERE path = ?", [(path,) for path in paths]
+                "UPDATE files SET missing = 1, rowid = (SELECT max(rowid) + 1 FROM files) "
+                "WHERE path = ?",
+                [(path,) for path in paths],
             )
