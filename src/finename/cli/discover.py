@@ -3,24 +3,27 @@ from typing import Annotated, Literal
 
 from typer import Option
 
-from finename.cli.options import Bursts, Context, Device, Photos, Ray
+from finename.cli.options import (
+    Bursts,
+    Concurrency,
+    Context,
+    Device,
+    Encoder,
+    Lmm,
+    LmmUrl,
+    Photos,
+    Ray,
+    Replies,
+)
 from finename.paths import typed_path
 
 
 def discover(
     photos: Photos,
     out: Annotated[Path, Option(metavar="RUN", help="The run folder.")] = Path("finename-run"),
-    lmm: Annotated[
-        str | None,
-        Option(metavar="MODEL", help="Ask this LMM for names: at --lmm-url, or else run it here."),
-    ] = None,
-    lmm_url: Annotated[
-        str | None,
-        Option(metavar="URL", help="A chat-completions endpoint. It is sent some of the photos."),
-    ] = None,
-    replies: Annotated[
-        Path | None, Option(metavar="FILE", help="Take names from recorded replies.")
-    ] = None,
+    lmm: Lmm = None,
+    lmm_url: LmmUrl = None,
+    replies: Replies = None,
     names: Annotated[
         Path | None, Option(metavar="FILE", help="Take names from your own checklist.")
     ] = None,
@@ -50,13 +53,10 @@ def discover(
     exact: Annotated[
         bool | None, Option("--exact/--no-exact", help="Use no approximation made for speed.")
     ] = None,
-    encoder: Annotated[
-        str | None,
-        Option(metavar="MODEL", help="A CLIP-style transformers model, by id or folder."),
-    ] = None,
+    encoder: Encoder = None,
     device: Device = "auto",
     ray: Ray = None,
-    concurrency: Annotated[int, Option(metavar="N", help="Calls to an endpoint at once.")] = 4,
+    concurrency: Concurrency = 4,
     seed: Annotated[int | None, Option(metavar="N", help="For samples and views.")] = None,
     prompt: Annotated[
         Literal["bare", "category", "expert"] | None,

@@ -3,7 +3,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from finename.cli.options import Device
+from finename.cli.options import Concurrency, Device, Encoder, Lmm, LmmUrl, Replies
 
 if TYPE_CHECKING:
     from finename.experiment.results import Results
@@ -19,17 +19,9 @@ def experiment(
     out: Annotated[Path, Option(metavar="FOLDER", help="For the results and the replies.")] = Path(
         "finename-experiment"
     ),
-    lmm: Annotated[
-        str | None,
-        Option(metavar="MODEL", help="Ask this LMM for names: at --lmm-url, or else run it here."),
-    ] = None,
-    lmm_url: Annotated[
-        str | None,
-        Option(metavar="URL", help="A chat-completions endpoint. It is sent the drawn photos."),
-    ] = None,
-    replies: Annotated[
-        Path | None, Option(metavar="FILE", help="Take names from recorded replies.")
-    ] = None,
+    lmm: Lmm = None,
+    lmm_url: LmmUrl = None,
+    replies: Replies = None,
     per_class: Annotated[int, Option(metavar="N", help="Training photos to draw a class.")] = 3,
     seed: Annotated[int, Option(metavar="N", help="For the draw, the views and k-means.")] = 0,
     views: Annotated[int, Option(metavar="N", help="FiNDR's augmented views a photo.")] = 10,
@@ -40,12 +32,9 @@ def experiment(
         bool, Option("--dry-run", help="Only print the photos and calls ahead.")
     ] = False,
     exact: Annotated[bool, Option("--exact", help="Use no approximation made for speed.")] = False,
-    encoder: Annotated[
-        str | None,
-        Option(metavar="MODEL", help="A CLIP-style transformers model, by id or folder."),
-    ] = None,
+    encoder: Encoder = None,
     device: Device = "auto",
-    concurrency: Annotated[int, Option(metavar="N", help="Calls to an endpoint at once.")] = 4,
+    concurrency: Concurrency = 4,
 ) -> None:
     """Run FiNDR's experiment on a labelled dataset.
 

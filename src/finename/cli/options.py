@@ -32,3 +32,23 @@ Context = Annotated[
 Bursts = Annotated[
     bool | None, typer.Option("--bursts/--no-bursts", help="Give each burst one label.")
 ]
+Lmm = Annotated[
+    str | None,
+    typer.Option(
+        metavar="MODEL", help="Ask this LMM for names: at --lmm-url, or else run it here."
+    ),
+]
+LmmUrl = Annotated[
+    str | None,
+    typer.Option(
+        metavar="URL", help="A chat-completions endpoint. It is sent the photos to be named."
+    ),
+]
+Replies = Annotated[
+    Path | None, typer.Option(metavar="FILE", help="Take names from recorded replies.")
+]
+Concurrency = Annotated[int, typer.Option(metavar="N", help="Calls to an endpoint at once.")]
+Encoder = Annotated[
+    str | None,
+    typer.Option(metavar="MODEL", help="A CLIP-style transformers model, by id or folder."),
+]
