@@ -8,6 +8,7 @@ import pytest
 from as_a_user import command
 from PIL import Image
 from quiz.toy_quiz import BREEDS, build, photo_of, picture, read_tsv, scores, write_class_folders
+from toy_runs import toy_run
 
 from finename.curation.curator import Curator
 from finename.models import hub
@@ -114,6 +115,34 @@ def test_a_run_gives_the_labels_that_were_reviewed_and_no_others(finished_run, t
     build(finished_run, quiz)
 
     assert {row["file"]: row["category"] for row in read_tsv(quiz)} == reviewed
+
+
+def test_a_run_whose_photos_moved_is_told_where_they_are(tmp_path):
+    toy, quiz = toy_run(tmp_path, dict.fromkeys(BREEDS[:5], 1)), tmp_path / "quiz.tsv"
+    with closing(Run(toy.run)) as run:
+        for class_id, file in enumerate(run.files.present(), start=1):
+            Curator(run, "Ada").label([file.digest], [class_id], "chosen")
+    moved = toy.photos.rename(tmp_path / "moved")
+
+    def refusal(*arguments):
+        return command("quiz", "build", *arguments, "--output", quiz).refusal()
+
+    assert "with --photos" in refusal(toy.run)
+    assert "folder of photos instead" in refusal(toy.run, "--truth", toy.truth_table)
+    assert "--photos is for a run" in refusal(moved, "--photos", moved)
+    build(toy.run, quiz, "--photos", moved)
+    assert {row["file"]: row["category"] for row in read_tsv(quiz)} == toy.truth
+
+
+def test_a_quiz_replaces_only_another_that_was_built_here(breeds, quiz, tmp_path):
+    truth = tmp_path / "labels.tsv"
+    truth.write_text("file\tlabel\n" + "".join(f"{n}/0.jpg\t{n}\n" for n in BREEDS), "utf-8")
+    before = truth.read_bytes()
+    options = ["--truth", truth, "--negatives", "random", "--output", truth]
+
+    assert "choose another --output" in command("quiz", "build", breeds, *options).refusal()
+    assert truth.read_bytes() == before
+    assert len(read_tsv(build(breeds, quiz, "--truth", truth))) == len(BREEDS)
 
 
 def test_two_spellings_of_a_name_are_never_two_options(tmp_path):

@@ -7,10 +7,11 @@ from pathlib import Path
 
 import pytest
 from as_a_user import command, table
-from quiz.toy_quiz import answered, build, knows, offered, read_tsv, scores, write_tsv
-from scripted_endpoint import answer, error
+from quiz.toy_quiz import answered, ask, build, knows, offered, read_tsv, scores, write_tsv
+from scripted_endpoint import ScriptedEndpoint, answer, error
 
 from finename.metrics.intervals import share
+from finename.quiz.model_table import model_key, read_model_table
 from finename.quiz.tsv_reader import QuizFile
 
 STORED = Path(__file__).with_name("stored")
@@ -125,6 +126,7 @@ def test_a_table_of_models_sets_each_beside_its_encoder_and_general_scores(quiz,
     ("text", "cause"),
     [
         ("model,MME\nlmm,1800\n", '"1800" under MME is not a score from 0 to 100'),
+        ('model,MME\nlmm,"1,800"\n', '"1,800" under MME is not a score from 0 to 100'),
         ("model,general\nmodel,50\norg/Model,60\n", "row 3: this model is also in row 2"),
         ("model\nlmm\n", "no model has an encoder, or a score"),
     ],
@@ -134,6 +136,15 @@ def test_a_doubtful_table_of_models_is_refused(tmp_path, out, text, cause):
     options = ["--models", tmp_path / "models.csv", "--out", out]
 
     assert cause in command("quiz", "score", STORED / "format-1.replies", *options).refusal()
+
+
+def test_a_dash_in_the_table_is_no_value_and_accents_match_in_either_form(tmp_path):
+    path = tmp_path / "models.csv"
+    path.write_text("model,encoder,MMMU\nE\u0301ole,N/A,48\nlmm,clip,\u2013\n", encoding="utf-8")
+
+    models = read_model_table(path)
+
+    assert (models.encoders, models.general) == ({"lmm": "clip"}, {model_key("org/\xc9ole"): 48})
 
 
 def test_text_from_a_quiz_or_a_model_stays_text_on_the_page(quiz, out):
@@ -160,6 +171,24 @@ def test_replies_to_another_quiz_are_refused(quiz, breeds, tmp_path, out):
         refusal = command("quiz", "score", replies, given, "--out", out).refusal()
         assert "holds replies to another quiz" in refusal
     assert not out.exists()
+
+
+def test_only_the_quiz_that_moved_need_be_given(quiz, breeds, tmp_path, out):
+    other = build(breeds, tmp_path / "other.tsv", "--seed", 1)
+    replies = [answered(each, knows, "--max-calls", 1) for each in (quiz, other)]
+
+    said = command("quiz", "score", *replies, quiz.rename(tmp_path / "moved.tsv"), "--out", out)
+
+    assert "has moved" not in said.succeeded().err
+    assert {"pets", "other"} < {row["quiz"] for row in table(out / "quiz-scores.csv")}
+
+
+def test_replies_are_never_kept_under_a_name_that_could_not_be_scored(quiz, tmp_path):
+    with ScriptedEndpoint(lambda request: answer("A")) as server:
+        refusal = ask(quiz, server, "--output", tmp_path / "replies.tsv").refusal()
+
+    assert "not kept as a .tsv file" in refusal
+    assert not server.requests
 
 
 def test_a_file_that_is_not_replies_of_a_known_format_is_refused(quiz, tmp_path, out):

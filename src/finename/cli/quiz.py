@@ -3,7 +3,7 @@ from typing import Annotated, Literal
 
 from typer import Argument, Option, Typer
 
-from finename.cli.options import Device
+from finename.cli.options import Concurrency, Device, LmmUrl, MovedPhotos
 from finename.errors import FinenameError
 from finename.paths import typed_path
 
@@ -16,7 +16,7 @@ app = Typer(
 
 @app.command()
 def build(
-    photos: Annotated[
+    source: Annotated[
         Path, Argument(metavar="PHOTOS", help="Class folders, a known dataset, or a reviewed run.")
     ],
     output: Annotated[Path, Option(metavar="FILE.tsv", help="Where to write the quiz.")],
@@ -41,6 +41,7 @@ def build(
         str | None, Option(metavar="TEXT", help='What to ask, as "Which breed is this?"')
     ] = None,
     seed: Annotated[int, Option(metavar="N", min=0, help="For the sample and the order.")] = 0,
+    photos: MovedPhotos = None,
     device: Device = "auto",
 ) -> None:
     """Write a quiz with five options a photo, as a VLMEvalKit TSV."""
@@ -58,7 +59,7 @@ def build(
     miner = (encoder or defaults.ENCODER) if negatives == "hard" else None
     progress = TerminalProgress()
     with plain_errors(output):
-        labelled = read_source(typed_path(photos), truth and typed_path(truth), split)
+        labelled = read_source(typed_path(source), truth and typed_path(truth), split, photos)
         for note in labelled.notes:
             progress.note(note)
         job = Building(labelled, miner, progress, per_class, question or QUESTION, seed, device)
@@ -72,10 +73,7 @@ def run(
     lmm: Annotated[
         str | None, Option(metavar="MODEL", help="Ask this LMM: at --lmm-url, or else run it here.")
     ] = None,
-    lmm_url: Annotated[
-        str | None,
-        Option(metavar="URL", help="A chat-completions endpoint, to be sent the photos."),
-    ] = None,
+    lmm_url: LmmUrl = None,
     encoder: Annotated[
         str | None, Option(metavar="MODEL", help="Let a CLIP-style encoder answer instead.")
     ] = None,
@@ -91,7 +89,7 @@ def run(
         int, Option(metavar="N", help="The most new calls. 0 only says how many are needed.")
     ] = 1000,
     max_tokens: Annotated[int, Option(metavar="N", min=1, help="The longest reply.")] = 512,
-    concurrency: Annotated[int, Option(metavar="N", help="Calls to an endpoint at once.")] = 4,
+    concurrency: Concurrency = 4,
     device: Device = "auto",
 ) -> None:
     """Put a quiz to one model, and keep every reply.

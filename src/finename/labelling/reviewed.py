@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
+from finename.datasets.labels import are_names
 from finename.datasets.notes import left_out
 from finename.errors import FinenameError
 from finename.labelling.judging import LEAST_CONFIDENCE
@@ -11,8 +12,8 @@ from finename.naming.candidate import PLAIN
 from finename.progress import Progress
 
 
-def reviewed_set(run_folder: Path) -> LabelledSet:
-    with open_run(run_folder, Progress(), only_to_read=True) as opened:
+def reviewed_set(run_folder: Path, moved_photos: str | None = None) -> LabelledSet:
+    with open_run(run_folder, Progress(), photos=moved_photos, only_to_read=True) as opened:
         standing, records = opened.standing(), opened.photos.records
     if (root := opened.photos.folder.local_path) is None:
         raise FinenameError(f"The photos of {run_folder} are not in a folder on this machine.")
@@ -28,10 +29,10 @@ def reviewed_set(run_folder: Path) -> LabelledSet:
             unsettled.append(records[row].path)
     if not photos:
         raise FinenameError(
-            f"No photo of {run_folder} has a reviewed label: review some, or give --truth."
+            f"No photo of {run_folder} has a reviewed label: review some, or give the folder of "
+            "photos with --truth."
         )
     notes = left_out("reviewed photos that have no one named class", sorted(unsettled))
     photos.sort(key=lambda photo: photo.file)
-    return LabelledSet(
-        root=root, layout="reviewed labels", photos=photos, aliases=aliases, notes=notes
-    )
+    has_names = are_names(photo.label for photo in photos)
+    return LabelledSet(root, "reviewed labels", photos, aliases, notes, has_names=has_names)

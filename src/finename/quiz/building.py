@@ -19,7 +19,7 @@ from finename.quiz.jpegs import plain_jpegs
 from finename.quiz.model_names import public_name
 from finename.quiz.options import LETTERS, balanced_orders, best_wrong_classes
 from finename.quiz.questions import RANDOM, QuizQuestion
-from finename.quiz.tsv_writer import write_quiz
+from finename.quiz.tsv_writer import check_output, write_quiz
 from finename.quiz.zero_shot import ZeroShot
 
 QUESTION = "What exactly is shown in this photo?"
@@ -55,8 +55,7 @@ class Building:
     device: str = "auto"
 
     def write(self, output: Path) -> Built:
-        if output.suffix.lower() != ".tsv" or output.is_dir():
-            raise FinenameError(f"--output must name a .tsv file, and {output} is not one.")
+        check_output(output)
         if not self.question.strip():
             raise FinenameError("--question must not be empty.")
         class_of = self._class_of_each_label()

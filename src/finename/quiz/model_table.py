@@ -5,6 +5,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from statistics import fmean
 
+from finename.datasets.cells import MISSING, number
+from finename.datasets.labels import tidy
 from finename.quiz.model_names import short_name
 from finename.tables.reader import read_table
 from finename.tables.text import TableError
@@ -14,8 +16,8 @@ _SYNONYMS = {
     "encoder": [["vision encoder", "vision model"]],
     "general": [["average", "avg", "avg score", "mean", "overall"]],
 }
-_NUMBER = re.compile(r"(\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?)\s*%?")
-_NO_SCORE = ("", "-", "n/a", "na", "nan")
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?\s*%?")
+_NOT_GIVEN = {cell.casefold() for cell in MISSING} | {"\u2013", "\u2014"}
 
 
 @dataclass(frozen=True)
@@ -29,13 +31,13 @@ class ModelTable:
 
 def model_key(model: str) -> str:
     """A table may leave out the publisher, and differ in case."""
-    return short_name(model).casefold()
+    return tidy(short_name(model)).casefold()
 
 
 def read_model_table(path: Path) -> ModelTable:
     """The benchmarks are the `general` column, or else every other one that holds a number."""
     rows = read_table(path, ["model"], ["encoder", "general"], synonyms=_SYNONYMS, keep_others=True)
-    has_general = any(row.cells["general"] for row in rows)
+    has_general = any(_is_given(row.cells["general"]) for row in rows)
     scores = [{"general": row.cells["general"]} if has_general else row.others for row in rows]
     numeric = (column for own in scores for column in own if _NUMBER.fullmatch(own[column]))
     table = ModelTable({}, {}, list(dict.fromkeys(numeric)))
@@ -44,12 +46,12 @@ def read_model_table(path: Path) -> ModelTable:
         model = model_key(row.cells["model"])
         if seen.setdefault(model, row.number) != row.number:
             raise TableError(path, row.number, f"this model is also in row {seen[model]}")
-        if row.cells["encoder"]:
+        if _is_given(row.cells["encoder"]):
             table.encoders[model] = model_key(row.cells["encoder"])
         given = [
             _score(path, row.number, column, own[column])
             for column in table.benchmarks
-            if own.get(column, "").casefold() not in _NO_SCORE
+            if _is_given(own.get(column, ""))
         ]
         # A mean over fewer benchmarks would not compare with the others.
         if given and len(given) == len(table.benchmarks):
@@ -59,8 +61,12 @@ def read_model_table(path: Path) -> ModelTable:
     return table
 
 
+def _is_given(cell: str) -> bool:
+    return cell.casefold() not in _NOT_GIVEN
+
+
 def _score(path: Path, row: int, column: str, cell: str) -> float:
-    if (number := _NUMBER.fullmatch(cell)) and (score := float(number[1].replace(",", "."))) <= 100:
+    if (score := number(cell.removesuffix("%"))) is not None and 0 <= score <= 100:
         return score
     cause = f'"{cell}" under {column} is not a score from 0 to 100'
     raise TableError(path, row, f'{cause}; head the one column to use "general"')

@@ -90,6 +90,8 @@ class Running:
 
     @contextmanager
     def _replies(self, respondent: Respondent) -> Iterator[RepliesFile]:
+        if self.output.suffix.lower() == ".tsv":  # `quiz score` would take it for a quiz.
+            raise FinenameError("Replies are not kept as a .tsv file: choose another --output.")
         self.output.parent.mkdir(parents=True, exist_ok=True)
         # A second run waits, and then finds the replies there that it would have paid for again.
         with (

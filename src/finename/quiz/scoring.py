@@ -56,17 +56,22 @@ def _read(path: Path) -> _Stored:
 
 
 def _check_quizzes(stored: Sequence[_Stored], given: Sequence[QuizFile]) -> None:
+    """Only the quizzes that moved need be given, so replies to others may come with them."""
+    answered = {each.heading.quiz.digest for each in stored}
+    not_given = answered - {file.quiz.digest for file in given}
+    unanswered = [str(file.path) for file in given if file.quiz.digest not in answered]
     first_of_name: dict[str, _Stored] = {}
     for each in stored:
         quiz = each.heading.quiz
-        if given and all(file.quiz.digest != quiz.digest for file in given):
-            names = " or ".join(str(file.path) for file in given)
+        if unanswered and quiz.digest in not_given:
+            names = " or ".join(unanswered)
             raise FinenameError(f"{each.path} holds replies to another quiz than {names}.")
         first = first_of_name.setdefault(quiz.name, each)
         if first.heading.quiz.digest != quiz.digest:
             raise FinenameError(
                 f"{each.path} holds replies to another quiz than {first.path} does, "
-                f"though both quizzes are called {quiz.name}."
+                f"though both quizzes are called {quiz.name}: to score both, rename one "
+                "TSV and repeat its `quiz run` with the same replies as --output."
             )
 
 

@@ -5,16 +5,31 @@ import csv
 from collections.abc import Iterable
 from pathlib import Path
 
+from finename.errors import FinenameError
 from finename.quiz.options import LETTERS
 from finename.quiz.questions import QuizQuestion
 from finename.tables.atomic import replacing
 
 FORMAT = 1
 ALIAS_SEPARATOR = "|"
+_LONGEST_HEADER = 4096
 _HEADER = (
     *("index", "question", *LETTERS, "answer", "category", "aliases", "file"),
     *("miner", "miner_revision", "seed", "finename_format", "image"),
 )
+
+
+def check_output(path: Path) -> None:
+    """A table of labels, or a quiz from elsewhere, must not be lost to a slip."""
+    if path.suffix.lower() != ".tsv" or path.is_dir():
+        raise FinenameError(f"--output must name a .tsv file, and {path} is not one.")
+    if path.is_file():
+        with path.open("rb") as file:
+            header = file.readline(_LONGEST_HEADER)
+        if header and b"finename_format" not in header:
+            raise FinenameError(
+                f"{path} is not a quiz that finename wrote: choose another --output."
+            )
 
 
 def write_quiz(
