@@ -13,6 +13,7 @@ WAYS_TO_CHOOSE = [
     *("{letter}", "{letter}.", "({letter})", "**{letter}**", "_{letter}_", "{letter}) {name}"),
     *("Answer: {letter}", "Answer: {letter}. {name}.", "\\boxed{{{letter}}}", "Option {letter}"),
     *('{{"answer": "{letter}"}}', "<answer>{letter}</answer>", "{letter} is correct."),
+    "<|begin_of_box|>{letter}<|end_of_box|>",
     *("{name}", "The answer is '{name}'.", "A photo of a {name}.", "I think it's {letter}."),
     *("I'd go with {letter}", "If I had to guess, the answer is {letter}"),
     "The image shows a {name} lying on a sofa.",
@@ -37,6 +38,13 @@ def test_clearly_is_not_option_c():
 @pytest.mark.parametrize("reply", ["A Bengal cat", "A Bengal.", "The answer is A Bengal cat"])
 def test_an_article_is_not_option_a(reply):
     assert lenient_choice(reply, OPTIONS) == "C"
+
+
+def test_a_letter_and_the_name_after_it_do_not_spell_another_name():
+    options = dict(zip("ABCDE", ["Beagle", "Eagle", "E. coli", "Acorn", "Corn"], strict=True))
+
+    replies = ("B. Eagle", "A. Corn", "E. coli")
+    assert [lenient_choice(reply, options) for reply in replies] == ["B", None, "C"]
 
 
 def test_a_name_that_holds_another_is_itself():
@@ -69,6 +77,7 @@ def test_a_distractor_that_is_mentioned_does_not_override_the_answer(reply):
         *("A or B", "A/B", "Either C or E.", "The answer is A, B or C", "Bengal or Persian"),
         *("The answer is not A.", "Is it C?", "If the cat has spots, the answer is C."),
         *("The answer is F", "Vitamin C", "A.I. models cannot tell.", "E.g. a cat"),
+        *("A\nB\nC\nD\nE", "A.\nC."),
         *("Answer: A. Bengal", "The answer is A. Wait. The answer is C."),
         *("A. Persian\nB. Cocker Spaniel\nC. Bengal", "Options:\nA. Persian, B. Cocker Spaniel"),
     ],

@@ -7,7 +7,10 @@ from collections.abc import Iterator, Mapping
 from finename.naming.spelling import name_key
 from finename.quiz import choice_patterns as patterns
 
-_MARKUP = re.compile(r"[*`$#\"\u201c\u201d{}⟦⟧\r]|\\(?:boxed|text\w*)|</\w+>|\b_+|(?<!_)_++\b")
+_MARKUP = re.compile(
+    r"[*`$#\"\u201c\u201d{}⟦⟧\r]|\\(?:boxed|text\w*)|</\w+>|<\|\w+\|>|\b_+|(?<!_)_++\b"
+)
+_LETTERED = re.compile(r"[A-Z][.):]\s")
 _WORD = re.compile(r"[^\W_]+")
 _CLAUSE_CHARACTERS = 200
 
@@ -38,8 +41,9 @@ def lenient_choice(
     last_word = re.split(r"(?i)\bfinal (?=answer)", text)[-1]
     picks = {pick for pattern in patterns.STATED for pick in _picks(pattern, last_word)}
     if not picks:
-        first_line = text.partition("\n")[0].strip(" .()")
-        picks = {first_line} if first_line in options else set(_unstated_picks(text, truncated))
+        lines = [line.strip(" .()") for line in text.split("\n")]
+        lone_letters = {line for line in lines if line in options}
+        picks = lone_letters if lines[0] in options else set(_unstated_picks(text, truncated))
     return picks.pop() if len(picks) == 1 and picks <= options.keys() else None
 
 
@@ -78,8 +82,14 @@ def _with_names_marked(text: str, options: Mapping[str, str]) -> str:
         for last in reversed(words[at : at + longest]):
             span = text[first.start() : last.end()]
             # Options that read the same cannot be told apart by name.
-            if len(found := letters.get(name_key(span), [])) == 1:
+            found = letters.get(name_key(span), [])
+            if len(found) == 1 and not _swallows_a_letter(span, options[found[0]]):
                 marked += f"{text[done : first.start()]}⟦{found[0]}⟧"
                 done = last.end()
                 break
     return marked + text[done:]
+
+
+def _swallows_a_letter(span: str, name: str) -> bool:
+    """Spelling ignores punctuation, but "B. Eagle" is no Beagle. "E. coli" is still itself."""
+    return bool(_LETTERED.match(span)) and not _LETTERED.match(name)
