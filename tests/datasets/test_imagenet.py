@@ -11,6 +11,7 @@ from torchvision.models import ResNet18_Weights
 from finename.datasets.layouts import imagenet
 from finename.datasets.reading import read_labelled
 from finename.errors import FinenameError
+from finename.naming.spelling import name_key
 from finename.tables.reader import read_table
 
 DEVKIT = "ILSVRC2012_devkit_t12"
@@ -113,7 +114,8 @@ def test_the_names_are_distinct_and_otherwise_those_of_torchvision():
         "crane": "construction crane",
         "maillot": "maillot tights",
         "maillot tank suit": "tank suit",
+        "sunglass": "burning glass",
     }
+    assert len(set(map(name_key, names))) == 1000  # Or a quiz would take two classes as one.
     distinct = {name.casefold() for name in names}
-    assert len(distinct) == 1000
     assert distinct.isdisjoint(a.casefold() for row in rows for a in row["aliases"].split(";"))
