@@ -6,6 +6,7 @@ import pytest
 from as_a_user import command, table
 from end_to_end.scripted_expert import expert, flags, sample_in
 from scripted_endpoint import ScriptedEndpoint
+from toy_runs import toy_run
 
 from finename.run.folder import Run
 
@@ -140,3 +141,8 @@ def test_no_method_learns_from_a_persons_answers(dataset, run):
     with closing(Run(run / "experiment-run")) as reviewed:
         reviewed.answers.record("someone", "chosen", {})
     assert "has been reviewed" in experiment(dataset, run).refusal()
+
+
+def test_the_results_of_another_dataset_are_not_replaced(dataset, tmp_path):
+    toy_run(tmp_path).run.rename(tmp_path / "experiment-run")
+    assert "an experiment on other photos" in experiment(dataset, tmp_path).refusal()

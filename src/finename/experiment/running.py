@@ -16,6 +16,7 @@ from finename.experiment.examining import EmbeddedPhotos
 from finename.experiment.results import Attempt, Results, write_results
 from finename.experiment.scoring import score_all
 from finename.labelling.discovering import Discovery
+from finename.labelling.moving import is_same_collection
 from finename.labelling.predicting import load_classifier
 from finename.labelling.settings import Settings
 from finename.models.engine import Engine
@@ -76,8 +77,8 @@ class Experiment:
         return Plan(photos, chosen, calls, notes)
 
     def run(self) -> Results:
-        self._check_out()
         plan = self.plan()
+        self._check_out(ChosenPhotos(self.labelled.root, plan.photos.discovery))
         if plan.most_calls > max(self.max_calls, 0):
             raise FinenameError(
                 f"The experiment may need {plan.most_calls:,} calls: allow them with --max-calls, "
@@ -109,7 +110,7 @@ class Experiment:
         write_results(results, self.out)
         return results
 
-    def _check_out(self) -> None:
+    def _check_out(self, drawn: ChosenPhotos) -> None:
         if not is_run(self.out / RUN):
             check_free(self.out, self.labelled.root)
             return
@@ -118,6 +119,13 @@ class Experiment:
                 raise FinenameError(
                     f"{run.folder} has been reviewed, and no method may learn from a person's "
                     "answers: choose another --out."
+                )
+            if run.photo_folder not in (None, drawn.location) and not is_same_collection(
+                drawn, drawn.scan(), run.files.present()
+            ):
+                raise FinenameError(
+                    f"{self.out} holds an experiment on other photos ({run.photo_folder}): "
+                    "choose another --out."
                 )
 
     def _discover(self, arm: Arm, photos: Draw) -> Attempt:
