@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from finename.cli.options import Device
+from finename.cli.options import Device, Encoder
 
 
 def learn(
@@ -23,10 +23,7 @@ def learn(
             help="Also embed each subject and its parts.  [default: if the subjects are small]",
         ),
     ] = None,
-    encoder: Annotated[
-        str | None,
-        Option(metavar="MODEL", help="A CLIP-style transformers model, by id or folder."),
-    ] = None,
+    encoder: Encoder = None,
     exact: Annotated[
         bool | None, Option("--exact/--no-exact", help="Use no approximation made for speed.")
     ] = None,
