@@ -137,7 +137,13 @@ def test_classes_that_were_never_discovered_put_90_out_of_reach(opened, ann, run
 
 @pytest.mark.parametrize(
     ("answer", "cause"),
-    [("no", "write yes, the right name"), ("x", 'in place of "x"'), ("", "column is empty")],
+    [
+        ("no", "write yes, the right name"),
+        ("No - robin", "write yes, the right name"),
+        ("no; robin", "write yes, the right name"),
+        ("x", 'in place of "x"'),
+        ("", "column is empty"),
+    ],
 )
 def test_an_unclear_sheet_stores_nothing(opened, run, answer, cause):
     command("audit", run, "--draw", 3).succeeded()
@@ -145,6 +151,17 @@ def test_an_unclear_sheet_stores_nothing(opened, run, answer, cause):
     sheet = filled(run / "spot-check-1.csv", lambda _: next(answers))
     assert cause in command("audit", run, "--answers", sheet).refusal()
     assert not opened.run.answers.in_force()
+
+
+def test_yes_to_another_label_than_the_draws_is_refused(opened, run):
+    command("audit", run, "--draw", 1).succeeded()
+    (row,) = table(sheet := run / "spot-check-1.csv")
+    other = next(kind for kind in KINDS if kind != row["label"])
+    written(sheet, ["file", "label", "answer"], [(row["file"], other, "yes")])
+    assert f'yes is said to "{other}"' in command("audit", run, "--answers", sheet).refusal()
+    written(sheet, ["file", "label", "answer"], [(row["file"], row["label"], "yes")])
+    command("audit", run, "--answers", sheet).succeeded()
+    assert current_spot_check(opened.run).marks == [True]
 
 
 def test_a_new_draw_keeps_the_old_sheet_and_refuses_its_answers(run):

@@ -11,6 +11,7 @@ from toy_runs import toy_run
 
 from finename import Progress, metrics
 from finename.curation.curator import Curator
+from finename.curation.spot_check import draw_spot_check
 from finename.labelling.opened import open_run
 from finename.labelling.teaching import catch_up
 from finename.models import defaults
@@ -131,3 +132,18 @@ def test_swapped_labels_are_suspected_and_the_card_reads_the_columns(tmp_path):
     ratings = [each["rating"] for each in figures["trust_card"].values()]
     assert ratings == ["High", "Medium", "not known", "Low", "High"]
     json.dumps(figures, allow_nan=False)
+
+
+def test_merged_and_renamed_classes_with_a_spot_check_of_one_photo(tmp_path):
+    made = toy_run(tmp_path)
+    with open_run(made.run, Progress()) as opened:
+        curator = Curator(opened.run, "ann")
+        check = draw_spot_check(opened, 1, seed=0)
+        curator.label(check.waiting, [int(check.draw.ranked[0, 0])], "spot check")
+        curator.merge([5], 4)
+        curator.rename(2, "dodo", in_use=[])
+    (made.photos / "0000.jpg").unlink()
+    figures = audit(made.run, "--truth", made.truth_table)
+    assert figures["spot_check"]["accuracy"]["value"] == 1
+    assert not figures["spot_check"]["prediction_sets"]["reachable"]
+    assert (figures["cacc"], figures["top1"]) == (0.9, 0.65)

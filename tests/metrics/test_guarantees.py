@@ -72,8 +72,18 @@ def test_a_slice_is_not_weak_merely_for_holding_a_hard_class():
         ("negative_log_likelihood", ([[0.5, 0.5]], [2]), "from 0 to 1"),
         ("risk_coverage", ([0.5, float("nan")], [True, True]), "between 0 and 1"),
         ("share_of_population", (5, 4, 10), "no sample"),
+        ("clustering_accuracy", ([], []), "at least one photo"),
+        ("with_temperature", ([[0.5, 0.5]], 0), "above 0"),
+        ("with_temperature", ([[2.0, -1.0]], 2), "nothing negative"),
+        ("prediction_sets", ([[2.0, -1.0]], 0.1), "nothing negative"),
     ],
 )
 def test_arrays_that_cannot_be_meant_are_refused(metric, arguments, cause):
     with pytest.raises(ValueError, match=cause):
         getattr(metrics, metric)(*arguments)
+
+
+def test_ones_and_zeros_say_what_is_right_as_booleans_do():
+    known, right, strangers = [0.9, 0.2, 0.8, 0.7], np.array([0, 0, 1, 1]), [0.5, 0.6]
+    for spelt in (right, right.tolist(), right.astype(bool)):
+        assert metrics.open_set_scores(known, spelt, strangers).oscr.value == 0.5

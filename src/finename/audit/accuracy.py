@@ -29,6 +29,8 @@ from finename.metrics.accuracy import (
 from finename.metrics.intervals import share
 
 _BANDS = ("head", "middle", "tail")
+# With fewer photos of a class, the match is mostly free to fit whatever the model said.
+_LEAST_TO_MATCH = 3
 _TITLES = {
     "cacc": "In the right class (cACC)",
     "top1": "Has the right name (top-1)",
@@ -69,9 +71,12 @@ def accuracy(audited: Audited, whole: Truth, is_given: Mask | None) -> Section:
         for own, size, rate in by_class
     ]
 
+    by_name = f", and {percent(top1.value)} have the right name."
+    if not truth.labelled.has_names and not top1.value:
+        by_name = ". The true labels are codes, so no name can be checked."
     headline = (
         f"Of {counted(len(true), 'scored photo')}, {with_interval(cacc)} are in the "
-        f"right class, and {percent(top1.value)} have the right name."
+        f"right class{by_name}"
     )
     worries = [Worry(Severity.NOTE, headline), *_worries(truth, is_named[:, 0], bands, is_given)]
 
@@ -89,7 +94,7 @@ def accuracy(audited: Audited, whole: Truth, is_given: Mask | None) -> Section:
         Plot(plots.by_class([g.accuracy.value for g in by_class]), "Each true class, worst first."),
         Table(["True classes, by size", "Photos", "Right"], band_rows)
         if len(bands) > 1
-        else "The true classes are of one size, so there is no head and no tail.",
+        else "The scored classes are of about one size, so there is no head and no tail.",
         Table(["True class", "Matched with", "Photos", "Right"], class_rows, "Class by class"),
     ]
     figures = {
@@ -112,14 +117,23 @@ def _worries(
     if is_given is not None and is_given[truth.rows].all():
         flattery = "The model learnt from these very labels, so the figures flatter it."
         worries.append(Worry(Severity.SERIOUS, f"{flattery} Audit it with other photos' labels."))
-    if failing := [
-        truth.names[own] for own in np.setdiff1d(truth.labels, truth.labels[truth.right])
-    ]:
+    sizes = np.bincount(truth.labels)
+    if len(failing := np.setdiff1d(truth.labels, truth.labels[truth.right])):
+        failing = failing[np.argsort(-sizes[failing], kind="stable")]
+        severity = Severity.SERIOUS if sizes[failing[0]] >= _LEAST_TO_MATCH else Severity.WARNING
         text = f"Every photo is wrong in {counted(len(failing), 'true class', 'true classes')}"
-        worries.append(Worry(Severity.SERIOUS, f"{text}: {listed(failing)}."))
-    if truth.labelled.has_names and truth.right.mean() - is_named.mean() > 0.1:
+        worries.append(Worry(severity, f"{text}: {listed([truth.names[k] for k in failing])}."))
+    unnamed = truth.right & ~is_named
+    if (unproven := unnamed & (sizes[truth.labels] < _LEAST_TO_MATCH)).mean() > 0.05:
         text = (
-            f"{percent((truth.right & ~is_named).mean())} of the photos are in the right "
+            f"cACC may be up to {100 * unproven.mean():.0f} points too high. A true class with "
+            f"under {_LEAST_TO_MATCH} scored photos is matched with whichever class they were put "
+            "in, right or not. Label more photos of each."
+        )
+        worries.append(Worry(Severity.SERIOUS, text))
+    elif truth.labelled.has_names and unnamed.mean() > 0.1:
+        text = (
+            f"{percent(unnamed.mean())} of the photos are in the right "
             "class under a name that the truth does not use. Check those names, or add aliases."
         )
         worries.append(Worry(Severity.WARNING, text))

@@ -15,6 +15,7 @@ from finename.audit.findings import (
     Strip,
     Table,
     Worry,
+    counted,
     percent,
 )
 from finename.metrics.calibration import expected_calibration_error, reliability, risk_coverage
@@ -67,7 +68,7 @@ def calibration(audited: Audited, truth: Truth) -> Section:
     steps = np.unique(np.searchsorted(curve.coverage, _COVERAGES))
     points = [{name: part[step] for name, part in curve._asdict().items()} for step in steps]
     kept = [
-        [f"{p['threshold']:.2f} or more", percent(p["coverage"]), percent(p["risk"])]
+        [f"{_confidence(p['threshold'])} or more", percent(p["coverage"]), percent(p["risk"])]
         for p in points
     ]
     blocks: list[Block] = [
@@ -81,13 +82,26 @@ def calibration(audited: Audited, truth: Truth) -> Section:
             ["Lower is better", "Score"],
             [[t, f"{v:.3f}"] for t, v in zip(titles, scores.values(), strict=True)],
         ),
-        f"The true class of {(true == ranked.shape[1]).sum():,} photos is not among those that the "
-        "model ranked. NLL and Brier give it the probability that the ranked ones leave, which "
-        f"flatters a model that ranks few. {repair}",
+        _unranked(int((true == ranked.shape[1]).sum())) + repair,
         Gallery("The surest mistakes", [Strip("", _surest_mistakes(audited, truth, confidence))]),
     ]
     figures = {**scores, "temperature": temperature, "risk_coverage": points}
     return Section("calibration", "Confidence", figures, _worries(confidence, right), blocks)
+
+
+def _confidence(value: float) -> str:
+    """With two digits past its nines, where many models put most of their photos."""
+    return f"{value:.{2 + int(-np.log10(max(1 - value, 1e-5)))}f}" if value < 1 else "1"
+
+
+def _unranked(photos: int) -> str:
+    if not photos:
+        return ""
+    return (
+        f"The true class of {counted(photos, 'photo')} is not among those that the model ranked. "
+        "NLL and Brier give it the probability that the ranked ones leave, which flatters a model "
+        "that ranks few. "
+    )
 
 
 def _worries(confidence: Floats, right: Mask) -> list[Worry]:

@@ -47,7 +47,7 @@ def may_be_one(audited: Audited, looks: Floats) -> Section:
                 for row in _typical(looks, np.flatnonzero(audited.labels == place))
             ]
             doubt = f", and the model gives {torn:.0%} of one to the other" if torn >= 0.01 else ""
-            strips.append(Strip(" · ".join(names), photos, f"Likeness {alike:.2f}{doubt}."))
+            strips.append(Strip(" and ".join(names), photos, f"Likeness {alike:.2f}{doubt}."))
     worries, text = [], "No two classes look like one."
     if strips:
         text = (
@@ -56,7 +56,7 @@ def may_be_one(audited: Audited, looks: Floats) -> Section:
         worry = (
             f"{counted(len(pairs), 'pair')} of classes may be one, or be mixed up. Look first at"
         )
-        worries.append(Worry(Severity.WARNING, f"{worry} {strips[0].title.replace('·', 'and')}."))
+        worries.append(Worry(Severity.WARNING, f"{worry} {strips[0].title}."))
     blocks = (text, Gallery("", strips))
     return Section("may_be_one", "Classes that may be one", {"pairs": pairs}, worries, blocks)
 

@@ -42,6 +42,7 @@ def name_cosines(found: Sequence[str], true: Sequence[str], progress: Progress) 
     unlike = sorted({pair for pair in pairs if pair[0].lower() != pair[1].lower()})
     cosines = {}
     if unlike:
-        vectors = name_vectors([name for pair in unlike for name in pair], progress)
-        cosines = dict(zip(unlike, (vectors[::2] * vectors[1::2]).sum(axis=1), strict=True))
+        names = sorted({name for pair in unlike for name in pair})
+        vectors = dict(zip(names, name_vectors(names, progress), strict=True))
+        cosines = {(one, other): vectors[one] @ vectors[other] for one, other in unlike}
     return np.array([cosines.get(pair, 1.0) for pair in pairs])

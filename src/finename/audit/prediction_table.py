@@ -14,23 +14,21 @@ import numpy as np
 from finename.audit.audited import Predictions
 from finename.datasets.cells import MISSING, heading_key
 from finename.datasets.labels import tidy, usual_spellings
+from finename.datasets.truth_table import SYNONYMS, unguarded
 from finename.run.classes import PhotoClass
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError
 
 _SYNONYMS = {
-    "file": [["path", "file path", "image path"], ["file name"], ["image", "photo"]],
+    "file": SYNONYMS["file"],
     "prediction": [
-        ["predicted", "predicted label", "predicted class", "pred", "pred label", "y pred"],
-        ["label"],
-        ["class name"],
-        ["class", "category"],
+        ["predicted", "predicted label", "predicted class", "pred", "pred label", "y pred"]
     ],
+    "label": [["class name"], ["class", "category"]],
     "confidence": [["probability", "prob", "conf"], ["score"]],
 }
-_FORMULA_GUARD = re.compile(r"^'(?=[=+\-@])")
 _PREFIX = re.compile(
-    r"(p_|(probs?|proba|probability|score|conf|confidence)[\s_:.-]+)", re.IGNORECASE
+    r"(p_|(probs?|proba|probability|score|conf|confidence|logits?)[\s_:.-]+)", re.IGNORECASE
 )
 _NO_CLASS = frozenset({"index", "id", "unnamed0", "split", "truth", "truelabel", "ytrue", "target"})
 _ROUNDING = 0.02
@@ -43,18 +41,23 @@ Said = dict[str, float | None]
 
 def read_predictions(path: Path) -> tuple[list[str], Predictions]:
     """The files as the table spells them, and what it says of each."""
-    optional = ["prediction", "confidence"]
+    optional = ["prediction", "label", "confidence"]
     rows = read_table(path, ["file"], optional, synonyms=_SYNONYMS, keep_others=True)
     if not rows:
         raise TableError(path, None, "there are no rows")
-    headings, has_labels = _class_headings(rows[:_TOP]), any(r.cells["prediction"] for r in rows)
-    if not has_labels and len(headings) < 2:
+    top, headings = rows[:_TOP], _class_headings(rows[:_TOP])
+    column = next((c for c in optional[:2] if any(row.cells[c] for row in rows)), "")
+    if not column and len(headings) < 2:
         raise TableError(path, None, 'there is no "label" column, nor one for each class')
-    # Beside every probability, a label may well be the true one.
-    is_wide = not has_labels or _are_all_classes(rows[:_TOP], headings)
+    # Beside a column for each class, a label may well be the true one, and would score 100%.
+    is_wide = (
+        not column
+        or _are_all_classes(top, headings)
+        or (column == "label" and _are_headings(top, headings))
+    )
     said: defaultdict[str, Said] = defaultdict(dict)
     for row in rows:
-        own = _wide_row(path, row, headings) if is_wide else _narrow_row(path, row)
+        own = _wide_row(path, row, headings) if is_wide else _narrow_row(path, row, column)
         _add(path, row, said[row.cells["file"]], own)
     files = [file for file, own in said.items() if own]
     if not files:
@@ -76,13 +79,20 @@ def _class_headings(rows: Sequence[Row]) -> dict[str, str]:
     prefixed = {heading: match for heading in numeric if (match := _PREFIX.match(heading))}
     if len(prefixed) > 1:
         return {heading: tidy(heading[match.end() :]) for heading, match in prefixed.items()}
-    return {h: _label(h) for h in numeric if heading_key(h) not in _NO_CLASS}
+    return {h: unguarded(h) for h in numeric if heading_key(h) not in _NO_CLASS}
 
 
 def _are_all_classes(rows: Sequence[Row], headings: Collection[str]) -> bool:
     """Whether the columns mostly add up to 1, as other figures would not."""
     totals = [sum(_number(row.others[heading]) or 0 for heading in headings) for row in rows]
     return len(headings) > 1 and bool(np.isclose(totals, 1, atol=_ROUNDING).mean() > 0.5)
+
+
+def _are_headings(rows: Sequence[Row], headings: Mapping[str, str]) -> bool:
+    """Whether the labels have columns of their own, whatever the numbers in those are."""
+    classes = {heading_key(name) for name in headings.values()}
+    labels = {heading_key(row.cells["label"]) for row in rows if row.cells["label"] not in MISSING}
+    return len(headings) > 1 and 2 * len(labels & classes) > len(labels)
 
 
 def _wide_row(path: Path, row: Row, headings: Mapping[str, str]) -> Said:
@@ -92,11 +102,13 @@ def _wide_row(path: Path, row: Row, headings: Mapping[str, str]) -> Said:
     return said if any(said.values()) else {}
 
 
-def _narrow_row(path: Path, row: Row) -> Said:
-    label, confidence = row.cells["prediction"], row.cells["confidence"]
+def _narrow_row(path: Path, row: Row, column: str) -> Said:
+    label, confidence = row.cells[column], row.cells["confidence"]
     if label in MISSING:
         return {}
-    return {_label(label): None if confidence in MISSING else _probability(path, row, confidence)}
+    return {
+        unguarded(label): None if confidence in MISSING else _probability(path, row, confidence)
+    }
 
 
 def _add(path: Path, row: Row, earlier: Said, said: Said) -> None:
@@ -140,7 +152,3 @@ def _number(cell: str) -> float | None:
     except ValueError:
         return None
     return value / 100 if cell.endswith("%") else value
-
-
-def _label(cell: str) -> str:
-    return tidy(_FORMULA_GUARD.sub("", cell))

@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -22,6 +23,8 @@ PAGE, FIGURES, PHOTOS = "audit.html", "audit.json", "audit.csv"
 # The figures of these stand at the top level of the JSON, and their notes open the page.
 _TOP_LEVEL = ("accuracy", "calibration")
 _HEADLINES = ("accuracy", "spot_check")
+# No other backtick marks code: people type one for the okina in a name such as `I`iwi.
+_CODE = re.compile(r"`((?:finename |audit\.|--)[^`]*)`")
 
 
 @dataclass(frozen=True)
@@ -60,7 +63,8 @@ def write_report(report: Report, audited: Audited, title: str) -> None:
     rows = np.unique([each.row for each in _shown(report) if not each.picture]).astype(int)
     pictures = measured(audited, rows, data_url, SIDE, "Making the page") if audited.photos else {}
     values = {"worries": worries, "pictures": pictures, "files": audited.files, **counts}
-    write_page(report.folder / PAGE, "audit.html", title=title, report=report, **values)
+    page = report.folder / PAGE
+    write_page(page, "audit.html", title=title, report=report, at_code=_CODE.split, **values)
     try:
         _write_photos(report, audited)
     except PermissionError:

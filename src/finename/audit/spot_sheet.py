@@ -1,6 +1,6 @@
 """A spot check without the review page: a page of photos to look at, and a table to fill in."""
 
-from collections import defaultdict
+import re
 from itertools import count
 from pathlib import Path
 
@@ -8,6 +8,7 @@ from finename.curation.curator import Curator, find_class, tidy_name
 from finename.curation.spot_check import SpotCheck, current_spot_check, draw_spot_check
 from finename.datasets.cells import entries
 from finename.datasets.paths import locate
+from finename.datasets.truth_table import unguarded
 from finename.errors import FinenameError
 from finename.labelling.opened import OpenRun
 from finename.labelling.teaching import catch_up, is_behind
@@ -21,13 +22,16 @@ from finename.tables.writer import write_csv
 from finename.threads import in_threads
 
 _SIDE = 400
-_YES = frozenset({"yes", "y", "ok", "right", "correct", "true", "✓", "✔"})
-_NO = frozenset({"no", "n", "wrong", "incorrect", "false", "✗", "✘"})
+_YES = frozenset({"yes", "y", "yep", "yeah", "ok", "right", "correct", "true", "✓", "✔"})
+_NO = frozenset({"no", "n", "nope", "wrong", "incorrect", "false", "✗", "✘"})
 _CANNOT_TELL = frozenset(
-    {"?", "??", "???", "cannot tell", "can't tell", "unsure", "not sure", "unknown"}
+    {"?", "??", "???", "cannot tell", "can't tell", "cant tell", "unsure", "not sure", "unknown"}
+    | {"don't know", "dont know", "do not know", "no idea", "idk"}
 )
 # These mean yes to some people, and no or nothing to others.
-_UNCLEAR = frozenset({"x", "-", "0", "1", "na", "n/a"})
+_UNCLEAR = frozenset({"x", "-", "0", "1", "na", "n/a", "maybe", "probably", "skip"})
+# What parts a verdict from the words after it, as in "no: robin".
+_PAUSE = re.compile(r"[,;:|(\n]|\s[-\u2013\u2014]")
 
 
 def write_sheet(opened: OpenRun, size: int) -> Path:
@@ -64,13 +68,11 @@ def read_sheet(opened: OpenRun, table: Path, reviewer: str | None) -> tuple[Spot
     new = [name for name in names if not find_class(book, name)]
     labels = dict(zip(check.draw.digests, check.draw.ranked[:, 0].tolist(), strict=True))
     ids = {name: curator.class_named(name).id for name in names}
-    alike = defaultdict(list)
-    for digest, said in answers.items():
-        alike[(labels[digest],) if said is None else tuple(map(ids.__getitem__, said))].append(
-            digest
-        )
-    for class_ids, digests in alike.items():
-        curator.label(digests, class_ids, "spot check")
+    groups = [
+        ([digest], [labels[digest]] if said is None else [ids[name] for name in said])
+        for digest, said in answers.items()
+    ]
+    curator.label_groups(groups, "spot check")
     if not is_behind(opened):
         catch_up(opened)  # Only the views are written.
     return current_spot_check(opened.run) or check, new
@@ -78,9 +80,10 @@ def read_sheet(opened: OpenRun, table: Path, reviewer: str | None) -> tuple[Spot
 
 def _answers(opened: OpenRun, check: SpotCheck, table: Path) -> dict[str, tuple[str, ...] | None]:
     """By digest: None for yes, or the names that were given, which are none for "cannot tell"."""
-    drawn = set(check.draw.digests)
+    book = opened.run.class_book()
+    drawn = dict(zip(check.draw.digests, check.draw.ranked[:, 0].tolist(), strict=True))
     digests = {file.path: file.digest for file in opened.photos.files if file.digest in drawn}
-    rows = read_table(table, ["file", "answer"], may_be_blank=["answer"])
+    rows = read_table(table, ["file", "answer"], ["label"], may_be_blank=["answer"])
     root = opened.photos.folder.local_path or table.parent
     files = locate([row.cells["file"] for row in rows], table.parent, root, digests)
     answers: dict[str, tuple[str, ...] | None] = {}
@@ -92,6 +95,11 @@ def _answers(opened: OpenRun, check: SpotCheck, table: Path) -> dict[str, tuple[
                 said = _said(cell)
             except FinenameError as error:
                 raise TableError(table, row.number, str(error).rstrip(".")) from error
+            label, own = unguarded(row.cells["label"]), book[drawn[digest]].name
+            # The label was typed over, or the sheet is of an earlier draw of the same photos.
+            if said is None and (shown := find_class(book, label)) and shown.name != own:
+                cause = f'yes is said to "{label}", but the latest draw has "{own}": write the name'
+                raise TableError(table, row.number, cause)
             if answers.setdefault(digest, said) != said:
                 raise TableError(table, row.number, f"{file} is listed twice, with two answers")
     if not answers:
@@ -105,11 +113,7 @@ def _said(cell: str) -> tuple[str, ...] | None:
         return None
     if key in _CANNOT_TELL:
         return ()
-    if (
-        key in _UNCLEAR
-        or key.partition(",")[0] in _NO | _YES
-        or key.endswith("?")
-        or not entries(cell)
-    ):
+    first = _PAUSE.split(key)[0].strip()
+    if key in _UNCLEAR or first in _NO | _YES or key.endswith("?") or not entries(cell):
         raise FinenameError(f'in place of "{cell}", write yes, the right name, or ? alone')
     return tuple(map(tidy_name, entries(cell)))

@@ -4,7 +4,8 @@ High is explicit annotation with a protocol, Medium is partial or by proxy, and 
 """
 
 import re
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from finename.audit.audited import Audited
@@ -69,12 +70,23 @@ def _fairness(audited: Audited, labelled: LabelledSet) -> Rating:
             f"and there are {'' if has_splits else 'no '}splits."
         )
         return Rating(HIGH if filled >= _NEARLY_ALL and has_splits else MEDIUM, evidence)
-    proxies = list(_columns(labelled, r"\w+"))
-    if audited.photos and len({record.camera for record in audited.photos.records} - {None}) > 1:
+    cells = defaultdict(list)
+    for photo in labelled.photos:
+        for heading, cell in photo.columns.items():
+            cells[heading].append(cell)
+    proxies = [heading for heading, own in cells.items() if _divides(own, len(labelled.photos))]
+    records = audited.photos.records if audited.photos else []
+    if _divides([record.camera or "" for record in records], len(records)):
         proxies.append("the camera")
     if proxies:
         return Rating(MEDIUM, f"No subgroup is recorded, but {listed(proxies)} may stand in.")
     return Rating(LOW, "Nothing divides the photos into subgroups.")
+
+
+def _divides(cells: Sequence[str], photos: int) -> bool:
+    """Whether most photos have a value, and not all the same one, nor each its own."""
+    known = [cell for cell in cells if cell not in MISSING]
+    return 2 * len(known) > photos and 1 < len(set(known)) <= len(known) / 2
 
 
 def _long_tail(labelled: LabelledSet) -> Rating:

@@ -64,10 +64,8 @@ def audit(
 
     run, protocols = typed_path(run), Asked.read(protocol or (), sample, other_photos, other_truth)
     if draw is not None:
-        if answers or truth or out or protocols:
-            raise FinenameError(
-                "--draw only writes a sheet: give it no --answers, --truth, --out or --protocol."
-            )
+        if answers or truth or split or out or protocols or traits:
+            raise FinenameError("--draw only writes a sheet: give the other options separately.")
         _draw(run, draw, photos, device)
         return
     if answers:

@@ -27,6 +27,7 @@ def few_shot(
     """
     if len(vectors) != len(labels):
         raise ValueError(f"{len(vectors)} vectors do not pair with {len(labels)} labels")
+    vectors, labels = np.asarray(vectors), np.asarray(labels)
     members = [np.flatnonzero(labels == label) for label in np.unique(labels)]
     sizes = sorted((len(rows) for rows in members if len(rows) > shots), reverse=True)
     if len(sizes) < ways:

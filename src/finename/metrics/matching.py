@@ -37,4 +37,6 @@ def matched(found: Ints, true: Ints) -> Mask:
 
 def clustering_accuracy(found: Ints, true: Ints) -> float:
     """cACC: the share of photos that are `matched`. Those of a surplus class are wrong."""
+    if not len(true):
+        raise ValueError("there must be at least one photo")
     return float(matched(found, true).mean())

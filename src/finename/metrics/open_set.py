@@ -26,6 +26,7 @@ def open_set(known: Floats, right: Mask, strangers: Floats) -> OpenSet:
 
     The 95% intervals are from a seeded bootstrap of each group's photos.
     """
+    right = np.asarray(right, dtype=bool)
     if len(known) != len(right):
         raise ValueError(f"{len(known)} confidences do not pair with {len(right)} results")
     if not len(known) or not len(strangers):

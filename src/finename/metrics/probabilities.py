@@ -44,6 +44,8 @@ def fit_temperature(probabilities: Floats, true: Ints) -> float:
 
 def with_temperature(probabilities: Floats, temperature: float) -> Floats:
     """Each row in the same order as before, and less sure for a `temperature` above 1."""
+    if not temperature > 0:
+        raise ValueError(f"temperature must be above 0, not {temperature}")
     scaled: Floats = softmax(_logits(probabilities) / temperature, axis=1)
     return scaled
 
@@ -66,15 +68,22 @@ def conformal_threshold(probabilities: Floats, true: Ints, coverage: float = 0.9
 
 def prediction_sets(probabilities: Floats, threshold: float) -> Mask:
     """(photos, classes). A set always holds the likeliest class, so that none is empty."""
-    rows = np.asarray(probabilities, dtype=float)
+    rows = _not_negative(probabilities)
     sets = rows >= threshold
     sets[np.arange(len(rows)), rows.argmax(axis=1)] = True
     return sets
 
 
 def _logits(probabilities: Floats) -> Floats:
-    logits: Floats = np.log(np.maximum(np.asarray(probabilities, dtype=float), 1e-30))
+    logits: Floats = np.log(np.maximum(_not_negative(probabilities), 1e-30))
     return logits
+
+
+def _not_negative(probabilities: Floats) -> Floats:
+    rows = np.asarray(probabilities, dtype=float)
+    if rows.ndim != 2 or not (rows >= 0).all():
+        raise ValueError("probabilities must have a row for each photo, and nothing negative")
+    return rows
 
 
 def _checked(probabilities: Floats, true: Ints) -> Floats:

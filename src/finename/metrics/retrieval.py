@@ -30,11 +30,11 @@ def retrieval(
     if len(vectors) != len(labels):
         raise ValueError(f"{len(vectors)} vectors do not pair with {len(labels)} labels")
     _, classes, sizes = np.unique(labels, return_inverse=True, return_counts=True)
-    queries = np.arange(len(labels)) if queries is None else queries
+    queries = np.arange(len(labels)) if queries is None else np.asarray(queries)
     queries = queries[sizes[classes[queries]] > 1]
     if not len(queries):
         raise ValueError("no query has another photo of its class")
-    gallery, figures = unit(vectors), []
+    gallery, figures = unit(np.asarray(vectors)), []
     for start in range(0, len(queries), _QUERIES_AT_ONCE):
         block = queries[start : start + _QUERIES_AT_ONCE]
         for query, distances in zip(block, -gallery[block] @ gallery.T, strict=True):
