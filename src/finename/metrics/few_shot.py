@@ -38,7 +38,7 @@ def few_shot(
     classes = np.array([random.choice(len(members), ways, replace=False) for _ in range(episodes)])
     drawn = np.empty((episodes, ways, shots + queries), dtype=int)
     for place in np.unique(classes):
-        orders = np.tile(members[place], (np.count_nonzero(classes == place), 1))
+        orders = np.tile(members[place], (int((classes == place).sum()), 1))
         drawn[classes == place] = random.permuted(orders, axis=1)[:, : shots + queries]
     accuracies, true = [], np.repeat(np.arange(ways), queries)
     for rows in drawn:
