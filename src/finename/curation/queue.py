@@ -61,7 +61,8 @@ def next_questions(
 def look_alikes(standing: Standing, vectors: Floats, rows: Ints, most: int) -> Ints:
     """Unreviewed photos that may need the fix that `rows` have just had, the likeliest first."""
     likeness, old = Likeness.of(vectors, len(standing.counts)), standing.machine.classes[rows, 0]
-    found, leads = [np.zeros(0, dtype=int)], [np.zeros(0)]
+    found: list[Ints] = [np.zeros(0, dtype=int)]
+    leads: list[Floats] = [np.zeros(0)]
     for class_id in np.unique(old[old != standing.class_ids[rows]]):
         others = np.flatnonzero((standing.class_ids == class_id) & ~standing.is_reviewed)
         fixed = likeness.looks(vectors[rows[old == class_id]])
