@@ -98,14 +98,16 @@ class OpenRun:
         classifier, machine = self.classifier(), standing.machine
         ids, columns = np.unique([each.id for each in classifier.classes], return_inverse=True)
         chosen = np.searchsorted(ids, machine.classes[:, 0])
-        parts = []
+        order, parts = np.argsort(columns, kind="stable"), []
+        starts = np.searchsorted(columns[order], np.arange(len(ids)))
         for block in blocks(len(wanted), len(columns)):
             rows = wanted[block]
             own = classifier.model.scores(self.photos.vectors[rows])
-            scores = np.full((len(ids), len(own)), -np.inf, dtype=np.float32)
-            np.maximum.at(scores, columns, own.T)
+            scores = own.take(order, axis=1)
+            if len(ids) < len(columns):  # Merged classes take the best score of their parts.
+                scores = np.maximum.reduceat(scores, starts, axis=1)
             confidence, unknown = machine.confidence[rows, 0], machine.unknown[rows]
-            parts.append(Verdicts.ranked(scores.T, chosen[rows], confidence, unknown, depth - 1))
+            parts.append(Verdicts.ranked(scores, chosen[rows], confidence, unknown, depth - 1))
         return Verdicts.joined(parts).renumbered(ids)
 
     def grounds(self, standing: Standing) -> dict[str, Grounds]:
