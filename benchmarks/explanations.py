@@ -4,6 +4,7 @@ import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from scipy.special import expit
@@ -68,7 +69,7 @@ def heads(opened: OpenRun) -> dict[int, np.ndarray]:
     }
 
 
-def measure(opened: OpenRun) -> Iterator[dict]:
+def measure(opened: OpenRun) -> Iterator[dict[str, Any]]:
     """For each photo, the label's lead over the runner-up as parts of it are blurred."""
     photos, standing, tracers = opened.photos, opened.standing(), Tracers(opened.photos)
     random = np.random.default_rng(0)
@@ -96,12 +97,13 @@ def measure(opened: OpenRun) -> Iterator[dict]:
         }
 
 
-def report(measured: list[dict]) -> None:
+def report(measured: list[dict[str, Any]]) -> None:
     got = {name: np.array([m[name] for m in measured if name in m]) for name in measured[0]}
     table.header("", "Photos", "Explanation", "Control", "Difference (95%)")
-    for unit, scale in (("lead", lambda x: x), ("share of the pair, %", lambda x: 100 * expit(x))):
+    shares = {name: 100 * expit(leads) for name, leads in got.items()}
+    for unit, scores in (("lead", got), ("share of the pair, %", shares)):
         for name in ("deletion", "insertion"):
-            means = (scale(got[order]).mean(axis=1) for order in (name, "random"))
+            means = (scores[order].mean(axis=1) for order in (name, "random"))
             _compare(f"{name.capitalize()} against random order: {unit}", *means)
     deleted = got["deletion"][::_HARDER_EVERY, 0]
     for name in ("centre", "runner-up"):

@@ -2,8 +2,10 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from statistics import fmean
 
 import numpy as np
+from PIL.Image import Image
 
 from benchmarks import photo_sets, table
 from benchmarks.explanations import HEAD, shown
@@ -70,8 +72,8 @@ def separate(wording: Wording, count: int) -> None:
                     folds.append(_held_out(checked, first[held[0]], second[held[1]], random))
             pairs.append(np.mean(folds, axis=0) if folds else None)
             for _ in range(_MIXED):
-                halves = np.array_split(random.permutation(np.vstack([first, second])), 2)
-                false_alarms.append(CheckedTraits.of(traits, scorer, *halves, 0).separates.any())
+                one, other = np.array_split(random.permutation(np.vstack([first, second])), 2)
+                false_alarms.append(CheckedTraits.of(traits, scorer, one, other, 0).separates.any())
         _report(name, pairs)
         everything += pairs
     found = _report("all", everything)
@@ -101,8 +103,8 @@ def _held_out(
     )
     return [
         of(signs * passed),
-        np.mean([of(random.permutation(signs * passed)) for _ in range(_SHUFFLES)]),
-        np.mean([of(signs * chosen) for chosen in others]),
+        fmean([of(random.permutation(signs * passed)) for _ in range(_SHUFFLES)]),
+        fmean([of(signs * chosen) for chosen in others]),
     ]
 
 
@@ -116,17 +118,20 @@ def locate(wording: Wording) -> None:
     """Parts of the head, sought in photos of pets and in the largest piece without the head."""
     engine, parts = photo_sets.engine(False), wording.part_scorer(_HEAD_PARTS)
     tracer, patches = Tracer(engine.checkpoint(defaults.ENCODER), "cpu"), PatchEncoder(engine)
+
+    def parts_in(image: Image) -> list[tuple[float, float] | None]:
+        cells = tracer(image).cell_vectors
+        assert cells is not None
+        return Locator(cells, Subject.of(patches(image))).parts(parts)
+
     rows = read_table(photo_sets.DATA / "pets" / "labels.csv", ["file", "split", *HEAD])
-    seen, seen_without, hits, centre_hits = [], [], [], []
+    seen, seen_without, hits, centre_hits = (list[bool]() for _ in range(4))
     for row in [row.cells for row in rows if row.cells["split"] == "test"][:_LOCATED]:
         image = open_photo(photo_sets.DATA / "pets" / row["file"]).pixels()
         head, (width, height) = [int(row[edge]) for edge in HEAD], image.size
         pieces = [(0, 0, head[0], height), (head[2], 0, width, height), (0, head[3], width, height)]
         headless = image.crop(max(pieces, key=lambda box: (box[2] - box[0]) * (box[3] - box[1])))
-        points, without = (
-            Locator(tracer(each).cell_vectors, Subject.of(patches(each))).parts(parts)
-            for each in (image, headless)
-        )
+        points, without = parts_in(image), parts_in(headless)
         box = np.divide(head, image.size * 2)
         seen += map(bool, points)
         seen_without += map(bool, without)

@@ -1,6 +1,5 @@
 """The `discover` job: bring a run up to date with its folder of photos."""
 
-from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import ExitStack, closing
 from dataclasses import asdict, dataclass
@@ -10,15 +9,15 @@ from typing import Any
 
 from finename.errors import FinenameError
 from finename.labelling.collection import Collection
-from finename.labelling.context.grounds import grounds_by_digest, with_grounds
 from finename.labelling.context.inputs import weighing_inputs
 from finename.labelling.context.tables import Tables
 from finename.labelling.embedding import Embedder
+from finename.labelling.fit_result import result_of_fit
 from finename.labelling.intake import changed, check_readable, find_files, take_in
 from finename.labelling.learned.given import GivenLabels
 from finename.labelling.moving import is_same_collection
 from finename.labelling.placement import Placement
-from finename.labelling.results import Changes, Result, label_files
+from finename.labelling.results import Result
 from finename.labelling.settings import Settings
 from finename.labelling.sources import Sources
 from finename.labelling.views import Views
@@ -28,7 +27,6 @@ from finename.photos.folder import Folder
 from finename.photos.scan import FoundFile
 from finename.progress import Progress
 from finename.run.files import FileRecord, fingerprint, one_per_photo
-from finename.run.fits import StoredLabel
 from finename.run.folder import Run, check_free, is_run
 
 
@@ -59,7 +57,7 @@ class Discovery:
         with closing(Run(self.out)) as run, run.fitting(self.progress):
             settings, before = self.settings(run), run.fits.labels()
             records, thumbnails = self._update(run, files, settings, tables)
-            result = _result(run, records, before, settings)
+            result = result_of_fit(run, records, before, settings)
             if run.answers.last_action():
                 result = self._with_answers(run, result)
             Views(run, self.folder, records, result, settings).write(thumbnails, self.progress)
@@ -206,29 +204,3 @@ def _without_vectors(
     photos = one_per_photo(_of(files, known))
     lost = {photo.digest for photo in photos if not all(map(embedder.has, photo.contents))}
     return [file for file in files if known[file.path].digest in lost]
-
-
-def _result(
-    run: Run, records: Sequence[FileRecord], before: Mapping[str, StoredLabel], settings: Settings
-) -> Result:
-    labels, classes, latest = run.fits.labels(), run.fits.classes(), run.fits.latest()
-    counts = Counter(label.class_id for label in labels.values())
-    largest_first = sorted(counts, key=lambda class_id: (-counts[class_id], class_id))
-    old_classes = {label.class_id for label in before.values()}
-    changes = Changes(
-        new_photos=len(labels.keys() - before.keys()),
-        missing_photos=len(before.keys() - labels.keys()),
-        moved_photos=sum(before[d].class_id != labels[d].class_id for d in before if d in labels),
-        new_classes=tuple(class_id for class_id in largest_first if class_id not in old_classes),
-    )
-    rows = label_files(records, labels, classes, has_checklist=bool(settings.names))
-    grounds = grounds_by_digest(run.weighings.influences(), records, lambda id_: classes[id_].name)
-    return Result(
-        run=run.folder,
-        labels=with_grounds(rows, records, grounds),
-        classes=[classes[class_id] for class_id in largest_first],
-        counts=dict(counts),
-        lmm_calls=latest.lmm_calls if latest else 0,
-        failed_calls=latest.failed_calls if latest else 0,
-        changes=changes if before else None,
-    )

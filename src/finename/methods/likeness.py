@@ -35,4 +35,5 @@ class Likeness:
 
 def openness(confidence: Floats) -> Floats:
     """How much a label may be moved. Even a sure one can be, since whole groups are wrong."""
-    return np.sqrt(1.5 - confidence)
+    spread: Floats = np.sqrt(1.5 - confidence)
+    return spread

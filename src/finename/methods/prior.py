@@ -135,7 +135,8 @@ class _Trial:
 
     def best(self, tallies: Sequence[Tally]) -> tuple[float, Tally, Floats]:
         """The gain of the best of `tallies` at its best caution, and its ratios."""
-        before, best = self._likelihood(self.ratios), (0.0, tallies[0], np.ones(1))
+        before = self._likelihood(self.ratios)
+        best: tuple[float, Tally, Floats] = (0.0, tallies[0], np.ones(1))
         for tally in tallies:
             counts = tally.seen_and_expected(self._facts, self._classes, self._own)
             for cautious in (replace(tally, caution=caution) for caution in _CAUTIONS):

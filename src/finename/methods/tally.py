@@ -1,7 +1,8 @@
 """How much more often than by chance each class turns up in each cell of a grid."""
 
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from operator import add
 from typing import Self
 
 import numpy as np
@@ -36,7 +37,7 @@ class Tally:
         shape = (cells.max(initial=0) + 1, classes.max(initial=0) + 1)
         summed = coo_array((weights[counted], (cells[counted], classes[counted])), shape=shape)
         summed.sum_duplicates()
-        return cls(grid, caution, *summed.coords, summed.data.astype(np.float32))
+        return cls(grid, caution, summed.row, summed.col, summed.data.astype(np.float32))
 
     def ratios(self, facts: Facts, classes: Ints, own: Verdicts | None = None) -> Floats:
         """For each photo and each of its `classes`. All are 1 where the photo lacks the fact."""
@@ -54,7 +55,7 @@ class Tally:
         cells = self.grid.cells(facts)
         overlaps, has_fact = cells.shape[1], cells[:, :1] >= 0
         rows, columns = _places(known_cells, cells), _places(known_classes, classes)
-        near = sum(table[each] for each in rows.T).toarray() / overlaps
+        near = reduce(add, (table[each] for each in rows.T)).toarray() / overlaps
         seen, near_total = np.take_along_axis(near, columns, 1), near.sum(axis=1, keepdims=True)
         sizes = table.sum(axis=0) / overlaps
         anywhere, total = sizes[columns], sizes.sum()
@@ -81,7 +82,7 @@ class Tally:
 def votes(verdicts: Verdicts) -> Floats:
     """What each photo adds to the count of each of its classes."""
     counts = (verdicts.classes >= 0) & ~verdicts.unknown[:, np.newaxis]
-    return verdicts.confidence.astype(float) * counts
+    return np.where(counts, verdicts.confidence.astype(float), 0)
 
 
 def _places(known: Ints, values: Ints) -> Ints:

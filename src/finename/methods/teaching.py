@@ -150,8 +150,8 @@ def _blended(verdicts: Verdicts, shares: Floats) -> Verdicts:
     total = verdicts.confidence.sum(axis=1, keepdims=True)
     confidence = (verdicts.confidence + shares * total * (verdicts.classes >= 0)) / 2
     order = np.argsort(-confidence, axis=1, kind="stable")
-    ranked = (np.take_along_axis(each, order, axis=1) for each in (verdicts.classes, confidence))
-    return Verdicts(next(ranked), next(ranked), verdicts.unknown)
+    classes = np.take_along_axis(verdicts.classes, order, axis=1)
+    return Verdicts(classes, np.take_along_axis(confidence, order, axis=1), verdicts.unknown)
 
 
 @dataclass(frozen=True)

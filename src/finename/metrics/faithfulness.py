@@ -33,6 +33,6 @@ def peak(heat: Floats) -> tuple[float, float]:
     return float(column + 0.5) / heat.shape[1], float(row + 0.5) / heat.shape[0]
 
 
-def is_hit(point: tuple[float, float], box: Sequence[float]) -> bool:
+def is_hit(point: tuple[float, float], box: Sequence[float] | Floats) -> bool:
     """The pointing game, with no tolerance. `box` is left, top, right and bottom."""
     return bool(box[0] <= point[0] <= box[2] and box[1] <= point[1] <= box[3])

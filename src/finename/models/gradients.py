@@ -1,6 +1,7 @@
 """Carries a gradient from a photo's vectors back to its pixels."""
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 
@@ -26,7 +27,9 @@ class PixelGradients:
         parts = []
         for encoder in self._encoders:
             model = encoder.model.requires_grad_(False)
-            inputs = encoder.prepare(255 * leaf.permute(2, 0, 1)).to(model.device)
+            # The processor takes a tensor as it does an image, and then keeps its gradient.
+            image: Any = 255 * leaf.permute(2, 0, 1)
+            inputs = encoder.prepare(image).to(model.device)
             output = getattr(model, "get_image_features", model)(**inputs).pooler_output[0]
             parts.append(output / output.norm())
         vector = torch.cat(parts).cpu()
