@@ -186,7 +186,8 @@ def test_a_file_of_replies_is_for_one_quiz_and_one_model(quiz, breeds, server, r
 
     assert "another model" in ask(quiz, server, "--output", replies, model="other").refusal()
     assert "--max-tokens 512" in ask(quiz, server, "--max-tokens", 9).refusal()
-    assert "not a file that `quiz run` wrote" in ask(quiz, server, "--output", quiz).refusal()
+    (notes := quiz.with_name("notes.txt")).write_text("The user's own.", encoding="utf-8")
+    assert "not a file that `quiz run` wrote" in ask(quiz, server, "--output", notes).refusal()
     build(breeds, quiz, "--seed", 1)
     assert "holds replies to another quiz" in ask(quiz, server).refusal()
     assert replies.read_bytes() == before
