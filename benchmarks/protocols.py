@@ -19,7 +19,7 @@ from finename.audit.truth import match_truth, read_truth
 from finename.labelling.opened import open_run
 from finename.metrics.intervals import Estimate
 
-_SLOW = {"corruptions": 20, "attacks": 12}
+_SLOW = {"corruptions": 6, "attacks": 6}
 
 
 def main() -> None:
