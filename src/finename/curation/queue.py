@@ -20,7 +20,9 @@ _PATIENCE = 2
 _LEAST_WORTH = 0.001
 # A larger class is judged on a sample.
 _MOST_A_CLASS = 60
-_MOST_CLASSES = 300
+_MOST_CLASSES = 150
+# Of all classes together, to compare them by.
+_MOST_COMPARED = 12_000
 _LEAST_LEAD = -0.1
 
 
@@ -39,10 +41,11 @@ def next_questions(
     """The best first. They are about different classes, so that no answer spoils the next."""
     likeness, members = Likeness.of(vectors, len(standing.counts)), _members(standing)
     # Whoever skips most photos is better asked about classes.
-    skips = sum(question.kind == "photo" for question in skipped)
-    willing = 1 - skips / (skips + len(standing.reviewed) + _PATIENCE)
+    skips = [question.about[0] for question in skipped if question.kind == "photo"]
+    willing = 1 - len(skips) / (len(skips) + len(standing.reviewed) + _PATIENCE)
+    about_photos = _about_photos(standing, vectors, likeness, members, skips)
     worths = [
-        *((willing * w, each) for w, each in _about_photos(standing, vectors, likeness, members)),
+        *((willing * worth, question) for worth, question in about_photos),
         *_about_pairs(standing, vectors, likeness, members),
         *_about_names(standing),
     ]
@@ -80,18 +83,27 @@ def _members(standing: Standing) -> dict[int, Ints]:
 
 
 def _about_photos(
-    standing: Standing, vectors: Floats, likeness: Likeness, members: dict[int, Ints]
+    standing: Standing,
+    vectors: Floats,
+    likeness: Likeness,
+    members: dict[int, Ints],
+    skips: list[int],
 ) -> Iterator[tuple[float, Question]]:
+    """The best of each class."""
     confidence, reviewed = standing.verdicts.confidence[:, 0], standing.is_reviewed
     doubt = (1 - confidence) * ~reviewed
-    for rows in sorted(members.values(), key=lambda rows: -doubt[rows].sum())[:_MOST_CLASSES]:
+    most_classes = _MOST_CLASSES + len(skips)
+    for rows in sorted(members.values(), key=lambda rows: -doubt[rows].sum())[:most_classes]:
         answered, others = rows[reviewed[rows]], rows[~reviewed[rows]]
         least_sure = others[np.argsort(-doubt[others], kind="stable")[: _MOST_A_CLASS // 2]]
         sample = np.unique([*answered[:_MOST_A_CLASS], *others[:_MOST_A_CLASS], *least_sure])
         looks = likeness.looks(vectors[sample])
         worths = asking.worth_of_photos(looks, confidence[sample], reviewed[sample])
-        for worth, row in zip(worths.tolist(), sample.tolist(), strict=True):
-            yield worth * len(rows) / len(sample), Question("photo", (row,))
+        worths[np.isin(sample, skips)] = 0
+        yield (
+            worths.max() * len(rows) / len(sample),
+            Question("photo", (int(sample[worths.argmax()]),)),
+        )
 
 
 def _about_pairs(
@@ -100,7 +112,8 @@ def _about_pairs(
     ids = [each for each in members if standing.classes[each].source != PLAIN]
     if len(ids) < 2:
         return
-    samples = [members[each][: _MOST_A_CLASS // 2] for each in ids]
+    size = np.clip(_MOST_COMPARED // len(ids), 3, _MOST_A_CLASS // 2)
+    samples = [members[each][:size] for each in ids]
     sums = np.stack([likeness.looks(vectors[rows]).sum(axis=0) for rows in samples])
     nearest, chances = asking.chance_of_one_kind(sums, np.array(list(map(len, samples))))
     for own, other, chance in zip(ids, (ids[place] for place in nearest), chances, strict=True):
