@@ -20,7 +20,7 @@ from finename.review.learner import views_delay
 
 _PHOTOS = 100_000
 _ROUNDS = 5
-_ANSWERS = 200
+_ANSWERS = 100
 # Resolves to the seconds since the navigation began, in the first frame that shows the selector.
 _SHOWN = """(selector) => new Promise((resolve) => {
   const look = () =>

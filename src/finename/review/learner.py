@@ -7,12 +7,15 @@ from contextlib import ExitStack
 from pathlib import Path
 from threading import Event, Thread
 
+from threadpoolctl import threadpool_limits
+
 from finename.curation.curator import lexicon_index
 from finename.errors import FinenameError, first_clause
 from finename.labelling.failures import plain_errors
 from finename.labelling.opened import OpenRun, edition_of, open_run
 from finename.labelling.run_photos import RunPhotos
 from finename.labelling.teaching import catch_up, is_behind, learn_from_answers
+from finename.machine import cores
 from finename.progress import Progress
 
 _TICK = 0.2
@@ -59,6 +62,8 @@ class Learner:
                     catch_up(self.opened)
 
     def _follow(self) -> None:
+        # One core is left for the answers and the browser.
+        threadpool_limits(max(1, cores() - 1), user_api="blas")
         while not self._stopping.is_set():
             try:
                 with plain_errors(self._path):
