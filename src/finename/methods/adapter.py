@@ -10,6 +10,7 @@ from scipy.sparse import csr_array
 from scipy.special import expit, softmax
 
 from finename.arrays import Floats, Ints, unit
+from finename.methods.space import balanced
 from finename.methods.verdicts import Verdicts
 
 # Added to each direction's spread before whitening, in units of the mean spread.
@@ -31,9 +32,9 @@ class Whitening:
     def fit(cls, photos: Floats, edges: Ints, shares: csr_array) -> Self:
         """`shares` is (photos, classes)."""
         centre = photos.mean(axis=0) * np.float32(1 - 1 / shares.shape[1])
-        balanced, weights = _balanced(photos - centre, edges), shares.sum(axis=1)[:, np.newaxis]
-        sums, counts = shares.T @ balanced, np.maximum(shares.sum(axis=0), 1e-6)[:, np.newaxis]
-        spread = ((weights * balanced).T @ balanced - sums.T @ (sums / counts)) / weights.sum()
+        even, weights = balanced(photos - centre, edges), shares.sum(axis=1)[:, np.newaxis]
+        sums, counts = shares.T @ even, np.maximum(shares.sum(axis=0), 1e-6)[:, np.newaxis]
+        spread = ((weights * even).T @ even - sums.T @ (sums / counts)) / weights.sum()
         # The constant keeps classes of one photo, which have no spread, from amplifying rounding.
         identity = np.eye(len(spread), dtype=np.float32)
         spread += (_SHRINKAGE * max(np.trace(spread), 0) + 0.01) / len(spread) * identity
@@ -41,7 +42,7 @@ class Whitening:
         return cls(centre, edges, solve_triangular(root, identity, check_finite=False))
 
     def __call__(self, photos: Floats) -> Floats:
-        return unit(_balanced(photos - self.centre, self.edges) @ self.projection)
+        return unit(balanced(photos - self.centre, self.edges) @ self.projection)
 
 
 @dataclass(frozen=True)
@@ -80,7 +81,3 @@ class Adapter:
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
         whitening = Whitening(*(arrays[field.name] for field in fields(Whitening)))
         return cls(whitening, *(arrays[field.name] for field in fields(cls)[1:]))
-
-
-def _balanced(centred: Floats, edges: Ints) -> Floats:
-    return np.hstack([unit(part) for part in np.split(centred, edges, axis=1)])

@@ -28,15 +28,15 @@ class Space:
     def of(cls, photos: Floats, text_width: int, class_count: float) -> Self:
         """The principal axes of `photos`, which show about `class_count` classes."""
         centre = photos.mean(axis=0) * np.float32(1 - _OWN_SHARE / np.sqrt(class_count))
-        balanced = _balanced(photos - centre, text_width)
+        even = balanced(photos - centre, [text_width])
         if len(photos) < photos.shape[1]:
-            axes = unit(np.linalg.eigh(balanced @ balanced.T).eigenvectors.T[-AXES:] @ balanced).T
+            axes = unit(np.linalg.eigh(even @ even.T).eigenvectors.T[-AXES:] @ even).T
         else:
-            axes = np.linalg.eigh(balanced.T @ balanced).eigenvectors[:, -AXES:]
+            axes = np.linalg.eigh(even.T @ even).eigenvectors[:, -AXES:]
         return cls(centre, axes, text_width)
 
     def __call__(self, photos: Floats) -> Floats:
-        return unit(_balanced(photos - self.centre, self.text_width) @ self.projection)
+        return unit(balanced(photos - self.centre, [self.text_width]) @ self.projection)
 
     def whitened(self, looks: Floats, shares: csr_array, shrinkage: float) -> Self:
         """Shrink what varies within classes, such as pose and background."""
@@ -54,8 +54,9 @@ def whitening(looks: Floats, shares: csr_array, shrinkage: float) -> Floats:
     return matrix
 
 
-def _balanced(centred: Floats, text_width: int) -> Floats:
-    return np.hstack([unit(centred[:, :text_width]), unit(centred[:, text_width:])])
+def balanced(centred: Floats, edges: Ints | list[int]) -> Floats:
+    """With each encoder's part at length 1. `edges` are the columns at which later ones start."""
+    return np.hstack([unit(part) for part in np.split(centred, edges, axis=1)])
 
 
 def nearest_neighbours(vectors: Floats, count: int) -> Ints:
