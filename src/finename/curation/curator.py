@@ -4,13 +4,12 @@ import getpass
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
-from functools import cache
 from typing import Literal
 
 from finename.errors import FinenameError
 from finename.naming.candidate import PLAIN
+from finename.naming.lexicon import lexicon_index
 from finename.naming.lexicon.entries import read_entries
-from finename.naming.lexicon.index import NameIndex
 from finename.run.answers import ClassEdit, Drawn
 from finename.run.class_book import ClassBook, class_key
 from finename.run.classes import REVIEWER, PhotoClass
@@ -139,8 +138,3 @@ def _described(class_id: int, name: str, near: tuple[str, ...]) -> PhotoClass:
     return replace(
         plain, scientific_name=kind.scientific_name, aliases=aliases, lineage=kind.lineage
     )
-
-
-@cache
-def lexicon_index() -> NameIndex:
-    return NameIndex(read_entries())

@@ -2,11 +2,9 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import cache
 
 from finename.models.lmm import Reply
-from finename.naming.lexicon.entries import read_entries
-from finename.naming.lexicon.index import NameIndex
+from finename.naming.lexicon import lexicon_index
 from finename.naming.parsing import parse_naming
 from finename.naming.spelling import name_key
 from finename.quiz.questions import QuizQuestion
@@ -24,7 +22,7 @@ class ClassFinder:
             for alias in each.aliases:
                 self._by_alias[name_key(alias)].add(each.label)
         for name in names:
-            for entry in _lexicon().find(name):
+            for entry in lexicon_index().find(name):
                 self._by_entry[entry].add(name)
 
     def named_in(self, reply: Reply) -> str | None:
@@ -38,12 +36,7 @@ class ClassFinder:
         key = name_key(name)
         if key in self._by_own_name:
             return self._by_own_name[key]
-        found = _lexicon().find(name)
+        found = lexicon_index().find(name)
         classes = self._by_alias.get(key) or {c for at in found for c in self._by_entry.get(at, ())}
         # A name that several classes share, as breeds do their Latin one, names none of them.
         return next(iter(classes)) if len(classes) == 1 else None
-
-
-@cache
-def _lexicon() -> NameIndex:
-    return NameIndex(read_entries())

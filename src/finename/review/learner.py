@@ -9,13 +9,13 @@ from threading import Event, Thread
 
 from threadpoolctl import threadpool_limits
 
-from finename.curation.curator import lexicon_index
 from finename.errors import FinenameError, first_clause
 from finename.labelling.failures import plain_errors
 from finename.labelling.opened import OpenRun, edition_of, open_run
 from finename.labelling.run_photos import RunPhotos
 from finename.labelling.teaching import catch_up, is_behind, learn_from_answers
 from finename.machine import cores
+from finename.naming.lexicon import lexicon_index
 from finename.progress import Progress
 
 _TICK = 0.2

@@ -24,7 +24,7 @@ _LEAST_SHARE = 0.03
 
 
 @cache
-def _index() -> NameIndex:
+def lexicon_index() -> NameIndex:
     return NameIndex(read_entries())
 
 
@@ -48,7 +48,7 @@ class Lexicon:
 
     def find(self, name: str) -> list[Candidate]:
         """Every kind that goes by `name`, those whose usual name it is first."""
-        found = (self.entries[position] for position in _index().find(name))
+        found = (self.entries[position] for position in lexicon_index().find(name))
         return [entry for entry in found if entry.branch != PLAIN]
 
     @cached_property
