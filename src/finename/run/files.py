@@ -29,6 +29,9 @@ class FileRecord(NamedTuple):
     # for it wherever one picture is needed.
     frames: str | None = None
     frame: int | None = None
+    # The camera's serial number, and the photo's place from 1 among those of one trigger.
+    serial: str | None = None
+    sequence: int | None = None
 
     @property
     def content(self) -> str:
@@ -88,7 +91,7 @@ class Files:
         slots = ", ".join("?" * len(FileRecord._fields))
         with self._connection:
             self._connection.executemany(
-                "INSERT OR IGNORE INTO photos (digest) VALUES (?)",
+                "INSERT OR IGNORE INTO subjects (digest) VALUES (?)",
                 [(record.digest,) for record in records if record.digest],
             )
             self._connection.executemany(

@@ -121,6 +121,32 @@ MIGRATIONS = (
     ) WITHOUT ROWID;
     CREATE TABLE exported_files (checksum TEXT PRIMARY KEY)
     """,
+    # Each photo becomes its whole frame, under the same digest, so all that was said of it holds.
+    """
+    ALTER TABLE photos RENAME TO subjects;
+    ALTER TABLE files ADD COLUMN serial TEXT;
+    ALTER TABLE files ADD COLUMN sequence INTEGER;
+    CREATE TABLE searches (
+        photo TEXT PRIMARY KEY REFERENCES subjects (digest),
+        inputs TEXT NOT NULL,
+        outcome TEXT NOT NULL,
+        chance REAL
+    );
+    CREATE TABLE boxes (
+        digest TEXT PRIMARY KEY REFERENCES subjects (digest),
+        photo TEXT NOT NULL REFERENCES subjects (digest),
+        frame INTEGER,
+        x REAL NOT NULL,
+        y REAL NOT NULL,
+        width REAL NOT NULL,
+        height REAL NOT NULL,
+        found_by TEXT NOT NULL,
+        score REAL NOT NULL,
+        category TEXT,
+        drawn_in INTEGER REFERENCES actions
+    );
+    CREATE INDEX boxes_by_photo ON boxes (photo)
+    """,
 )
 
 

@@ -1,0 +1,1 @@
+"""Where the subjects are in each photo."""
