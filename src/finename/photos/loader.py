@@ -49,6 +49,10 @@ class Photo:
     latitude: float | None
     longitude: float | None
     camera: str | None
+    serial: str | None
+    """The camera's serial number."""
+    sequence: int | None
+    """The photo's place, from 1, among those that a camera trap took at one trigger."""
     _picture: Picture = field(repr=False, compare=False)
     _video: "Video | None" = field(default=None, repr=False, compare=False)
 
@@ -152,6 +156,8 @@ def _photo(picture: Picture, metadata: Metadata) -> Photo:
         latitude=metadata.latitude,
         longitude=metadata.longitude,
         camera=metadata.camera,
+        serial=metadata.serial,
+        sequence=metadata.sequence,
         _picture=picture,
     )
 

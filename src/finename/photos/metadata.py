@@ -30,6 +30,8 @@ class Metadata:
     latitude: float | None = None
     longitude: float | None = None
     camera: str | None = None
+    serial: str | None = None
+    sequence: int | None = None
 
 
 def read_metadata(image: Image.Image) -> Metadata:
