@@ -2,12 +2,18 @@
 
 import os
 import shutil
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from finename.database import is_damage
+from finename.errors import FinenameError
+
 # Only these are ever deleted, in case FINENAME_CACHE names a folder that holds other things.
-_PARTS = ("vectors", "int8")
+_PARTS = ("vectors", "boxes", "int8")
 
 
 def cache_folder() -> Path:
@@ -26,3 +32,16 @@ def clear() -> None:
     for part in _PARTS:
         if (cache_folder() / part).exists():
             shutil.rmtree(cache_folder() / part)
+
+
+@contextmanager
+def damage_explained() -> Iterator[None]:
+    try:
+        yield
+    except sqlite3.DatabaseError as error:
+        if not is_damage(error):
+            raise
+        raise FinenameError(
+            f"The cache in {cache_folder()} is damaged: run `finename cache clear`, which breaks "
+            "no run."
+        ) from error

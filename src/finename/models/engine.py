@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING, TypeVar
 
 from finename.errors import first_clause
 from finename.models import defaults, hub
+from finename.models.detector import Detector
 from finename.models.device import choose_device
 from finename.models.encoder import Encoder, TextEncoder
 from finename.models.hub import Checkpoint
+from finename.models.torch_detector import TorchDetector
 from finename.models.torch_encoder import TorchEncoder
 from finename.progress import Progress
 
@@ -63,6 +65,9 @@ class Engine:
 
         has_text = checkpoint.model == defaults.ENCODER
         return (has_text and self._converted(checkpoint, fast)) or self._torch_encoder(checkpoint)
+
+    def detector(self, checkpoint: Checkpoint) -> Detector:
+        return TorchDetector(checkpoint, self.device, exact=self.exact)
 
     def _converted(self, checkpoint: Checkpoint, make: Callable[[], _Fast]) -> _Fast | None:
         is_default = defaults.REVISIONS.get(checkpoint.model) == checkpoint.revision

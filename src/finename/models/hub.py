@@ -2,6 +2,8 @@
 
 import hashlib
 import json
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -27,6 +29,9 @@ class Checkpoint:
         """The settings of the checkpoint's image processor, or {} where it keeps none apart."""
         return _settings(self.folder / "preprocessor_config.json")
 
+    def config(self) -> dict[str, Any]:
+        return _settings(self.folder / "config.json")
+
     def has_chat_template(self) -> bool:
         """Every model that answers questions has one, in any of these places."""
         configs = ("processor_config.json", "tokenizer_config.json")
@@ -46,7 +51,10 @@ def find(model: str, revision: str | None = None) -> Checkpoint | None:
     if folder.is_absolute() or model.startswith("."):  # No hub id starts so.
         raise FinenameError(f"There is no folder {model} to load a model from.")
     try:
-        folder = _snapshot(model, revision, _SETTINGS_FILES, offline=True)
+        if model in defaults.FILES:
+            folder = _listed_files(model, revision, offline=True)
+        else:
+            folder = _snapshot(model, revision, _SETTINGS_FILES, offline=True)
     except (OSError, ValueError):
         return None
     return Checkpoint(model, folder, folder.name) if _is_whole(folder) else None
@@ -56,6 +64,10 @@ def fetch(model: str, revision: str | None = None) -> Checkpoint:
     """The checkpoint, downloaded first if need be."""
     if found := find(model, revision):
         return found
+    if model in defaults.FILES:
+        with _failure_explained(model):
+            folder = _listed_files(model, revision, offline=False)
+        return Checkpoint(model, folder, folder.name)
     folder = _download(model, revision, _SETTINGS_FILES)
     _refuse_open_clip(model, folder)
     # The weights come last, so that their presence shows a finished download, and so that none
@@ -83,8 +95,14 @@ def fetch_files(model: str, files: list[str]) -> Checkpoint:
 
 
 def _download(model: str, revision: str | None, files: list[str]) -> Path:
-    try:
+    with _failure_explained(model):
         return _snapshot(model, revision, files, offline=False)
+
+
+@contextmanager
+def _failure_explained(model: str) -> Iterator[None]:
+    try:
+        yield
     except Exception as error:  # The hub client raises from several unrelated families.
         raise FinenameError(
             f"The model {model} is not on this machine and could not be downloaded "
@@ -99,6 +117,15 @@ def _snapshot(model: str, revision: str | None, files: list[str], *, offline: bo
     return Path(
         snapshot_download(model, revision=revision, allow_patterns=files, local_files_only=offline)
     )
+
+
+def _listed_files(model: str, revision: str | None, *, offline: bool) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    revision = revision or defaults.REVISIONS[model]
+    for file in defaults.FILES[model]:
+        path = hf_hub_download(model, file, revision=revision, local_files_only=offline)
+    return Path(path).parent
 
 
 def _refuse_open_clip(model: str, folder: Path) -> None:

@@ -4,16 +4,15 @@ import hashlib
 import json
 import sqlite3
 import threading
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
 
 from finename.arrays import Floats, unit
-from finename.database import connect, is_damage
+from finename.database import connect
 from finename.errors import FinenameError
-from finename.models.cache import cache_folder
+from finename.models.cache import cache_folder, damage_explained
 from finename.models.hub import Checkpoint
 
 
@@ -31,7 +30,7 @@ class VectorCache:
         folder = cache_folder() / "vectors"
         folder.mkdir(parents=True, exist_ok=True)
         self._lock = threading.Lock()
-        with _damage_explained():
+        with damage_explained():
             self._connection = connect(folder / f"{name}.sqlite", durable=False)
             self._connection.execute(
                 "CREATE TABLE IF NOT EXISTS vectors (key TEXT PRIMARY KEY, vector BLOB NOT NULL)"
@@ -59,7 +58,7 @@ class VectorCache:
     def put(self, vectors: Mapping[str, Floats]) -> None:
         """Store in one transaction. The first vector stored under a key stays."""
         rows = [(key, as_stored(vector).astype("<f2").tobytes()) for key, vector in vectors.items()]
-        with self._lock, _damage_explained(), self._connection:
+        with self._lock, damage_explained(), self._connection:
             self._connection.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", rows)
 
     def close(self) -> None:
@@ -67,23 +66,10 @@ class VectorCache:
 
     def _all(self, query: str, keys: Sequence[str]) -> list[Any]:
         """One query for all the keys, since each query locks the file."""
-        with self._lock, _damage_explained():
+        with self._lock, damage_explained():
             return self._connection.execute(query, (json.dumps(list(keys)),)).fetchall()
 
     def _first(self, query: str, key: str) -> sqlite3.Row | None:
-        with self._lock, _damage_explained():
+        with self._lock, damage_explained():
             row: sqlite3.Row | None = self._connection.execute(query, (key,)).fetchone()
         return row
-
-
-@contextmanager
-def _damage_explained() -> Iterator[None]:
-    try:
-        yield
-    except sqlite3.DatabaseError as error:
-        if not is_damage(error):
-            raise
-        raise FinenameError(
-            f"The cache in {cache_folder()} is damaged: run `finename cache clear`, which breaks "
-            "no run."
-        ) from error
