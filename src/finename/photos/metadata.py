@@ -11,11 +11,14 @@ from typing import Any
 from PIL import Image
 from PIL.ExifTags import GPS, IFD, Base
 
+from finename.photos.maker_notes import MakerNote, read_maker_note
+
 _Tags = Mapping[int, Any]
 
 _TIME = re.compile(r"(\d{4})[:/-](\d\d)[:/-](\d\d)[ T](\d\d):(\d\d):(\d\d)")
 _OFFSET = re.compile(r"[+-](0\d|1[0-4]):[0-5]\d")
 _ISO_6709 = re.compile(r"([+-]\d\d?(?:\.\d+)?)([+-]\d{1,3}(?:\.\d+)?)(?!\d)")
+_SERIAL = re.compile(r"[A-Za-z0-9][A-Za-z0-9 ._:#-]{2,63}")
 YEAR_OF_FIRST_PHOTO = 1826
 # Where a clock that was never set starts: QuickTime's, Unix's and FAT's.
 _EPOCHS = (date(1904, 1, 1), date(1970, 1, 1), date(1980, 1, 1))
@@ -65,13 +68,22 @@ def read_video_metadata(tags: Mapping[str, str], orientation: int) -> Metadata:
 def _interpret(exif: Image.Exif) -> Metadata:
     orientation = exif.get(Base.Orientation)
     latitude, longitude = _position(_directory(exif, IFD.GPSInfo))
+    details, camera = _directory(exif, IFD.Exif), _camera(exif)
+    note = read_maker_note(details.get(Base.MakerNote))
+    serials = (
+        note.serial,
+        _text(details, Base.BodySerialNumber),
+        _text(exif, Base.CameraSerialNumber),  # DNG's
+    )
     return Metadata(
         orientation=int(orientation) if orientation and orientation in range(1, 9) else 1,
         # DNG and NEF may keep the time in the main directory.
-        taken_at=_taken_at(_directory(exif, IFD.Exif)) or _taken_at(exif),
+        taken_at=_taken_at(details) or _taken_at(exif) or _noted_time(note),
         latitude=latitude,
         longitude=longitude,
-        camera=_camera(exif),
+        camera=camera,
+        serial=next((serial for serial in serials if _is_serial(serial, camera)), None),
+        sequence=note.sequence,
     )
 
 
@@ -98,6 +110,11 @@ def _taken_at(tags: _Tags) -> str | None:
             offset = _text(tags, offset_tag)
             return time.isoformat() + (offset if _OFFSET.fullmatch(offset) else "")
     return None
+
+
+def _noted_time(note: MakerNote) -> str | None:
+    time = _plausible_time(note.time)
+    return time.isoformat() if time else None
 
 
 def _plausible_time(text: str) -> datetime | None:
@@ -137,3 +154,17 @@ def _camera(tags: _Tags) -> str | None:
     if model.casefold().startswith(make.casefold().partition(" ")[0]):
         return model or None
     return f"{make} {model}".strip()
+
+
+def _is_serial(text: str, camera: str | None) -> bool:
+    """Many cameras write one placeholder in every unit, which would make them all one station."""
+    if not _SERIAL.fullmatch(text):
+        return False
+    letters, digits = _plain(text), re.sub(r"\D", "", text).lstrip("0")
+    is_filler = len(set(letters)) == 1 or letters.lstrip("0") in ("", "1")
+    is_counting = len(digits) > 4 and "12345678901234567890".startswith(digits)
+    return bool(digits) and not (is_filler or is_counting or letters in _plain(camera or ""))
+
+
+def _plain(text: str) -> str:
+    return re.sub(r"[\W_]", "", text).casefold()
