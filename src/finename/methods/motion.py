@@ -1,22 +1,48 @@
-"""Find what a frame of a fixed camera shows and its other frames of that scene do not."""
+"""Find what a frame of a fixed camera shows and its other frames of that scene do not.
 
-from collections.abc import Sequence
+Near references, from the same burst or minute, show what moves. Far ones, from other visits in like
+light, show what stands still. A first look finds rough boxes in every frame. A second look uses the
+references' boxes to complete a slow animal, to follow a faint one, and to doubt a quiet frame.
+"""
+
+from collections.abc import Iterator, Sequence
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import ndimage
+from scipy import fft, ndimage
 
 from finename.arrays import Floats, Ints, Mask, unit
+from finename.threads import in_threads
 
 WIDTH, HEIGHT = 176, 128
-# Luma and two planes of chroma, each of HEIGHT by WIDTH.
+# Grey, of HEIGHT by WIDTH.
 Thumbnail = NDArray[np.uint8]
 
+# Change is measured in cells of 2 by 2 pixels.
+_CELLS = (HEIGHT // 2, WIDTH // 2)
+# Exposure multiplies brightness, so it adds to this. The offset keeps the noise of shadows down.
 _LOG = np.log(np.arange(256, dtype=np.float32) + 24)
-_SAME_SCENE = 0.5
-_FROM_BURST, _FROM_OUTSIDE = 8, 4
-_SEED, _GROW, _FOUND, _SURE = 0.3, 0.25, 2.0, 10.0
+# The energy of detail below which a cell is blank, and how far a change must stand above noise.
+_BLANK, _ABOVE_NOISE = 3e-4, 8
+_LARGEST_SHIFT = 4
+
+# The least likeness of a reference from the frame's own burst, and of any other.
+_SAME_BURST, _SAME_SCENE = 0.25, 0.5
+_VISIT_SECONDS = 300
+_MOST_NEAR, _MOST_FAR = 9, 4
+# The least share of the frame in which a comparison could show an animal, for it to show none.
+_CLEAR = 0.2
+
+# A blob starts at a change of `_SEED`, and grows as far as one of `_GROW`.
+_SEED, _GROW = 0.27, 0.18
+# Masses: of the most that an empty frame has, of the least box, and of a box beyond doubt.
+_QUIET, _FOUND, _SURE = 0.3, 2.0, 12.0
+# A blob weighs this much more where a near reference has a box.
+_ON_THE_TRAIL = 3.0
+_LIKE = 0.6
+_OWN = 0.7
 
 
 class Sighting(NamedTuple):
@@ -26,60 +52,320 @@ class Sighting(NamedTuple):
     chance: float
 
 
+class _Blob(NamedTuple):
+    area: tuple[slice, slice]
+    # The sum over its cells of their change beyond `_SEED`.
+    mass: float
+
+
+class _Pattern(NamedTuple):
+    detail: Floats
+    spectrum: NDArray[np.complex64]
+    # Those between the info bars.
+    rows: slice
+
+
+class _Comparison(NamedTuple):
+    reference: int
+    # For each cell: 0 where the patterns agree, and about 1 where they are unrelated.
+    mismatch: Floats
+    # As much of it as stands above the two frames' general disagreement.
+    change: Floats
+    # The share of cells whose pattern stands above it.
+    clarity: float
+
+
+class _Look(NamedTuple):
+    near: list[_Comparison]
+    far: list[_Comparison]
+    # The cells under the frame's rough boxes.
+    covered: Mask
+
+
 def signature(thumbnail: Thumbnail) -> Floats:
     """A unit vector of the scene's coarse pattern, in which each part counts about the same."""
-    coarse = _pooled(_LOG[thumbnail[0, 12:-12]], 4)
+    coarse = _pooled(_LOG[thumbnail[12:-12]], 4)
     return unit(np.tanh(_detail(coarse, 5) / 0.04).ravel())
 
 
-def shared_backdrop(one: Thumbnail, other: Thumbnail) -> float:
-    """The share of the frame that has the same fine pattern in just the same place."""
-    a, b = (_detail(_LOG[each[0, 16:-16]], 3) for each in (one, other))
-    energy = _pooled(a * a + b * b, 16)
-    return float(np.mean(2 * _pooled(a * b, 16) / (energy + 2e-5) > 0.7))
+def like_together(signatures: Floats, most: int) -> list[Ints]:
+    """Places in `signatures`, in parts of up to `most` that keep most scenes whole."""
+    if len(signatures) <= most:
+        return [np.arange(len(signatures))]
+    sample = signatures[:: len(signatures) // 200 + 1].astype(np.float32)
+    axis = np.linalg.svd(sample - sample.mean(axis=0), full_matrices=False).Vh[0]
+    order = np.argsort(np.einsum("ij,j->i", signatures, axis), kind="stable")
+    halves = np.array_split(order, 2)
+    return [half[part] for half in halves for part in like_together(signatures[half], most)]
 
 
-def sightings(thumbnails: Sequence[Thumbnail], bursts: Ints, asked: Ints) -> list[Sighting]:
-    signatures = np.stack([signature(each) for each in thumbnails])
-    results = []
-    for frame in asked:
-        likeness = signatures @ signatures[frame]
-        order = np.argsort(-likeness, kind="stable")
-        order = order[(order != frame) & (likeness[order] > _SAME_SCENE / 2)]
-        within = order[bursts[order] == bursts[frame]][:_FROM_BURST]
-        outside = order[(bursts[order] != bursts[frame]) & (likeness[order] > _SAME_SCENE)]
-        references = [*within, *outside[: _FROM_OUTSIDE + _FROM_BURST - len(within)]]
-        if not references:
-            results.append(Sighting([], False, 0.5))
-            continue
-        changes = np.sort([_change(thumbnails[frame], thumbnails[r]) for r in references], axis=0)
-        seeds, extent = changes[len(changes) // 4], changes[(len(changes) - 1) // 2]
-        labels, _ = ndimage.label((extent > _GROW) & ~_bars(thumbnails[frame]))
-        masses = np.bincount(labels.ravel(), np.maximum(seeds - _SEED, 0).ravel())[1:]
-        best = float(masses.max(initial=0))
-        height, width = labels.shape
-        boxes = [
-            (x.start / width, y.start / height, x.stop / width, y.stop / height, m / (m + _FOUND))
-            for (y, x), m in zip(ndimage.find_objects(labels), masses.tolist(), strict=True)
-            if m > max(_FOUND, best / 4)
-        ]
-        is_clear = best > _SURE or (best < _FOUND / 4 and frame > min(references))
-        results.append(Sighting(boxes, bool(is_clear) and len(references) > 1, best / (best + 1)))
-    return results
+def is_same_view(one: Thumbnail, other: Thumbnail) -> bool:
+    """Whether much of the frame has the same fine pattern in just the same place."""
+    if signature(one) @ signature(other) < _SAME_BURST:
+        return False
+    first, second = _pattern(one), _pattern(other)
+    a, b = first.detail[16:-16], second.detail[16:-16]
+    agreement = 2 * _pooled(a * b, 16) / (_pooled(a * a + b * b, 16) + _BLANK / 4)
+    return bool(np.mean(agreement > 0.5) > 0.35 and np.hypot(*_shift(first, second)) < 0.6)
 
 
-def _change(one: Thumbnail, other: Thumbnail) -> Floats:
-    a, b = (_detail(_LOG[each[0]], 9) for each in (one, other))
+def is_copy(one: Thumbnail, other: Thumbnail) -> bool:
+    """Whether they differ nowhere by more than saving a picture again would explain."""
+    return bool(_compare(_pattern(one), _pattern(other), 0).change.max() < _SEED)
+
+
+def sightings(thumbnails: Sequence[Thumbnail], bursts: Ints, seconds: Floats) -> Iterator[Sighting]:
+    """What each frame of one camera shows. Time and memory allow for about a thousand frames.
+
+    They come in order of time. A frame in no burst has a number of its own in `bursts`, and a frame
+    with no time has NaN in `seconds`.
+    """
+    signatures = np.stack([signature(thumbnail) for thumbnail in thumbnails])
+    likeness = signatures @ signatures.T
+    pattern = lru_cache(64)(lambda frame: _pattern(thumbnails[frame]))
+
+    def first_look(frame: int) -> _Look:
+        near, far = (
+            _clearest([_compare(pattern(frame), pattern(other), other) for other in references])
+            for references in _references(frame, likeness[frame], bursts, seconds)
+        )
+        covered = np.zeros(_CELLS, bool)
+        # One reference cannot say which of the two frames holds the animal.
+        if len(near or far) > 1 or (near and far):
+            seeds = _ranked(near, far, 0.25)
+            for blob in _blobs(seeds, seeds):
+                covered[blob.area] |= blob.mass > _FOUND
+        return _Look(near, far, covered)
+
+    looks = list(in_threads(first_look, range(len(thumbnails)), ahead=16))
+    for frame in range(len(thumbnails)):
+        yield _second_look(frame, looks, thumbnails, bursts)
+
+
+def _references(
+    frame: int, likeness: Floats, bursts: Ints, seconds: Floats
+) -> tuple[list[int], list[int]]:
+    """The near ones and the far ones."""
+    order = np.argsort(-likeness, kind="stable")
+    order = order[order != frame]
+    is_mate = bursts[order] == bursts[frame]
+    mates = order[is_mate & (likeness[order] > _SAME_BURST)]
+    others = order[~is_mate & (likeness[order] > _SAME_SCENE)]
+    if np.isnan(seconds[frame]) and not is_mate.any():
+        # The most alike are probably its burst, and those well down the list are not.
+        return others[:_MOST_NEAR].tolist(), others[2 * _MOST_NEAR :: 5][:_MOST_FAR].tolist()
+
+    def visits_with(one: int) -> Mask:
+        is_soon = np.abs(seconds[others] - seconds[one]) <= _VISIT_SECONDS
+        return np.asarray(is_soon | (bursts[others] == bursts[one]))
+
+    spread = np.linspace(0, len(mates) - 1, min(len(mates), _MOST_NEAR)).astype(int)
+    near = [*mates[spread].tolist(), *others[visits_with(frame)].tolist()][:_MOST_NEAR]
+    far: list[int] = []
+    others = others[~visits_with(frame)]
+    while len(others) and len(far) < (_MOST_FAR if near else _MOST_NEAR):
+        far.append(int(others[0]))
+        others = others[~visits_with(far[-1])]
+    return near, far
+
+
+def _clearest(comparisons: list[_Comparison]) -> list[_Comparison]:
+    """A reference in other light shows no change anywhere, and would vote for an empty frame."""
+    best = max((each.clarity for each in comparisons), default=0)
+    return [each for each in comparisons if each.clarity >= _LIKE * best]
+
+
+def _second_look(
+    frame: int, looks: Sequence[_Look], thumbnails: Sequence[Thumbnail], bursts: Ints
+) -> Sighting:
+    near, far, _ = looks[frame]
+    if not near and not far:
+        return Sighting([], False, 0.5)
+    hidden = np.array([looks[each.reference].covered for each in near or far])
+    extent = _ranked(near, far, 0.6, hidden)
+    blobs = _blobs(_ranked(near, far, 0.25), extent)
+    is_lone_pair = len(near + far) == 1
+    if is_lone_pair:
+        pair = thumbnails[frame], thumbnails[(near + far)[0].reference]
+        blobs = [blob for blob in blobs if _ownership(*pair, blob, extent) > _OWN]
+    trail = hidden[: len(near)].any(axis=0)
+    blobs = [_weighed(blob, trail, [looks[each.reference] for each in far]) for blob in blobs]
+    mass = max((blob.mass for blob in blobs), default=0)
+    found = [blob for blob in blobs if blob.mass > max(_FOUND, min(mass / 4, 3 * _SURE))]
+    if found:
+        # A ghost, which is where the animal is in other frames, matches at least one reference.
+        unmatched = np.maximum(_ranked(near, far, 0) - _SEED, 0)
+        is_sure = all(b.mass > _SURE and unmatched[b.area].sum() > _FOUND for b in found)
+        is_sure &= _mass(found) > 0.75 * _mass(blobs) and not is_lone_pair
+        return Sighting([_box(blob) for blob in found], is_sure, _chance(mass))
+
+    still, is_backed = _standing(far, looks) if near else (None, len(far) > 2)
+    if still:
+        # With one far reference it may as well be a fallen leaf, or an animal in the other frame.
+        boxes = [_box(still)] if len(far) > 1 and still.mass > _SURE else []
+        return Sighting(boxes, False, _chance(max(mass, still.mass / _SURE)))
+    if max(each.clarity for each in near or far) < _CLEAR:
+        return Sighting([], False, _chance(max(mass, _FOUND / 2)))
+    if _has_vanished(frame, looks, bursts) or _may_have_paused(frame, looks, thumbnails):
+        return Sighting([], False, _chance(mass + _QUIET))
+    if is_backed or (trail.any() and not is_lone_pair):
+        return Sighting([], mass < _QUIET, _chance(mass))
+    # Nothing moves, and nothing shows that no animal stands here: one frame must be searched.
+    follows = frame > 0 and bursts[frame - 1] == bursts[frame]
+    return Sighting([], bool(follows and mass < _QUIET), _chance(mass + _QUIET / 2))
+
+
+def _ranked(
+    near: list[_Comparison], far: list[_Comparison], share: float, hidden: Mask | None = None
+) -> Floats:
+    """For each cell, a quantile of its change from those references that are not `hidden` there."""
+    changes = np.array([each.change for each in near or far], np.float32)
+    if hidden is None:
+        hidden = np.zeros(changes.shape, bool)
+    hidden = hidden & ~hidden.all(axis=0)
+    changes[hidden] = np.inf
+    ranks = ((~hidden).sum(axis=0) * (share if near else share / 2) - 1e-6).astype(int)
+    ranked: Floats = np.take_along_axis(np.sort(changes, axis=0), ranks[None], axis=0)[0]
+    for each in far:
+        # What was there on another visit is background, whatever the burst says.
+        ranked = np.minimum(ranked, each.mismatch)
+    return ranked
+
+
+def _blobs(seeds: Floats, extent: Floats) -> list[_Blob]:
+    weights = np.maximum(seeds - _SEED, 0)
+    grown = extent > _GROW
+    pieces, _ = ndimage.label(grown)
+    grown &= (np.bincount(pieces.ravel(), weights.ravel()) > 0)[pieces]
+    # A stem in front of an animal cuts it in two.
+    joined = ndimage.label(ndimage.maximum_filter(grown, 3))[0] * grown
+    masses = np.bincount(joined.ravel(), weights.ravel())[1:].tolist()
+    return list(map(_Blob, ndimage.find_objects(joined), masses))
+
+
+def _weighed(blob: _Blob, trail: Mask, far: list[_Look]) -> _Blob:
+    """Less in a place where something moves on most visits, as a leaf does. More on the trail."""
+    if len(far) > 2 and np.mean([look.covered[blob.area] for look in far]) > 0.5:
+        return blob._replace(mass=min(blob.mass, max(blob.mass / _ON_THE_TRAIL, _FOUND)))
+    return blob._replace(mass=blob.mass * _ON_THE_TRAIL) if trail[blob.area].any() else blob
+
+
+def _standing(far: list[_Comparison], looks: Sequence[_Look]) -> tuple[_Blob | None, bool]:
+    """The one thing that no other visit shows, and whether those visits show there to be none."""
+    if not far:
+        return None, False
+    hidden = np.array([looks[each.reference].covered for each in far])
+    change = np.where(hidden.all(axis=0), 0, _ranked([], far, 0, hidden))
+    blobs = _blobs(change, change)
+    largest = max(blobs, key=lambda blob: blob.mass, default=None)
+    if largest is None or largest.mass < _FOUND:
+        return None, max(each.clarity for each in far) >= _CLEAR
+    # Sun flecks and shifted litter are scattered.
+    return (largest if largest.mass > _mass(blobs) / 2 else None), False
+
+
+def _has_vanished(frame: int, looks: Sequence[_Look], bursts: Ints) -> bool:
+    """Whether the frame before or after has an animal well inside it, which cannot have left."""
+    return any(
+        looks[other].covered.any() and not looks[other].covered[:, [0, 1, 2, -3, -2, -1]].any()
+        for other in (frame - 1, frame + 1)
+        if 0 <= other < len(looks) and bursts[other] == bursts[frame]
+    )
+
+
+def _may_have_paused(frame: int, looks: Sequence[_Look], thumbnails: Sequence[Thumbnail]) -> bool:
+    """Whether something stands out here that is gone from each near reference with a box."""
+    near, far, _ = looks[frame]
+    moving = [each for each in near if looks[each.reference].covered.any()]
+    if not moving:
+        return False
+    change = _ranked(moving, far, 0)
+    pair = thumbnails[frame], thumbnails[moving[-1].reference]
+    return any(
+        blob.mass > _FOUND and _ownership(*pair, blob, change) > _OWN
+        for blob in _blobs(change, change)
+    )
+
+
+def _ownership(one: Thumbnail, other: Thumbnail, blob: _Blob, change: Floats) -> float:
+    """How many times more the blob stands out from its surroundings in `one` than in `other`."""
+    inside = np.zeros(_CELLS, bool)
+    inside[blob.area] = change[blob.area] > _GROW
+    around = ndimage.maximum_filter(inside, 5) & ~inside
+    if not around.any():
+        return 1.0
+
+    def contrast(thumbnail: Thumbnail) -> float:
+        cells = ndimage.uniform_filter(_pooled(_LOG[thumbnail], 2), 3)
+        return float(np.abs(cells[inside] - np.median(cells[around])).mean()) + 0.01
+
+    return contrast(one) / contrast(other)
+
+
+def _mass(blobs: list[_Blob]) -> float:
+    return sum(blob.mass for blob in blobs)
+
+
+def _chance(mass: float) -> float:
+    odds = 0.02 + (mass / _FOUND) ** 0.9
+    return float(odds / (1 + odds))
+
+
+def _box(blob: _Blob) -> tuple[float, float, float, float, float]:
+    (rows, columns), (height, width) = blob.area, _CELLS
+    edges = columns.start / width, rows.start / height, columns.stop / width, rows.stop / height
+    return *edges, _chance(blob.mass)
+
+
+def _pattern(thumbnail: Thumbnail) -> _Pattern:
+    rows = slice(_bar_height(thumbnail), HEIGHT - _bar_height(thumbnail[::-1]))
+    detail = np.zeros((HEIGHT, WIDTH), np.float32)
+    detail[rows] = _detail(_LOG[thumbnail[rows]], 7)
+    # Flattened, so that the background outvotes a bold animal on how far the camera shook.
+    return _Pattern(detail, fft.rfft2(np.tanh(detail / 0.05)), rows)
+
+
+def _bar_height(thumbnail: Thumbnail) -> int:
+    """Of the black or white band at the top. Some cameras print on the picture's edge instead."""
+    rows = np.sort(thumbnail[: HEIGHT // 7], axis=1)
+    is_plain = (rows[:, WIDTH * 3 // 10] < 10) | (rows[:, WIDTH * 7 // 10] > 245)
+    # A band that does not end is the night, or the sky.
+    if is_plain[-1] or not is_plain.any():
+        return 6
+    return max(int(np.flatnonzero(is_plain)[-1]) + 2, 6)
+
+
+def _compare(one: _Pattern, other: _Pattern, reference: int) -> _Comparison:
+    a, b = one.detail, other.detail
+    for axis, shift in enumerate(_shift(one, other)):
+        if abs(shift) > 0.15:
+            whole, part = divmod(shift, 1)
+            at = np.arange(b.shape[axis]) - int(whole)
+            b = (1 - part) * b.take(at, axis, mode="clip") + part * b.take(
+                at - 1, axis, mode="clip"
+            )
     apart = ndimage.uniform_filter(_pooled((a - b) ** 2, 2), 3)
     energy = ndimage.uniform_filter(_pooled(a * a + b * b, 2), 3)
-    change: Floats = apart / (energy + 4 * np.median(apart) + 1e-3)
-    return change
+    top, bottom = max(one.rows.start, other.rows.start), min(one.rows.stop, other.rows.stop)
+    apart[: (top + 1) // 2] = apart[bottom // 2 :] = 0
+    noise = _BLANK + _ABOVE_NOISE * np.median(apart[::2, ::2])
+    mismatch, change = apart / (energy + _BLANK), apart / (energy + noise)
+    clarity = float(np.mean(2 * energy > noise))
+    return _Comparison(reference, mismatch.astype(np.float16), change.astype(np.float16), clarity)
 
 
-def _bars(thumbnail: Thumbnail) -> Mask:
-    bars = np.zeros((HEIGHT // 2, WIDTH // 2), bool)
-    bars[:3] = bars[-3:] = True
-    return bars
+def _shift(one: _Pattern, other: _Pattern) -> tuple[float, float]:
+    """The pixels down and across by which to move `other` onto `one`."""
+    steps = np.arange(-_LARGEST_SHIFT - 1, _LARGEST_SHIFT + 2)
+    match = fft.irfft2(one.spectrum * other.spectrum.conj())[np.ix_(steps, steps)]
+    row, column = divmod(int(match[1:-1, 1:-1].argmax()), len(steps) - 2)
+
+    def peak(place: int, line: Floats) -> float:
+        before, at, after = line[place : place + 3].tolist()
+        between = (after - before) / max(4 * at - 2 * before - 2 * after, 1e-6)
+        return float(place - _LARGEST_SHIFT + min(max(between, -0.5), 0.5))
+
+    return peak(row, match[:, column + 1]), peak(column, match[row + 1])
 
 
 def _detail(plane: Floats, size: int) -> Floats:
@@ -88,5 +374,5 @@ def _detail(plane: Floats, size: int) -> Floats:
 
 
 def _pooled(plane: Floats, size: int) -> Floats:
-    rows = sum(plane[start::size] for start in range(size))
+    rows = np.asarray(sum(plane[start::size] for start in range(size)))
     return np.asarray(sum(rows[:, start::size] for start in range(size))) / size**2

@@ -1,8 +1,10 @@
 """Find the subjects of a fixed camera by comparing its frames, and tell which cameras are fixed."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from functools import partial
+from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
@@ -17,77 +19,165 @@ from finename.run.files import FileRecord
 from finename.subjects.finder import Finding, Found
 from finename.threads import in_threads
 
-RECIPE = "motion 1"
+RECIPE = "motion 2"
+# About as many frames are held, and compared with each other, at once.
+STRETCH_FRAMES = 700
+# `is_fixed` looks in up to this many places, and gives up after the first few if they show nothing.
+_MOST_PLACES, _FIRST_PLACES = 8, 4
+
+
+class _Frame(NamedTuple):
+    photo: FileRecord
+    # In a video, the milliseconds from its start.
+    time: int | None
+    thumbnail: Thumbnail
 
 
 class Motion:
+    """A `Finder`. It compares each frame with those of `photos` from its own station and camera."""
+
     name = "motion"
 
     def __init__(self, folder: Folder, photos: Sequence[FileRecord]) -> None:
-        self._folder = folder
-        self._photos = sorted(photos, key=_in_time)
+        self._read = partial(_frames, folder)
+        self._cameras = defaultdict[tuple[str, str], list[FileRecord]](list)
+        # The grey end of a file that breaks off would pass for an animal.
+        for photo in sorted((photo for photo in photos if not photo.truncated), key=_in_time):
+            self._cameras[station_of(photo), photo.camera or ""].append(photo)
 
     def find(self, frames: Sequence[FileRecord]) -> Iterator[tuple[FileRecord, Finding]]:
         waiting = defaultdict(list)
         for frame in frames:
             waiting[frame.digest, frame.frame].append(frame)
-        stations = defaultdict(list)
-        for photo in self._photos:
-            stations[station_of(photo), photo.camera].append(photo)
-        for station in stations.values():
-            for start in range(0, len(station), 1000):
-                photos = station[start : start + 1000]
-                numbers = np.arange(len(photos))
-                for burst in bursts_of(photos):
-                    numbers[burst] = burst[0]
-                read = in_threads(lambda p: _thumbnails(self._folder, p), photos, ahead=8)
-                keys, thumbnails, bursts = [], [], []
-                for photo, number, stills in zip(photos, numbers, read, strict=True):
-                    for time, thumbnail in stills.items():
-                        keys.append((photo.digest, time))
-                        thumbnails.append(thumbnail)
-                        bursts.append(number)
-                asked = np.flatnonzero([key in waiting for key in keys])
-                if not len(asked):
-                    continue
-                seen = motion.sightings(thumbnails, np.array(bursts), asked)
-                for place, sighting in zip(asked, seen, strict=True):
-                    found = tuple(Found(Box.between(*box[:4]), box[4]) for box in sighting.boxes)
-                    for frame in waiting.pop(keys[place], []):
-                        yield frame, Finding(found, sighting.is_settled, sighting.chance)
+        asked = {frame.digest for frame in frames}
+
+        def is_asked(photos: list[FileRecord]) -> bool:
+            return any(photo.digest in asked for photo in photos)
+
+        for photos in filter(is_asked, self._cameras.values()):
+            for stretch in filter(is_asked, self._stretches(photos)):
+                for seen, finding in self._search(stretch):
+                    for frame in waiting.pop((seen.photo.digest, seen.time), []):
+                        yield frame, finding
         for unread in waiting.values():
             yield from ((frame, Finding()) for frame in unread)
 
+    def _stretches(self, photos: list[FileRecord]) -> Iterator[list[FileRecord]]:
+        """Photos that are near in time, with no burst cut. Without times, photos that are alike."""
+        count = sum(len(photo.contents) for photo in photos)
+        if count <= STRETCH_FRAMES:
+            yield photos
+            return
+        timed = [photo for photo in photos if photo.taken_at]
+        timed_count = sum(len(photo.contents) for photo in timed)
+        # Of equal length, so that the last one is not left without references.
+        length = timed_count / (timed_count // STRETCH_FRAMES + 1)
+        start = held = 0
+        for place, burst in enumerate(_burst_starts(timed)):
+            if held >= length and burst == place:
+                yield timed[start:place]
+                start, held = place, 0
+            held += len(timed[place].contents)
+        yield timed[start:]
+        if untimed := photos[len(timed) :]:
+            blank = np.zeros((motion.HEIGHT, motion.WIDTH), np.uint8)
+            signatures = np.array(
+                [
+                    motion.signature(frames[0].thumbnail if frames else blank).astype(np.float16)
+                    for frames in in_threads(partial(self._read, most=1), untimed, ahead=8)
+                ]
+            )
+            most = max(STRETCH_FRAMES * len(untimed) // (count - timed_count), 1)
+            for part in motion.like_together(signatures, most):
+                yield [untimed[place] for place in sorted(part)]
+
+    def _search(self, photos: list[FileRecord]) -> Iterator[tuple[_Frame, Finding]]:
+        frames, bursts = list[_Frame](), list[int]()
+        read = in_threads(self._read, photos, ahead=8)
+        for burst, of_photo in zip(_burst_starts(photos), read, strict=True):
+            frames += of_photo
+            bursts += [burst] * len(of_photo)
+        if not frames:
+            return
+        times = [clock_time(frame.photo) for frame in frames]
+        seconds = np.array([(t - datetime.min).total_seconds() if t else np.nan for t in times])
+        sightings = motion.sightings([f.thumbnail for f in frames], np.array(bursts), seconds)
+        for frame, (boxes, is_settled, chance) in zip(frames, sightings, strict=True):
+            found = tuple(Found(Box.between(*box[:4]), round(box[4], 4)) for box in boxes)
+            yield frame, Finding(found, is_settled, round(chance, 4))
+
 
 def is_fixed(folder: Folder, photos: Sequence[FileRecord]) -> bool:
-    """Whether the photos of one station and camera come from a camera that stays put."""
-    ordered = sorted(photos, key=lambda p: (p.width, p.height, _in_time(p)[0], p.size, p.digest))
-    sample = []
-    for start in np.unique(np.linspace(0, max(len(ordered) - 4, 0), 8).astype(int)):
-        run = [list(_thumbnails(folder, p).values())[:3] for p in ordered[start : start + 4]]
-        sample.append([each for stills in run for each in stills])
-    matches = sum(
-        any(motion.shared_backdrop(a, b) > 0.3 for i, a in enumerate(run) for b in run[:i])
-        for run in sample
+    """Whether the photos of one station and camera come from a camera that stays put.
+
+    They may show many scenes. It reads a few runs of photos, and looks for pairs with one view.
+    """
+    shapes = Counter((photo.width, photo.height) for photo in photos)
+    usual = {shape for shape in sorted(shapes, key=lambda s: (-shapes[s], s))[:4]}
+    candidates = [photo for photo in photos if (photo.width, photo.height) in usual]
+    if sum(len(photo.contents) for photo in candidates) < max(2, 0.75 * len(photos)):
+        return False  # Cropped photos come in all shapes, and a trap's frames do not.
+    # Without times, frames of one scene are still near each other in bytes.
+    candidates.sort(key=lambda p: (p.width, p.height, _in_time(p)[0], p.size, p.digest))
+    length = 3 if all(photo.taken_at or photo.frames for photo in candidates) else 6
+    places = min(_MOST_PLACES, max(len(candidates) // length, 1))
+    starts = np.linspace(0, max(len(candidates) - length, 0), places).astype(int).tolist()
+    seen, matched = list[_Frame](), 0
+    for tried, start in enumerate(starts[1::2] + starts[::2]):
+        if tried == _FIRST_PLACES and not matched:
+            return False
+        # A video is compared with itself first.
+        for photo in candidates[start : start + length]:
+            has_match = False
+            for frame in _frames(folder, photo, most=2):
+                has_match |= any(_is_retake(frame, other) for other in reversed(seen))
+                seen.append(frame)
+            if has_match:
+                matched += 1
+                break
+        if matched >= places / 3:
+            return True
+    return False
+
+
+def _is_retake(one: _Frame, other: _Frame) -> bool:
+    if not motion.is_same_view(one.thumbnail, other.thumbnail):
+        return False
+    if one.photo == other.photo:
+        return True
+    times = clock_time(one.photo), clock_time(other.photo)
+    return (all(times) and times[0] != times[1]) or not motion.is_copy(
+        one.thumbnail, other.thumbnail
     )
-    return bool(photos) and matches >= len(sample) / 3
 
 
 def _in_time(photo: FileRecord) -> tuple[datetime, int, str]:
     return clock_time(photo) or datetime.max, photo.sequence or 0, photo.digest or ""
 
 
-def _thumbnails(folder: Folder, record: FileRecord) -> dict[int | None, Thumbnail]:
+def _burst_starts(photos: Sequence[FileRecord]) -> list[int]:
+    """For each photo, the place of the first of its burst."""
+    starts = np.arange(len(photos))
+    for places in bursts_of(photos):
+        starts[places] = min(places)
+    return list(starts.tolist())
+
+
+def _frames(folder: Folder, record: FileRecord, most: int | None = None) -> list[_Frame]:
+    """The photo, or a video's sampled frames, or `most` of them. None if it cannot be read."""
     try:
         photo = folder.open(record.path)
-        times: Sequence[int | None] = photo.frames or [None]
-        return dict(zip(times, map(_thumbnail, photo.stills()), strict=True))
+        if not photo.frames:
+            return [_Frame(record, None, _thumbnail(photo))]
+        times = photo.frames[::3][:most] if most else photo.frames
+        stills = map(photo.at, times) if most else photo.stills()
+        return [
+            _Frame(record, t, _thumbnail(still)) for t, still in zip(times, stills, strict=True)
+        ]
     except PhotoError:
-        return {}
+        return []
 
 
 def _thumbnail(still: Photo) -> Thumbnail:
-    small = still.pixels(motion.HEIGHT).resize(
-        (motion.WIDTH, motion.HEIGHT), Image.Resampling.BILINEAR
-    )
-    return np.ascontiguousarray(np.asarray(small.convert("YCbCr")).transpose(2, 0, 1))
+    grey = still.pixels(motion.HEIGHT).convert("L")
+    return np.asarray(grey.resize((motion.WIDTH, motion.HEIGHT), Image.Resampling.BILINEAR))
