@@ -5,10 +5,11 @@ from typer import Argument
 
 def fetch(
     models: Annotated[
-        list[str] | None, Argument(metavar="[MODEL]...", help="Hub ids of other encoders or LMMs.")
+        list[str] | None,
+        Argument(metavar="[MODEL]...", help="Hub ids of other encoders, detectors or LMMs."),
     ] = None,
 ) -> None:
-    """Download the default encoders, and any other models named, for use offline."""
+    """Download the default encoders and detector, and any other models named, for use offline."""
     from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
     from finename.labelling.failures import plain_errors
@@ -18,5 +19,6 @@ def fetch(
 
     engine = Engine(TerminalProgress())
     with plain_errors(cache_folder()):
-        for model in dict.fromkeys([defaults.ENCODER, defaults.SECOND_ENCODER, *(models or [])]):
+        usual = [defaults.ENCODER, defaults.SECOND_ENCODER, defaults.DETECTOR]
+        for model in dict.fromkeys([*usual, *(models or [])]):
             say(f"{model} is in {engine.checkpoint(model).folder}.")

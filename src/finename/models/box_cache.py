@@ -9,14 +9,14 @@ import numpy as np
 from finename.arrays import Floats
 from finename.database import connect
 from finename.models.cache import cache_folder, damage_explained
-from finename.models.detector import CATEGORIES, QUERIES, Detector
+from finename.models.detector import CATEGORIES, PROMPTS, Detector
 
 
 class BoxCache:
     """The rows of one detector, by content."""
 
     def __init__(self, detector: Detector) -> None:
-        identity = f"{detector.checkpoint.revision} {detector.recipe} {QUERIES}"
+        identity = f"{detector.checkpoint.revision} {detector.recipe} {PROMPTS}"
         name = hashlib.sha256(identity.encode()).hexdigest()[:24]
         folder = cache_folder() / "boxes"
         folder.mkdir(parents=True, exist_ok=True)

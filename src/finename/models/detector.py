@@ -12,13 +12,18 @@ from finename.models.hub import Checkpoint
 # The score columns of a detector's rows. None is any other thing that a detector has a class for.
 CATEGORIES = ("animal", "person", "vehicle", None)
 # Broad kinds only: naming the subjects is the encoder's work.
-QUERIES = {
-    "animal": ("an animal", "a mammal", "a bird", "a fish", "an insect", "a reptile"),
-    "person": ("a person",),
-    "vehicle": ("a vehicle",),
+_KINDS = {
+    "animal": ("mammal", "bird", "fish", "insect", "reptile"),
+    "person": ("man", "woman", "child"),
+    "vehicle": ("car", "truck", "motorcycle", "bicycle", "boat"),
 }
-QUERY_TEXTS = [text for texts in QUERIES.values() for text in texts]
-QUERY_CATEGORIES = [category for category, texts in QUERIES.items() for _ in texts]
+# Each word that a detector is asked for, and its category.
+QUERIES = {word: category for category, kinds in _KINDS.items() for word in (category, *kinds)}
+PROMPTS = [f"a photo of {'an' if word[0] in 'aeiou' else 'a'} {word}" for word in QUERIES]
+# The types of model that take `PROMPTS`, and whose scores are far lower than probabilities.
+OWLS = ("owlvit", "owlv2")
+# Those that take `QUERIES` as one text.
+GROUNDERS = ("grounding-dino", "mm-grounding-dino")
 
 
 class Detector(Protocol):
@@ -49,6 +54,18 @@ def as_rows(edges: Floats, scores: Floats, categories: Sequence[str | None]) -> 
         for category in CATEGORIES
     ]
     return np.column_stack([edges, *columns]).astype(np.float32)
+
+
+def prompted_rows(edges: Floats, scores: Floats) -> Floats:
+    """From a score for each of `PROMPTS`.
+
+    A category scores the geometric mean of its own word and its best kind. That ranks boxes
+    better than the best single word does.
+    """
+    words, categories = list(QUERIES), list(QUERIES.values())
+    own_word = scores[:, [words.index(category) for category in categories]]
+    is_kind = np.array([word not in _KINDS for word in words])
+    return as_rows(edges, np.sqrt(scores * own_word) * is_kind, categories)
 
 
 def edges_of(centres_and_sizes: Floats) -> Floats:

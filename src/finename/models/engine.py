@@ -15,19 +15,20 @@ from finename.models.torch_encoder import TorchEncoder
 from finename.progress import Progress
 
 if TYPE_CHECKING:
+    from finename.models.int8.detector import Int8Detector
     from finename.models.int8.encoders import Int8Encoder, Int8TextEncoder
 
-_Fast = TypeVar("_Fast", "Int8Encoder", "Int8TextEncoder")
+_Fast = TypeVar("_Fast", "Int8Encoder", "Int8TextEncoder", "Int8Detector")
 
 
 class Engine:
-    """Makes encoders. `exact` asks for plain fp32 on photos decoded at full size."""
+    """Makes encoders and detectors. `exact` asks for plain fp32 on photos decoded at full size."""
 
     def __init__(self, progress: Progress, *, device: str = "auto", exact: bool = False) -> None:
         self._progress = progress
         self._asked_device = device
         self.exact = exact
-        self._int8_works = True
+        self._int8_failed: set[str] = set()
         self._torch: dict[Checkpoint, TorchEncoder] = {}
         # Finding a folder's revision reads all its weights.
         self._checkpoints: dict[tuple[str, str | None], Checkpoint] = {}
@@ -66,12 +67,21 @@ class Engine:
         has_text = checkpoint.model == defaults.ENCODER
         return (has_text and self._converted(checkpoint, fast)) or self._torch_encoder(checkpoint)
 
-    def detector(self, checkpoint: Checkpoint) -> Detector:
-        return TorchDetector(checkpoint, self.device, exact=self.exact)
+    def detector(self, checkpoint: Checkpoint, *, quick: bool = False) -> Detector:
+        """`quick` allows a smaller input, where the model has one."""
+
+        def fast() -> "Int8Detector":
+            from finename.models.int8.detector import Int8Detector
+
+            return Int8Detector(checkpoint, quick=quick)
+
+        converted = checkpoint.model == defaults.DETECTOR and self._converted(checkpoint, fast)
+        return converted or TorchDetector(checkpoint, self.device, exact=self.exact)
 
     def _converted(self, checkpoint: Checkpoint, make: Callable[[], _Fast]) -> _Fast | None:
         is_default = defaults.REVISIONS.get(checkpoint.model) == checkpoint.revision
-        if self.exact or not is_default or not self._int8_works or self.device != "cpu":
+        has_failed = checkpoint.model in self._int8_failed
+        if self.exact or not is_default or has_failed or self.device != "cpu":
             return None
         try:
             encoder = make()
@@ -79,7 +89,9 @@ class Engine:
                 with self._progress.task(f"Converting {checkpoint.model} to int8, once", None):
                     encoder.tower.convert()
         except (ImportError, RuntimeError) as error:
-            self._int8_works = False
+            # A fault of the detector's own must not change the recipe of a run's vectors.
+            is_own = checkpoint.model == defaults.DETECTOR and not isinstance(error, ImportError)
+            self._int8_failed.update([checkpoint.model] if is_own else defaults.REVISIONS)
             self._progress.note(
                 f"The fast int8 path cannot run on this machine ({first_clause(error)}), "
                 "so torch is used, which is slower."

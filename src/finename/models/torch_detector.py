@@ -10,13 +10,19 @@ from PIL import Image
 
 from finename.arrays import Floats
 from finename.errors import FinenameError, first_clause
-from finename.models.detector import QUERY_CATEGORIES, QUERY_TEXTS, as_rows, edges_of
+from finename.models.detector import (
+    GROUNDERS,
+    OWLS,
+    PROMPTS,
+    QUERIES,
+    as_rows,
+    edges_of,
+    prompted_rows,
+)
 from finename.models.hub import Checkpoint
 
 # As large as the input of any common detector.
 _REDUCED_SIDE = 960
-# These read the queries as one text, and score each of its tokens.
-_GROUNDING = ("grounding-dino", "mm-grounding-dino")
 # The classes of COCO, Pascal VOC and MegaDetector, and the broad kinds.
 _CLASS_WORDS = {
     "animal": "animal mammal bird fish insect reptile amphibian cat dog horse sheep cow elephant "
@@ -44,7 +50,8 @@ class TorchDetector:
         import torch
 
         model, _ = self._loaded
-        rows = self._asked if hasattr(model.config, "text_config") else self._of_own_classes
+        ways = dict.fromkeys(OWLS, self._prompted) | dict.fromkeys(GROUNDERS, self._grounded)
+        rows = ways.get(model.config.model_type, self._of_own_classes)
         try:
             # One at a time, since padding to a batch's size would change a photo's boxes.
             with torch.inference_mode():
@@ -52,21 +59,30 @@ class TorchDetector:
         except Exception as error:  # Models differ in what they take and give.
             raise self._unusable("could not be run", error) from error
 
-    def _asked(self, image: Image.Image) -> Floats:
+    def _prompted(self, image: Image.Image) -> Floats:
         model, processor = self._loaded
-        inputs = processor(images=image, text=[QUERY_TEXTS], padding="longest", return_tensors="pt")
-        output = model(**inputs.to(self._device))
-        scores = output.logits[0].sigmoid().cpu().numpy()
-        edges = edges_of(output.pred_boxes[0].cpu().numpy())
+        inputs = processor(images=image, text=[PROMPTS], padding="longest", return_tensors="pt")
+        edges, scores = self._run(inputs)
         if model.config.model_type == "owlv2":  # It pads the frame to a square.
             edges *= max(image.size) / np.tile(image.size, 2)
-        if model.config.model_type not in _GROUNDING:
-            return as_rows(edges, scores, QUERY_CATEGORIES)
-        tokens = inputs["input_ids"][0].cpu().numpy()
+        return prompted_rows(edges, scores)
+
+    def _grounded(self, image: Image.Image) -> Floats:
+        """Grounding DINO reads the queries as one text, and scores each of its tokens."""
+        _, processor = self._loaded
+        inputs = processor(images=image, text=f"{'. '.join(QUERIES)}.", return_tensors="pt")
+        tokens = inputs["input_ids"][0].numpy()
         is_stop = tokens == processor.tokenizer.convert_tokens_to_ids(".")
         words = np.flatnonzero(~is_stop & ~np.isin(tokens, processor.tokenizer.all_special_ids))
-        categories = [QUERY_CATEGORIES[query] for query in is_stop.cumsum()[words]]
+        categories = [list(QUERIES.values())[query] for query in is_stop.cumsum()[words]]
+        edges, scores = self._run(inputs)
         return as_rows(edges, scores[:, words], categories)
+
+    def _run(self, inputs: Any) -> tuple[Floats, Floats]:  # noqa: ANN401
+        model, _ = self._loaded
+        output = model(**inputs.to(self._device))
+        edges = edges_of(output.pred_boxes[0].cpu().numpy())
+        return edges, output.logits[0].sigmoid().cpu().numpy()
 
     def _of_own_classes(self, image: Image.Image) -> Floats:
         model, processor = self._loaded
@@ -87,8 +103,10 @@ class TorchDetector:
         transformers.logging.disable_progress_bar()
         auto = transformers.models.auto.modeling_auto
         kind, folder = self.checkpoint.config().get("model_type"), self.checkpoint.folder
-        no_detector = FinenameError(f"The model {self.checkpoint.model} is not an object detector.")
-        if kind in auto.MODEL_FOR_ZERO_SHOT_OBJECT_DETECTION_MAPPING_NAMES:
+        no_detector = FinenameError(
+            f"The model {self.checkpoint.model} is not a detector that finename can run."
+        )
+        if kind in (*OWLS, *GROUNDERS):
             models = transformers.AutoModelForZeroShotObjectDetection
             processors = transformers.AutoProcessor
         elif kind in auto.MODEL_FOR_OBJECT_DETECTION_MAPPING_NAMES:

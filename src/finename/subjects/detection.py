@@ -4,37 +4,59 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import islice
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 
 from finename.arrays import Floats
 from finename.models.box_cache import BoxCache
-from finename.models.detector import CATEGORIES, Detector
+from finename.models.detector import CATEGORIES, GROUNDERS, OWLS, Detector
 from finename.models.engine import Engine
 from finename.photos.boxes import Box
 from finename.photos.errors import PhotoError
 from finename.photos.folder import Folder
 from finename.run.files import FileRecord
-from finename.subjects.finder import MOST_BOXES, Finding, Found
+from finename.subjects.finder import MOST_BOXES, Category, Finding, Found
 from finename.threads import in_threads
 
 # Boxes that score less count for nothing, and are not cached.
 _LEAST_CACHED_SCORE = 0.005
 _READ_AT_ONCE = 1000
 
+# Logistic fits to OWL-ViT's log scores: the score at which the odds are even, and their slope.
+_OWL_BOX_CURVE = (0.30, 3.2)
+_OWL_FRAME_CURVE = (0.016, 0.83)
+# Where as many subjects are missed as boxes are false.
+_LEAST_SCORE = 0.32
+# The default of transformers, for a detector that was trained on its classes.
+_LEAST_SCORE_OF_OWN_CLASS = 0.5
+
+# Overlaps, above which boxes are averaged, are one in a category, and are one across categories.
+_SAME_SUBJECT, _DUPLICATE, _SAME_BOX = 0.5, 0.4, 0.7
+# The share of a box that lies in another, if it is a part of that.
+_WITHIN = 0.8
+# The share of the frame from which a subject is plain in the whole frame's vector.
+_LARGE = 0.25
+_MANY = 3
+
 
 class Detection:
-    """A `Finder`. Only `find` touches the model, and raises `FinenameError` if it is unusable."""
+    """A `Finder`. Only `find` touches the model, and raises `FinenameError` if it is unusable.
 
-    def __init__(self, folder: Folder, engine: Engine, model: str) -> None:
+    `quick` is for a sample that only has to show what kind of photos a folder holds. On the int8
+    path it takes a fifth of the time, and misses more of the smallest subjects.
+    """
+
+    def __init__(self, folder: Folder, engine: Engine, model: str, *, quick: bool = False) -> None:
         self.name = model
         self._folder = folder
         self._engine = engine
+        self._quick = quick
 
     def find(self, frames: Sequence[FileRecord]) -> Iterator[tuple[FileRecord, Finding]]:
         if not frames:
             return
+        model_type = self._detector.checkpoint.config().get("model_type", "")
         with closing(BoxCache(self._detector)) as cache:
             new: list[FileRecord] = []
             for start in range(0, len(frames), _READ_AT_ONCE):
@@ -43,13 +65,13 @@ class Detection:
                 new += [frame for frame in some if frame.content not in cached]
                 for frame in some:
                     if frame.content in cached:
-                        yield frame, self._judge(cached[frame.content])
+                        yield frame, judge(cached[frame.content], model_type)
             for frame, rows in self._detect(new, cache):
-                yield frame, Finding() if rows is None else self._judge(rows)
+                yield frame, Finding() if rows is None else judge(rows, model_type)
 
     @cached_property
     def _detector(self) -> Detector:
-        return self._engine.detector(self._engine.checkpoint(self.name))
+        return self._engine.detector(self._engine.checkpoint(self.name), quick=self._quick)
 
     def _detect(
         self, frames: Sequence[FileRecord], cache: BoxCache
@@ -73,25 +95,77 @@ class Detection:
             return None
         return self._detector.prepare(image)
 
-    def _judge(self, rows: Floats) -> Finding:
-        scores = rows[:, 4:].max(axis=1)
-        scores = scores / (scores + 0.08)
-        found: list[Found] = []
-        for row in np.argsort(-scores):
-            box = Box.between(*rows[row, :4])
-            if scores[row] >= 0.5 and all(box.overlap(other.box) < 0.4 for other in found):
-                found.append(Found(box, float(scores[row]), CATEGORIES[rows[row, 4:].argmax()]))
-        return Finding(tuple(found[:MOST_BOXES]), bool(found), float(scores.max(initial=0)))
+
+def judge(rows: Floats, model_type: str) -> Finding:
+    """The subjects among all the boxes that a detector proposes for one frame."""
+    own_scores = rows[:, 4:].max(axis=1)
+    best = float(own_scores.max(initial=_LEAST_CACHED_SCORE))
+    if model_type in OWLS:
+        # Murk or clutter lowers all the scores of a frame, so each is set against the best too.
+        scores = _probability(own_scores / best**0.5, *_OWL_BOX_CURVE)
+        chance = float(_probability(np.array(best), *_OWL_FRAME_CURVE))
+    else:
+        scores, chance = own_scores, best
+    least = _LEAST_SCORE if model_type in (*OWLS, *GROUNDERS) else _LEAST_SCORE_OF_OWN_CLASS
+
+    edges, columns = rows[:, :4].clip(0, 1), rows[:, 4:].argmax(axis=1)
+    found: list[Found] = []
+    for row in np.argsort(-scores, kind="stable"):
+        if scores[row] < least or len(found) == MOST_BOXES:
+            break
+        # The boxes proposed for one subject are closer to it on average than the best is alone.
+        weights = own_scores * (_overlaps(edges, edges[row]) > _SAME_SUBJECT)
+        if not weights.any():  # It has no area in the frame.
+            continue
+        box = Box.between(*np.average(edges, axis=0, weights=weights))
+        new = Found(box, float(scores[row]), cast(Category | None, CATEGORIES[columns[row]]))
+        if box.area > 0 and _is_another(new, found):
+            found.append(new)
+    return Finding(tuple(found), bool(found), max([chance, *(each.score for each in found)]))
+
+
+def _probability(score: Floats, even_at: float, slope: float) -> Floats:
+    odds: Floats = (score / even_at) ** slope
+    return odds / (1 + odds)
+
+
+def _overlaps(edges: Floats, one: Floats) -> Floats:
+    """`Box.overlap` of one box with many."""
+    sides = np.minimum(edges[:, 2:], one[2:]) - np.maximum(edges[:, :2], one[:2])
+    shared = sides.clip(min=0).prod(axis=1)
+    both = (edges[:, 2:] - edges[:, :2]).prod(axis=1) + (one[2:] - one[:2]).prod()
+    overlaps: Floats = shared / np.maximum(both - shared, 1e-12)
+    return overlaps
+
+
+def _is_another(new: Found, better: Sequence[Found]) -> bool:
+    """Whether `new` is neither one of `better` again, nor a part of one, nor a group of them."""
+    # A rider overlaps a bicycle, and a dog may be within the box of the person who holds it.
+    alike = [old.box for old in better if old.category == new.category]
+    box = new.box
+    return not (
+        any(box.overlap(old.box) > _SAME_BOX for old in better)
+        or any(box.overlap(old) > _DUPLICATE or _is_within(box, old) for old in alike)
+        or sum(_is_within(old, box) for old in alike) > 1
+    )
+
+
+def _is_within(part: Box, whole: Box) -> bool:
+    return part.shared_area(whole) > _WITHIN * part.area
 
 
 def are_small_or_many(findings: Sequence[Finding]) -> bool:
-    """Whether a sample of frames shows animals that a label for the whole frame would miss."""
-    animals = [[f.box for f in each.found if f.category == "animal"] for each in findings]
-    hits = sum(len(boxes) > 1 and max(box.area for box in boxes) < 0.25 for boxes in animals)
-    return hits >= max(2, len(findings) / 3)
+    """Whether a sample of four or more frames is of animals that need boxes of their own.
+
+    People and vehicles are mostly passers-by, and one frame may be a stray, so neither counts.
+    """
+    areas = [[f.box.area for f in each.found if f.category == "animal"] for each in findings]
+    needy = sum(len(own) >= _MANY or 0 < max(own, default=0) < _LARGE for own in areas)
+    return needy >= max(2, len(findings) / 3) and not are_close_ups(findings)
 
 
 def are_close_ups(findings: Sequence[Finding]) -> bool:
-    """Whether most frames of a sample have one large subject."""
-    hits = sum(any(f.box.area > 0.25 for f in each.found) for each in findings)
-    return hits > len(findings) / 2
+    """Whether most frames of a sample have one large subject, and few others or none."""
+    areas = [[found.box.area for found in each.found] for each in findings]
+    close = sum(len(own) < _MANY and max(own, default=0) >= _LARGE for own in areas)
+    return close > len(findings) / 2

@@ -1,4 +1,4 @@
-"""The fast CPU path: the default encoders as int8 OpenVINO graphs, built from their weights.
+"""The fast CPU path: the default models as int8 OpenVINO graphs, built from their weights.
 
 The graphs are written out here instead of traced from torch. That needs no torch at run time, and
 allows what a converter does not: a quantisation scale for each token, and token merging.

@@ -36,6 +36,8 @@ class Tower:
     recipe: str
     build: Callable[[Weights, Arithmetic], tuple[Node, Node]]
     samples: Callable[[], Sequence[Any]]
+    # Turns the outputs into the vectors on which int8 must agree with fp32.
+    compared: Callable[[Floats], Floats] = np.asarray
 
     @property
     def _file(self) -> Path:
@@ -58,14 +60,25 @@ class Tower:
             _compiled_by_name[name] = compiled(ov.Core().read_model(self._file))
         return Runner(_compiled_by_name[name])
 
+    def load_for(self, shape: list[int]) -> Runner:
+        """For inputs of `shape`. The compiled graph is kept on disk too, and so loads quickly."""
+        self.convert()
+        file = self._file
+        name = f"{file.name} {shape}"
+        if name not in _compiled_by_name:
+            graph = ov.Core().read_model(file)
+            graph.reshape(shape)
+            _compiled_by_name[name] = compiled(graph, kept_in=file.with_suffix(""))
+        return Runner(_compiled_by_name[name])
+
     def _checked_graph(self) -> Any:  # noqa: ANN401
         weights, samples = Weights(self.checkpoint), self.samples()
         reference, moments = self._watch(weights, samples)
         for largest_weight in _LARGEST_WEIGHTS:
             parameter, output = self.build(weights, Int8(moments, largest_weight))
             graph = ov.Model([output], [parameter])
-            vectors = Runner(compiled(graph))(samples)
-            agreement = (unit(vectors) * unit(reference)).sum(axis=1).mean()
+            vectors = self.compared(Runner(compiled(graph))(samples))
+            agreement = (unit(vectors) * unit(self.compared(reference))).sum(axis=1).mean()
             if agreement >= _LEAST_AGREEMENT:
                 return graph
         raise Int8UnusableError(f"its vectors agree with fp32 only to a cosine of {agreement:.2f}")

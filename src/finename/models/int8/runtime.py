@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from pathlib import Path
 from typing import Any
 
 import numpy as np
@@ -37,13 +38,15 @@ def machine() -> str:
     return f"{traits} {ov.get_version()}"
 
 
-def compiled(graph: Any) -> Any:  # noqa: ANN401
+def compiled(graph: Any, kept_in: Path | None = None) -> Any:  # noqa: ANN401
     """`graph`, made ready to run in as many streams as suit the machine."""
     settings = {"PERFORMANCE_HINT": "THROUGHPUT", "INFERENCE_PRECISION_HINT": "f32"}
     settings["NUM_STREAMS"] = str(cores())
     if is_shared():
         # Pinned, every process on the machine would pick the same first cores.
         settings |= {"INFERENCE_NUM_THREADS": str(cores()), "ENABLE_CPU_PINNING": "NO"}
+    if kept_in:
+        settings["CACHE_DIR"] = str(kept_in)
     return ov.Core().compile_model(graph, "CPU", settings)
 
 

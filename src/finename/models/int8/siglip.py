@@ -7,12 +7,11 @@ from finename.arrays import Floats, Ints
 from finename.models.int8.linear import Arithmetic, Linear
 from finename.models.int8.patches import SIDE, embed_patches, pixel_input
 from finename.models.int8.runtime import Node, floats, ints, op
-from finename.models.int8.transformer import HEAD_WIDTH, Block, standardise, transform
+from finename.models.int8.transformer import HEAD_WIDTH, clip_blocks, standardise, transform
 from finename.models.int8.weights import Weights
 
 TEXT_TOKENS = 64
 _WIDTH = 768
-_DEPTH = 12
 # Block: tokens merged away. Merging before the third block costs far more accuracy than time.
 MERGES = {3: 40, 6: 40, 9: 30}
 
@@ -26,7 +25,8 @@ def photo_tower(weights: Weights, arithmetic: Arithmetic) -> tuple[Node, Node]:
     pixels, half = pixel_input(), np.full(3, 0.5)
     x = embed_patches(pixels, weights.linear("vision_model.embeddings.patch_embedding"), half, half)
     x = op.add(x, floats(weights["vision_model.embeddings.position_embedding.weight"]))
-    x, sizes = transform(x, _blocks(weights, "vision_model"), arithmetic, merges=MERGES)
+    blocks = clip_blocks(weights, "vision_model", gelu="tanh")
+    x, sizes = transform(x, blocks, arithmetic, merges=MERGES)
     return pixels, _pool(weights, standardise(x), sizes)
 
 
@@ -39,24 +39,10 @@ def embed_tokens(weights: Weights, tokens: list[int]) -> Floats:
 def text_tower(weights: Weights, arithmetic: Arithmetic) -> tuple[Node, Node]:
     tokens = op.parameter([1, TEXT_TOKENS, _WIDTH], np.float32)
     x = op.add(tokens, floats(weights["text_model.embeddings.position_embedding.weight"]))
-    blocks = _blocks(weights, "text_model")
+    blocks = clip_blocks(weights, "text_model", gelu="tanh")
     x, _ = transform(x, blocks, arithmetic, merges={}, only_token=TEXT_TOKENS - 1)
     head = weights.linear("text_model.head").after(*weights.norm("text_model.final_layer_norm"))
     return tokens, op.reshape(head(standardise(x)), ints([1, -1]), False)
-
-
-def _blocks(weights: Weights, tower: str) -> list[Block]:
-    def block(at: str) -> Block:
-        attention = weights.linear(*(f"{at}.self_attn.{part}_proj" for part in "qkv"))
-        return Block(
-            attention.after(*weights.norm(f"{at}.layer_norm1")),
-            weights.linear(f"{at}.self_attn.out_proj"),
-            weights.linear(f"{at}.mlp.fc1").after(*weights.norm(f"{at}.layer_norm2")),
-            weights.linear(f"{at}.mlp.fc2"),
-            gelu="tanh",
-        )
-
-    return [block(f"{tower}.encoder.layers.{depth}") for depth in range(_DEPTH)]
 
 
 def _pool(weights: Weights, x: Node, sizes: Node) -> Node:

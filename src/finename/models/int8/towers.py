@@ -8,9 +8,12 @@ from tokenizers import Tokenizer
 
 from finename.arrays import Floats, Ints
 from finename.models import defaults
+from finename.models.detector import PROMPTS
 from finename.models.hub import Checkpoint
-from finename.models.int8 import RECIPE, dinov2, siglip
+from finename.models.int8 import RECIPE, dinov2, owlvit, siglip
 from finename.models.int8.conversion import Tower
+from finename.models.int8.linear import Arithmetic
+from finename.models.int8.runtime import Node
 from finename.models.int8.weights import Weights
 from finename.samples import sample_photos
 
@@ -37,6 +40,22 @@ def photo_tower(checkpoint: Checkpoint) -> Tower:
         return [prepare_photo(checkpoint, photo) for photo in photos + close_ups]
 
     return Tower(checkpoint, f"{RECIPE} photos", _FAMILIES[checkpoint.model].photo_tower, samples)
+
+
+def box_tower(checkpoint: Checkpoint) -> Tower:
+    def build(weights: Weights, arithmetic: Arithmetic) -> tuple[Node, Node]:
+        return owlvit.box_tower(owlvit.embed_queries(checkpoint), weights, arithmetic)
+
+    def samples() -> list[Ints]:
+        photos = (Image.open(path).convert("RGB") for path in sample_photos())
+        return [owlvit.prepare_photo(photo, owlvit.QUICK_SIDE) for photo in photos]
+
+    def differences(outputs: Floats) -> Floats:
+        """Between patches, since even wrong logits would agree in being far below zero."""
+        centred: Floats = outputs - outputs.mean(axis=1, keepdims=True)
+        return centred.reshape(len(outputs), -1)
+
+    return Tower(checkpoint, f"{RECIPE} boxes {PROMPTS}", build, samples, differences)
 
 
 def prepare_text(checkpoint: Checkpoint, text: str) -> Floats:

@@ -1,4 +1,4 @@
-"""The stack of transformer blocks that all three towers share."""
+"""The stack of transformer blocks that all the towers share."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,8 +8,10 @@ import numpy as np
 from finename.models.int8.linear import Arithmetic, Linear
 from finename.models.int8.runtime import Node, floats, ints, op
 from finename.models.int8.token_merging import merge_tokens
+from finename.models.int8.weights import Weights
 
 HEAD_WIDTH = 64
+_DEPTH = 12
 
 
 @dataclass(frozen=True)
@@ -20,12 +22,29 @@ class Block:
     mix: Linear
     expand: Linear
     contract: Linear
+    # "erf", "tanh", or CLIP's "quick".
     gelu: str
 
 
-def standardise(x: Node) -> Node:
+def clip_blocks(weights: Weights, tower: str, *, gelu: str) -> list[Block]:
+    """The blocks of a tower whose weights are named as CLIP's are."""
+
+    def block(at: str) -> Block:
+        attention = weights.linear(*(f"{at}.self_attn.{part}_proj" for part in "qkv"))
+        return Block(
+            attention.after(*weights.norm(f"{at}.layer_norm1")),
+            weights.linear(f"{at}.self_attn.out_proj"),
+            weights.linear(f"{at}.mlp.fc1").after(*weights.norm(f"{at}.layer_norm2")),
+            weights.linear(f"{at}.mlp.fc2"),
+            gelu=gelu,
+        )
+
+    return [block(f"{tower}.encoder.layers.{depth}") for depth in range(_DEPTH)]
+
+
+def standardise(x: Node, epsilon: float = 1e-6) -> Node:
     """Layer norm without its scale and shift."""
-    return op.mvn(x, ints([-1]), True, 1e-6, "inside_sqrt")
+    return op.mvn(x, ints([-1]), True, epsilon, "inside_sqrt")
 
 
 def transform(
@@ -35,21 +54,23 @@ def transform(
     *,
     merges: Mapping[int, int],
     only_token: int | None = None,
+    causal: bool = False,
+    epsilon: float = 1e-6,
 ) -> tuple[Node, Node]:
     """Run `x` (1, tokens, width) through the blocks, giving the tokens and their sizes.
 
     `merges` says how many tokens to merge away in which block. With `only_token`, the last block
-    computes that token alone.
+    computes that token alone. With `causal`, a token sees only those before it.
     """
     _, count, width = x.get_output_shape(0)
     sizes, size_bias = floats(np.ones((1, count, 1))), None
     for depth, block in enumerate(blocks):
-        projected = arithmetic.apply(f"{depth}.qkv", block.query_key_value, standardise(x))
+        projected = arithmetic.apply(f"{depth}.qkv", block.query_key_value, standardise(x, epsilon))
         query, key, value = map(_split_heads, op.split(projected, ints(2), 3).outputs())
         if only_token is not None and block is blocks[-1]:
             query = op.gather(query, ints([only_token]), ints(2))
             x = op.gather(x, ints([only_token]), ints(1))
-        attended = op.scaled_dot_product_attention(query, key, value, size_bias)
+        attended = op.scaled_dot_product_attention(query, key, value, size_bias, causal=causal)
         attended = op.reshape(
             op.transpose(attended, ints([0, 2, 1, 3])), ints([1, -1, width]), False
         )
@@ -58,10 +79,14 @@ def transform(
             x, sizes = merge_tokens(x, sizes, op.reduce_mean(key, ints([1]), False), merges[depth])
             # A token that stands for several patches draws as much attention as they would.
             size_bias = op.reshape(op.log(sizes), ints([1, 1, 1, -1]), False)
-        expanded = arithmetic.apply(f"{depth}.expand", block.expand, standardise(x))
-        activated = op.gelu(expanded, block.gelu)
+        expanded = arithmetic.apply(f"{depth}.expand", block.expand, standardise(x, epsilon))
+        activated = _gelu(expanded, block.gelu)
         x = op.add(x, arithmetic.apply(f"{depth}.contract", block.contract, activated))
     return x, sizes
+
+
+def _gelu(x: Node, kind: str) -> Node:
+    return op.swish(x, floats(1.702)) if kind == "quick" else op.gelu(x, kind)
 
 
 def _split_heads(x: Node) -> Node:

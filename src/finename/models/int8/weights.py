@@ -3,16 +3,22 @@
 from typing import Any
 
 import numpy as np
-from safetensors import safe_open
+from safetensors import SafetensorError, safe_open
 
 from finename.arrays import Floats
+from finename.errors import FinenameError, first_clause
 from finename.models.hub import Checkpoint
 from finename.models.int8.linear import Linear
 
 
 class Weights:
     def __init__(self, checkpoint: Checkpoint) -> None:
-        self._file: Any = safe_open(checkpoint.folder / "model.safetensors", "numpy")
+        try:
+            self._file: Any = safe_open(checkpoint.folder / "model.safetensors", "numpy")
+        except SafetensorError as error:
+            raise FinenameError(
+                f"The model {checkpoint.model} could not be loaded ({first_clause(error)})."
+            ) from error
 
     def __getitem__(self, name: str) -> Floats:
         return np.asarray(self._file.get_tensor(name), dtype=np.float32)
