@@ -5,7 +5,8 @@ light, show what stands still. A first look finds rough boxes in every frame. A 
 references' boxes to complete a slow animal, to follow a faint one, and to doubt a quiet frame.
 """
 
-from collections.abc import Iterator, Sequence
+from bisect import bisect
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
@@ -38,11 +39,9 @@ _CLEAR = 0.2
 # A blob starts at a change of `_SEED`, and grows as far as one of `_GROW`.
 _SEED, _GROW = 0.27, 0.18
 # Masses: of the most that an empty frame has, of the least box, and of a box beyond doubt.
-_QUIET, _FOUND, _SURE = 0.3, 2.0, 12.0
+_QUIET, _FOUND, _SURE = 0.3, 1.5, 12.0
 # A blob weighs this much more where a near reference has a box.
 _ON_THE_TRAIL = 3.0
-_LIKE = 0.6
-_OWN = 0.7
 
 
 class Sighting(NamedTuple):
@@ -73,11 +72,14 @@ class _Comparison(NamedTuple):
     change: Floats
     # The share of cells whose pattern stands above it.
     clarity: float
+    is_shifted: bool
 
 
 class _Look(NamedTuple):
     near: list[_Comparison]
     far: list[_Comparison]
+    # For each cell, the change from all but a few of the references.
+    seeds: Floats
     # The cells under the frame's rough boxes.
     covered: Mask
 
@@ -101,8 +103,6 @@ def like_together(signatures: Floats, most: int) -> list[Ints]:
 
 def is_same_view(one: Thumbnail, other: Thumbnail) -> bool:
     """Whether much of the frame has the same fine pattern in just the same place."""
-    if signature(one) @ signature(other) < _SAME_BURST:
-        return False
     first, second = _pattern(one), _pattern(other)
     a, b = first.detail[16:-16], second.detail[16:-16]
     agreement = 2 * _pooled(a * b, 16) / (_pooled(a * a + b * b, 16) + _BLANK / 4)
@@ -114,7 +114,7 @@ def is_copy(one: Thumbnail, other: Thumbnail) -> bool:
     return bool(_compare(_pattern(one), _pattern(other), 0).change.max() < _SEED)
 
 
-def sightings(thumbnails: Sequence[Thumbnail], bursts: Ints, seconds: Floats) -> Iterator[Sighting]:
+def sightings(thumbnails: Sequence[Thumbnail], bursts: Ints, seconds: Floats) -> list[Sighting]:
     """What each frame of one camera shows. Time and memory allow for about a thousand frames.
 
     They come in order of time. A frame in no burst has a number of its own in `bursts`, and a frame
@@ -124,22 +124,29 @@ def sightings(thumbnails: Sequence[Thumbnail], bursts: Ints, seconds: Floats) ->
     likeness = signatures @ signatures.T
     pattern = lru_cache(64)(lambda frame: _pattern(thumbnails[frame]))
 
+    @lru_cache(256)
+    def compared(frame: int, other: int) -> _Comparison:
+        # Unless the camera shook, one comparison serves both frames.
+        if other < frame and not (mirrored := compared(other, frame)).is_shifted:
+            return mirrored._replace(reference=other)
+        return _compare(pattern(frame), pattern(other), other)
+
     def first_look(frame: int) -> _Look:
         near, far = (
-            _clearest([_compare(pattern(frame), pattern(other), other) for other in references])
+            _clearest([compared(frame, other) for other in references])
             for references in _references(frame, likeness[frame], bursts, seconds)
         )
+        seeds = _ranked(near, far, 0.25) if near or far else np.zeros(_CELLS, np.float32)
         covered = np.zeros(_CELLS, bool)
         # One reference cannot say which of the two frames holds the animal.
-        if len(near or far) > 1 or (near and far):
-            seeds = _ranked(near, far, 0.25)
+        if len(near + far) > 1:
             for blob in _blobs(seeds, seeds):
                 covered[blob.area] |= blob.mass > _FOUND
-        return _Look(near, far, covered)
+        return _Look(near, far, seeds, covered)
 
     looks = list(in_threads(first_look, range(len(thumbnails)), ahead=16))
-    for frame in range(len(thumbnails)):
-        yield _second_look(frame, looks, thumbnails, bursts)
+    seen = [_second_look(frame, looks, thumbnails, bursts) for frame in range(len(thumbnails))]
+    return [_bridged(frame, seen, bursts) for frame in range(len(thumbnails))]
 
 
 def _references(
@@ -172,47 +179,92 @@ def _references(
 def _clearest(comparisons: list[_Comparison]) -> list[_Comparison]:
     """A reference in other light shows no change anywhere, and would vote for an empty frame."""
     best = max((each.clarity for each in comparisons), default=0)
-    return [each for each in comparisons if each.clarity >= _LIKE * best]
+    return [each for each in comparisons if each.clarity >= 0.6 * best]
 
 
 def _second_look(
     frame: int, looks: Sequence[_Look], thumbnails: Sequence[Thumbnail], bursts: Ints
 ) -> Sighting:
-    near, far, _ = looks[frame]
+    near, far, seeds, _ = looks[frame]
     if not near and not far:
         return Sighting([], False, 0.5)
-    hidden = np.array([looks[each.reference].covered for each in near or far])
-    extent = _ranked(near, far, 0.6, hidden)
-    blobs = _blobs(_ranked(near, far, 0.25), extent)
-    is_lone_pair = len(near + far) == 1
-    if is_lone_pair:
-        pair = thumbnails[frame], thumbnails[(near + far)[0].reference]
-        blobs = [blob for blob in blobs if _ownership(*pair, blob, extent) > _OWN]
-    trail = hidden[: len(near)].any(axis=0)
-    blobs = [_weighed(blob, trail, [looks[each.reference] for each in far]) for blob in blobs]
-    mass = max((blob.mass for blob in blobs), default=0)
-    found = [blob for blob in blobs if blob.mass > max(_FOUND, min(mass / 4, 3 * _SURE))]
+    blobs = _moving(frame, looks, thumbnails)
+    # What was put down to wind or to a ghost gets no box, but still counts against an empty frame.
+    mass = max(_largest(blobs), _largest(_blobs(seeds, seeds)) * _QUIET / _FOUND)
+    # Many blobs of one size are flecks or rain, unless they are large.
+    third = sorted([0.0, 0.0, 0.0, *(blob.mass for blob in blobs)])[-3]
+    least = np.clip(max(mass / 4, 3 * third), _FOUND, 3 * _SURE)
+    found = [blob for blob in blobs if blob.mass > least]
+    still, is_backed = _standing(far, looks) if near else (None, len(far) > 2)
+    # With one far reference it may as well be a fallen leaf, or an animal in the other frame.
+    if still and still.mass > _SURE and len(far) > 1:
+        whole = _with_its_parts(still, found)
+        if whole != found:
+            return Sighting(_boxes(whole), False, _chance(max(mass, still.mass / _SURE)))
     if found:
         # A ghost, which is where the animal is in other frames, matches at least one reference.
         unmatched = np.maximum(_ranked(near, far, 0) - _SEED, 0)
         is_sure = all(b.mass > _SURE and unmatched[b.area].sum() > _FOUND for b in found)
-        is_sure &= _mass(found) > 0.75 * _mass(blobs) and not is_lone_pair
-        return Sighting([_box(blob) for blob in found], is_sure, _chance(mass))
+        is_sure &= _total(found) > 0.75 * _total(blobs) and len(near + far) > 1
+        return Sighting(_boxes(found), is_sure, _chance(mass))
 
-    still, is_backed = _standing(far, looks) if near else (None, len(far) > 2)
+    # With no box, a frame is empty only if nothing below gives cause for doubt.
     if still:
-        # With one far reference it may as well be a fallen leaf, or an animal in the other frame.
-        boxes = [_box(still)] if len(far) > 1 and still.mass > _SURE else []
-        return Sighting(boxes, False, _chance(max(mass, still.mass / _SURE)))
+        return Sighting([], False, _chance(max(mass, still.mass / _SURE)))
     if max(each.clarity for each in near or far) < _CLEAR:
         return Sighting([], False, _chance(max(mass, _FOUND / 2)))
     if _has_vanished(frame, looks, bursts) or _may_have_paused(frame, looks, thumbnails):
         return Sighting([], False, _chance(mass + _QUIET))
-    if is_backed or (trail.any() and not is_lone_pair):
+    if is_backed or any(looks[each.reference].covered.any() for each in near):
         return Sighting([], mass < _QUIET, _chance(mass))
     # Nothing moves, and nothing shows that no animal stands here: one frame must be searched.
     follows = frame > 0 and bursts[frame - 1] == bursts[frame]
     return Sighting([], bool(follows and mass < _QUIET), _chance(mass + _QUIET / 2))
+
+
+def _bridged(frame: int, seen: Sequence[Sighting], bursts: Ints) -> Sighting:
+    """A doubtful frame keeps the box of an animal that is on one spot before it and after it."""
+    own = seen[frame]
+    if own.is_settled or own.boxes:
+        return own
+    mates = np.flatnonzero(bursts == bursts[frame]).tolist()
+    sure = [mate for mate in mates if seen[mate].is_settled and seen[mate].boxes]
+    place = bisect(sure, frame)
+    if place in (0, len(sure)):
+        return own
+    pair = np.array([seen[mate].boxes[0][:4] for mate in sure[place - 1 : place + 1]])
+    areas = (pair[:, 2:] - pair[:, :2]).prod(axis=1)
+    shared = np.maximum(pair[:, 2:].min(axis=0) - pair[:, :2].max(axis=0), 0).prod()
+    if shared < areas.min() / 2:
+        return own
+    left, top, right, bottom = pair[areas.argmin()].tolist()
+    chance = max(own.chance, _chance(_FOUND))
+    return Sighting([(left, top, right, bottom, chance)], False, chance)
+
+
+def _moving(frame: int, looks: Sequence[_Look], thumbnails: Sequence[Thumbnail]) -> list[_Blob]:
+    near, far, seeds, _ = looks[frame]
+    others = [looks[each.reference] for each in near or far]
+    hidden = np.array([look.covered for look in others])
+    unrest = _unrest(others)
+    extent = _ranked(near, far, 0.6, hidden) - unrest
+    blobs = _blobs(seeds - unrest, extent)
+    if len(near + far) == 1:
+        pair = thumbnails[frame], thumbnails[(near + far)[0].reference]
+        return [blob for blob in blobs if _may_own(*pair, blob, extent)]
+    trail = hidden[: len(near)].any(axis=0)
+    return [_Blob(area, mass * (_ON_THE_TRAIL if trail[area].any() else 1)) for area, mass in blobs]
+
+
+def _unrest(others: list[_Look]) -> Floats:
+    """The change that each cell has in nearly every frame, as leaves in the wind do."""
+    if len(others) < 2:
+        return np.zeros(_CELLS, np.float32)
+    usual = np.sort([look.seeds for look in others], axis=0)[len(others) // 4]
+    usual = ndimage.maximum_filter(usual, 5)
+    # An animal that stays on one spot does the same, but wind is mild, and blows far and wide.
+    mild = usual * (ndimage.maximum_filter(usual, 7) < 0.75)
+    return np.asarray(np.minimum(1.5 * usual, 2 * np.quantile(mild, 0.85)))
 
 
 def _ranked(
@@ -220,11 +272,13 @@ def _ranked(
 ) -> Floats:
     """For each cell, a quantile of its change from those references that are not `hidden` there."""
     changes = np.array([each.change for each in near or far], np.float32)
-    if hidden is None:
-        hidden = np.zeros(changes.shape, bool)
-    hidden = hidden & ~hidden.all(axis=0)
-    changes[hidden] = np.inf
-    ranks = ((~hidden).sum(axis=0) * (share if near else share / 2) - 1e-6).astype(int)
+    counts = np.full(_CELLS, len(changes))
+    if hidden is not None:
+        hidden = hidden & ~hidden.all(axis=0)
+        changes[hidden] = np.inf
+        counts -= hidden.sum(axis=0)
+    # Far references differ in more ways than near ones, so fewer of them need match.
+    ranks = (counts * (share if near else share / 2) - 1e-6).astype(int)
     ranked: Floats = np.take_along_axis(np.sort(changes, axis=0), ranks[None], axis=0)[0]
     for each in far:
         # What was there on another visit is background, whatever the burst says.
@@ -243,13 +297,6 @@ def _blobs(seeds: Floats, extent: Floats) -> list[_Blob]:
     return list(map(_Blob, ndimage.find_objects(joined), masses))
 
 
-def _weighed(blob: _Blob, trail: Mask, far: list[_Look]) -> _Blob:
-    """Less in a place where something moves on most visits, as a leaf does. More on the trail."""
-    if len(far) > 2 and np.mean([look.covered[blob.area] for look in far]) > 0.5:
-        return blob._replace(mass=min(blob.mass, max(blob.mass / _ON_THE_TRAIL, _FOUND)))
-    return blob._replace(mass=blob.mass * _ON_THE_TRAIL) if trail[blob.area].any() else blob
-
-
 def _standing(far: list[_Comparison], looks: Sequence[_Look]) -> tuple[_Blob | None, bool]:
     """The one thing that no other visit shows, and whether those visits show there to be none."""
     if not far:
@@ -261,7 +308,20 @@ def _standing(far: list[_Comparison], looks: Sequence[_Look]) -> tuple[_Blob | N
     if largest is None or largest.mass < _FOUND:
         return None, max(each.clarity for each in far) >= _CLEAR
     # Sun flecks and shifted litter are scattered.
-    return (largest if largest.mass > _mass(blobs) / 2 else None), False
+    return (largest if largest.mass > _total(blobs) / 2 else None), False
+
+
+def _with_its_parts(still: _Blob, found: list[_Blob]) -> list[_Blob]:
+    """A standing animal may move only its head. Where most of it moves, that box is the better."""
+    inside = np.zeros(_CELLS, bool)
+    inside[still.area] = True
+    parts = [blob for blob in found if inside[blob.area].any()]
+    if sum(inside[blob.area].sum() for blob in parts) > inside.sum() / 2:
+        return found
+    for blob in parts:
+        inside[blob.area] = True
+    whole = _Blob(ndimage.find_objects(inside.astype(int))[0], still.mass / _SURE + _total(parts))
+    return [whole, *(blob for blob in found if blob not in parts)]
 
 
 def _has_vanished(frame: int, looks: Sequence[_Look], bursts: Ints) -> bool:
@@ -274,35 +334,36 @@ def _has_vanished(frame: int, looks: Sequence[_Look], bursts: Ints) -> bool:
 
 
 def _may_have_paused(frame: int, looks: Sequence[_Look], thumbnails: Sequence[Thumbnail]) -> bool:
-    """Whether something stands out here that is gone from each near reference with a box."""
-    near, far, _ = looks[frame]
-    moving = [each for each in near if looks[each.reference].covered.any()]
+    """Whether something stands out here that is gone from each reference with a box."""
+    near, far, _, _ = looks[frame]
+    moving = [each for each in near or far if looks[each.reference].covered.any()]
     if not moving:
         return False
-    change = _ranked(moving, far, 0)
+    change = _ranked(moving, far if near else [], 0)
     pair = thumbnails[frame], thumbnails[moving[-1].reference]
     return any(
-        blob.mass > _FOUND and _ownership(*pair, blob, change) > _OWN
-        for blob in _blobs(change, change)
+        blob.mass > _FOUND and _may_own(*pair, blob, change) for blob in _blobs(change, change)
     )
 
 
-def _ownership(one: Thumbnail, other: Thumbnail, blob: _Blob, change: Floats) -> float:
-    """How many times more the blob stands out from its surroundings in `one` than in `other`."""
+def _may_own(one: Thumbnail, other: Thumbnail, blob: _Blob, change: Floats) -> bool:
+    """The frame that holds the animal tends to have the sharper edge along the blob's rim."""
     inside = np.zeros(_CELLS, bool)
     inside[blob.area] = change[blob.area] > _GROW
-    around = ndimage.maximum_filter(inside, 5) & ~inside
-    if not around.any():
-        return 1.0
+    rim = inside & ~ndimage.minimum_filter(inside, 5, mode="constant")
 
-    def contrast(thumbnail: Thumbnail) -> float:
-        cells = ndimage.uniform_filter(_pooled(_LOG[thumbnail], 2), 3)
-        return float(np.abs(cells[inside] - np.median(cells[around])).mean()) + 0.01
+    def sharpness(thumbnail: Thumbnail) -> float:
+        down, across = np.gradient(ndimage.uniform_filter(_pooled(_LOG[thumbnail], 2), 2))
+        return float(np.hypot(down, across)[rim].sum())
 
-    return contrast(one) / contrast(other)
+    return sharpness(one) > 0.8 * sharpness(other)
 
 
-def _mass(blobs: list[_Blob]) -> float:
+def _largest(blobs: list[_Blob]) -> float:
+    return max((blob.mass for blob in blobs), default=0)
+
+
+def _total(blobs: list[_Blob]) -> float:
     return sum(blob.mass for blob in blobs)
 
 
@@ -311,10 +372,12 @@ def _chance(mass: float) -> float:
     return float(odds / (1 + odds))
 
 
-def _box(blob: _Blob) -> tuple[float, float, float, float, float]:
-    (rows, columns), (height, width) = blob.area, _CELLS
-    edges = columns.start / width, rows.start / height, columns.stop / width, rows.stop / height
-    return *edges, _chance(blob.mass)
+def _boxes(blobs: list[_Blob]) -> list[tuple[float, float, float, float, float]]:
+    height, width = _CELLS
+    return [
+        (x.start / width, y.start / height, x.stop / width, y.stop / height, _chance(mass))
+        for (y, x), mass in sorted(blobs, key=lambda blob: -blob.mass)
+    ]
 
 
 def _pattern(thumbnail: Thumbnail) -> _Pattern:
@@ -337,7 +400,8 @@ def _bar_height(thumbnail: Thumbnail) -> int:
 
 def _compare(one: _Pattern, other: _Pattern, reference: int) -> _Comparison:
     a, b = one.detail, other.detail
-    for axis, shift in enumerate(_shift(one, other)):
+    shifts = _shift(one, other)
+    for axis, shift in enumerate(shifts):
         if abs(shift) > 0.15:
             whole, part = divmod(shift, 1)
             at = np.arange(b.shape[axis]) - int(whole)
@@ -347,11 +411,14 @@ def _compare(one: _Pattern, other: _Pattern, reference: int) -> _Comparison:
     apart = ndimage.uniform_filter(_pooled((a - b) ** 2, 2), 3)
     energy = ndimage.uniform_filter(_pooled(a * a + b * b, 2), 3)
     top, bottom = max(one.rows.start, other.rows.start), min(one.rows.stop, other.rows.stop)
-    apart[: (top + 1) // 2] = apart[bottom // 2 :] = 0
+    # Left out are the bars, and the margins that only one of the frames shows.
+    down, across = (round(abs(shift)) for shift in shifts)
+    apart[: (top + 1) // 2 + down] = apart[bottom // 2 - down :] = 0
+    apart[:, :across] = apart[:, _CELLS[1] - across :] = 0
     noise = _BLANK + _ABOVE_NOISE * np.median(apart[::2, ::2])
-    mismatch, change = apart / (energy + _BLANK), apart / (energy + noise)
+    mismatch, change = ((apart / (energy + floor)).astype(np.float16) for floor in (_BLANK, noise))
     clarity = float(np.mean(2 * energy > noise))
-    return _Comparison(reference, mismatch.astype(np.float16), change.astype(np.float16), clarity)
+    return _Comparison(reference, mismatch, change, clarity, max(map(abs, shifts)) > 1)
 
 
 def _shift(one: _Pattern, other: _Pattern) -> tuple[float, float]:

@@ -19,9 +19,9 @@ from finename.run.files import FileRecord
 from finename.subjects.finder import Finding, Found
 from finename.threads import in_threads
 
-RECIPE = "motion 2"
+RECIPE = "motion 3"
 # About as many frames are held, and compared with each other, at once.
-STRETCH_FRAMES = 700
+STRETCH_FRAMES = 650
 # `is_fixed` looks in up to this many places, and gives up after the first few if they show nothing.
 _MOST_PLACES, _FIRST_PLACES = 8, 4
 
@@ -113,13 +113,13 @@ def is_fixed(folder: Folder, photos: Sequence[FileRecord]) -> bool:
     They may show many scenes. It reads a few runs of photos, and looks for pairs with one view.
     """
     shapes = Counter((photo.width, photo.height) for photo in photos)
-    usual = {shape for shape in sorted(shapes, key=lambda s: (-shapes[s], s))[:4]}
+    usual = sorted(shapes, key=lambda shape: (-shapes[shape], shape))[:4]
     candidates = [photo for photo in photos if (photo.width, photo.height) in usual]
     if sum(len(photo.contents) for photo in candidates) < max(2, 0.75 * len(photos)):
         return False  # Cropped photos come in all shapes, and a trap's frames do not.
     # Without times, frames of one scene are still near each other in bytes.
     candidates.sort(key=lambda p: (p.width, p.height, _in_time(p)[0], p.size, p.digest))
-    length = 3 if all(photo.taken_at or photo.frames for photo in candidates) else 6
+    length = 3 if all(photo.taken_at or photo.frames for photo in candidates) else 4
     places = min(_MOST_PLACES, max(len(candidates) // length, 1))
     starts = np.linspace(0, max(len(candidates) - length, 0), places).astype(int).tolist()
     seen, matched = list[_Frame](), 0
@@ -164,7 +164,7 @@ def _burst_starts(photos: Sequence[FileRecord]) -> list[int]:
 
 
 def _frames(folder: Folder, record: FileRecord, most: int | None = None) -> list[_Frame]:
-    """The photo, or a video's sampled frames, or `most` of them. None if it cannot be read."""
+    """The photo, or a video's sampled frames, or `most` of them. Empty if it is unreadable."""
     try:
         photo = folder.open(record.path)
         if not photo.frames:
