@@ -22,9 +22,10 @@ from finename.labelling.settings import Settings
 from finename.labelling.spaces import spaces_of
 from finename.models.cache import cache_folder
 from finename.run.classifier import Classifier
-from finename.run.files import FileRecord, fingerprint
+from finename.run.files import FileRecord
 from finename.run.fits import FitRecord
 from finename.run.folder import Run
+from finename.run.subjects import fingerprint, subjects_of
 from finename.tables.writer import write_csv
 
 TRUTH = "truth.csv"
@@ -52,7 +53,9 @@ def write_run(target: Path, folder: Path, photos: synthetic.StoredPhotos) -> Non
         run.files.save(records)
         run.found_photos_at(str(folder.resolve()))
         run.fits.publish(
-            FitRecord(asdict(settings), settings.digest(), fingerprint(records), 0, 0),
+            FitRecord(
+                asdict(settings), settings.digest(), fingerprint(subjects_of(records, {})), 0, 0
+            ),
             Classifier(spaces_of(encoders), fit.classes, fit.model).to_bytes(),
             fit.classes,
             zip((r.digest or "" for r in records), judge(fit.verdicts, fit.classes), strict=True),

@@ -22,9 +22,10 @@ from finename.models.engine import Engine
 from finename.photos.folder import LocalFolder
 from finename.run.classes import PhotoClass
 from finename.run.classifier import Classifier
-from finename.run.files import fingerprint, one_per_photo
+from finename.run.files import one_per_photo
 from finename.run.fits import FitRecord
 from finename.run.folder import Run
+from finename.run.subjects import fingerprint, subjects_of
 from finename.tables.writer import write_csv
 
 KINDS = {"wren": 12, "robin": 10, "rook": 8, "jay": 6, "magpie": 4}
@@ -80,7 +81,7 @@ def toy_run(folder, kinds=KINDS, *, found=None, noise=1.0, seed=0, exif=None):
 
 def _publish(target, photos, halves, model, classes):
     # With `exact`, opening the run converts no model.
-    settings, folder = Settings(exact=True), LocalFolder(photos)
+    settings, folder = Settings(exact=True, subjects="whole"), LocalFolder(photos)
     engine = Engine(Progress(), device="cpu", exact=True)
     encoders = [engine.encoder(engine.checkpoint(name)) for name in settings.encoders]
     files = [read_file(folder, file, encoders, lambda _: False).record for file in folder.scan()]
@@ -89,10 +90,11 @@ def _publish(target, photos, halves, model, classes):
         contents = [file.content for file in files]
         embedder.store([dict(zip(contents, half, strict=True)) for half in halves])
         verdicts = model.label(embedder.vectors([record.content for record in records]))
+        fitted = fingerprint(subjects_of(records, {}))
         run.files.save(files)
         run.found_photos_at(folder.location)
         run.fits.publish(
-            FitRecord(asdict(settings), settings.digest(), fingerprint(records), 0, 0),
+            FitRecord(asdict(settings), settings.digest(), fitted, 0, 0),
             Classifier(spaces_of(encoders), classes, model).to_bytes(),
             classes,
             zip((record.digest for record in records), judge(verdicts, classes), strict=True),

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from finename.labelling.discovering import Discovery
 from finename.labelling.failures import plain_errors
-from finename.labelling.label_table import write_labels
+from finename.labelling.label_table import write_labels, write_subjects
 from finename.labelling.placement import Placement
 from finename.labelling.results import Label, Result
-from finename.labelling.settings import Method, Prompt, Rule, settings_among
+from finename.labelling.settings import Method, Prompt, Rule, SubjectMode, settings_among
 from finename.paths import typed_path
 from finename.photos.folder import open_folder
 from finename.progress import Progress
@@ -40,6 +40,10 @@ def discover(
     ranges: PathLike | None = None,
     prior: bool | None = None,
     bursts: bool | None = None,
+    subjects: SubjectMode | None = None,
+    boxes: PathLike | None = None,
+    box_threshold: float | None = None,
+    detector: str | None = None,
     refit: bool = False,
     device: str = "auto",
     concurrency: int = 4,
@@ -67,6 +71,10 @@ def learn(
     *,
     split: str | None = None,
     closer_look: bool | None = None,
+    subjects: SubjectMode | None = None,
+    boxes: PathLike | None = None,
+    box_threshold: float | None = None,
+    detector: str | None = None,
     encoder: str | None = None,
     exact: bool | None = None,
     device: str = "auto",
@@ -96,13 +104,19 @@ def predict(
     context: PathLike | None = None,
     prior: bool = True,
     bursts: bool | None = None,
+    subjects: SubjectMode | None = None,
+    boxes: PathLike | None = None,
+    box_threshold: float | None = None,
+    detector: str | None = None,
+    subjects_output: PathLike | None = None,
     device: str = "auto",
     ray: str | None = None,
     progress: Progress | None = None,
 ) -> list[Label]:
     """Label the folder `photos` with the classes of `run`, and write them to the CSV `output`.
 
-    `run` is a run folder, or the classifier file from one. It is not changed.
+    `run` is a run folder, or the classifier file from one. It is not changed. `subjects_output`
+    is a second CSV file, with a row for each subject.
     """
     from finename.labelling import predicting
 
@@ -110,14 +124,24 @@ def predict(
     with plain_errors(Path(output or run)):
         classifier = predicting.load_classifier(typed_path(run))
         folder = open_folder(os.fspath(photos))
-        if output is not None:
-            predicting.check_output(typed_path(output))
-        labels = predicting.predict(
+        for table in filter(None, (output, subjects_output)):
+            predicting.check_output(typed_path(table))
+        asked: dict[str, object] = {
+            "context": context,
+            "prior": prior,
+            "bursts": bursts,
+            "subjects": subjects,
+        }
+        asked |= {"boxes": boxes, "box_threshold": box_threshold, "detector": detector}
+        files, standing = predicting.predict(
             *(classifier, folder, Placement(device, ray), progress),
             encoder=encoder,
             exact=exact,
-            asked={"context": context, "prior": prior, "bursts": bursts},
+            asked=asked,
         )
+        labels = standing.labels(files)
         if output is not None:
             write_labels(typed_path(output), labels)
+        if subjects_output is not None:
+            write_subjects(typed_path(subjects_output), standing, files)
     return labels

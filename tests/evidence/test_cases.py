@@ -34,7 +34,7 @@ def test_a_photo_is_found_by_its_path_its_listed_file_or_a_copy(toy, opened, tmp
     (tmp_path / "copy.jpg").write_bytes((toy.photos / "0013.jpg").read_bytes())
     for typed in (toy.photos / "0013.jpg", "0013.jpg", ".\\0013.jpg", tmp_path / "copy.jpg"):
         case = find_case(opened, opened.standing(), str(typed))
-        assert opened.photos.records[case.row].path == case.record.path == "0013.jpg"
+        assert opened.photos.records[case.row].path == case.subject.photo.path == "0013.jpg"
 
 
 def test_neither_the_photo_nor_a_truncated_or_lost_one_is_an_exemplar(toy, opened):
@@ -58,7 +58,7 @@ def test_the_slope_is_the_gradient_of_the_classifiers_own_margin(opened):
 
 def test_a_persons_label_is_explained_against_the_models(toy, opened):
     curator, case = Curator(opened.run, "Ann"), find_case(opened, opened.standing(), "0000.jpg")
-    curator.label([case.record.digest], [curator.class_named("dunnock").id], "chosen")
+    curator.label([case.subject.digest], [curator.class_named("dunnock").id], "chosen")
     standing = opened.standing()
     case = find_case(opened, standing, "0000.jpg")
     assert notes_on(case, standing) == ["This label is from Ann. The model said wren."]

@@ -5,7 +5,6 @@ import numpy as np
 from finename.audit.audited import Audited, Predictions
 from finename.curation.spot_check import DEPTH
 from finename.labelling.opened import OpenRun
-from finename.labelling.run_photos import RunPhotos
 from finename.labelling.standing import Standing
 
 
@@ -17,14 +16,10 @@ def audited_run(opened: OpenRun, standing: Standing) -> Audited:
     classes = [standing.classes[class_id] for class_id in ids.tolist()]
     return Audited(
         files=[record.path for record in opened.photos.records],
-        row_of=rows_by_file(opened.photos),
+        row_of={file.path: standing.main_row(file) for file in opened.photos.files if file.digest},
         predictions=Predictions(classes, ranked, ranking.confidence),
         labels=np.searchsorted(ids, standing.class_ids),
         progress=opened.progress,
         photos=opened.photos,
         opened=opened,
     )
-
-
-def rows_by_file(photos: RunPhotos) -> dict[str, int]:
-    return {file.path: photos.row_of[file.digest] for file in photos.files if file.digest}

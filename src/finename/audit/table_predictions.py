@@ -8,7 +8,6 @@ import numpy as np
 
 from finename.audit.audited import Audited, Predictions
 from finename.audit.prediction_table import read_predictions
-from finename.audit.run_predictions import rows_by_file
 from finename.datasets.notes import left_out
 from finename.datasets.paths import locate
 from finename.errors import FinenameError
@@ -21,6 +20,8 @@ from finename.models.engine import Engine
 from finename.photos.folder import Folder, open_folder
 from finename.photos.scan import FoundFile
 from finename.progress import Progress
+from finename.run.files import one_per_photo
+from finename.run.subjects import subjects_of
 
 _NO_PHOTOS = "Give --photos to see the photos, and for the checks that go by their looks."
 
@@ -46,7 +47,7 @@ def audited_table(
     wanted = {*found, *(present[path].twin_of for path in found if path)}
     listed = [file for path, file in present.items() if path in wanted]
     with closing(_embedded(folder, listed, device, progress)) as read:
-        row_of = rows_by_file(read)
+        row_of = {file.path: read.row_of[file.digest] for file in read.files if file.digest}
         places = {row_of[path]: place for place, path in enumerate(found) if path in row_of}
         kept = np.array([places[row] for row in range(len(read))])
         probabilities = predictions.probabilities
@@ -70,4 +71,11 @@ def _embedded(
         known = take_in(folder, files, {}, embedder.read, lambda batch: None, progress)
     records = [known[file.path] for file in files]
     check_readable(records, folder)
-    return RunPhotos(folder, records, spaces_of(encoders), engine, progress)
+    return RunPhotos(
+        folder,
+        records,
+        subjects_of(one_per_photo(records), {}),
+        spaces_of(encoders),
+        engine,
+        progress,
+    )

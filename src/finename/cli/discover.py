@@ -4,9 +4,12 @@ from typing import Annotated, Literal
 from typer import Option
 
 from finename.cli.options import (
+    Boxes,
+    BoxThreshold,
     Bursts,
     Concurrency,
     Context,
+    Detector,
     Device,
     Encoder,
     Lmm,
@@ -14,6 +17,7 @@ from finename.cli.options import (
     Photos,
     Ray,
     Replies,
+    Subjects,
 )
 from finename.paths import typed_path
 
@@ -30,6 +34,10 @@ def discover(
     about: Annotated[
         str | None, Option(metavar="TEXT", help='What the photos are of, as "weeds in Denmark".')
     ] = None,
+    subjects: Subjects = None,
+    boxes: Boxes = None,
+    box_threshold: BoxThreshold = None,
+    detector: Detector = None,
     context: Context = None,
     ranges: Annotated[
         Path | None, Option(metavar="FILE", help="A checklist by region and season.")

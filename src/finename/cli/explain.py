@@ -17,6 +17,9 @@ def explain(
     against: Annotated[
         str | None, Option(metavar="CLASS", help="Compare with this class, not the runner-up.")
     ] = None,
+    subject: Annotated[
+        int, Option(metavar="N", help="Which of the photo's subjects, as subjects.csv lists them.")
+    ] = 1,
     traits: Annotated[
         Path | None, Option(metavar="FILE", help="Test the traits in your own table.")
     ] = None,
@@ -52,7 +55,7 @@ def explain(
             standing = opened.standing()
             rival = None if against is None else typed_class(standing, against).id
             source = trait_source(opened, traits, lmm, lmm_url)
-            case = find_case(opened, standing, photo)
+            case = find_case(opened, standing, photo, subject)
             with progress.task("Weighing the evidence", None):
                 explanation = Explainer(opened, source).explain(opened, standing, case, rival)
             write(output, explanation, case.image, opened.photos)

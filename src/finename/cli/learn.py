@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from finename.cli.options import Device, Encoder
+from finename.cli.options import Boxes, BoxThreshold, Detector, Device, Encoder, Subjects
 
 
 def learn(
@@ -23,6 +23,10 @@ def learn(
             help="Also embed each subject and its parts.  [default: if the subjects are small]",
         ),
     ] = None,
+    subjects: Subjects = None,
+    boxes: Boxes = None,
+    box_threshold: BoxThreshold = None,
+    detector: Detector = None,
     encoder: Encoder = None,
     exact: Annotated[
         bool | None, Option("--exact/--no-exact", help="Use no approximation made for speed.")
@@ -43,6 +47,10 @@ def learn(
         out,
         split=split,
         closer_look=closer_look,
+        subjects=subjects,
+        boxes=boxes,
+        box_threshold=box_threshold,
+        detector=detector,
         encoder=encoder,
         exact=exact,
         device=device,

@@ -1,7 +1,7 @@
 """Options that several commands share."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -31,6 +31,20 @@ Context = Annotated[
 ]
 Bursts = Annotated[
     bool | None, typer.Option("--bursts/--no-bursts", help="Give each burst one label.")
+]
+Subjects = Annotated[
+    Literal["auto", "find", "whole"] | None,
+    typer.Option(help="Find the subjects, label whole frames, or decide from a sample."),
+]
+Boxes = Annotated[
+    Path | None,
+    typer.Option(metavar="FILE", help="Take the subjects from MegaDetector's JSON, COCO or a CSV."),
+]
+BoxThreshold = Annotated[
+    float | None, typer.Option(metavar="P", help="The least confidence of a box in --boxes.")
+]
+Detector = Annotated[
+    str | None, typer.Option(metavar="MODEL", help="A transformers detector, by id or folder.")
 ]
 Lmm = Annotated[
     str | None,

@@ -3,7 +3,17 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from finename.cli.options import Bursts, Context, Device, Photos, Ray
+from finename.cli.options import (
+    Boxes,
+    BoxThreshold,
+    Bursts,
+    Context,
+    Detector,
+    Device,
+    Photos,
+    Ray,
+    Subjects,
+)
 
 
 def predict(
@@ -19,6 +29,13 @@ def predict(
         bool, Option("--prior/--no-prior", help="Let place, date and tables sway labels.")
     ] = True,
     bursts: Bursts = None,
+    subjects: Subjects = None,
+    boxes: Boxes = None,
+    box_threshold: BoxThreshold = None,
+    detector: Detector = None,
+    subjects_output: Annotated[
+        Path | None, Option(metavar="FILE.csv", help="Where to write a row for each subject.")
+    ] = None,
     device: Device = "auto",
     ray: Ray = None,
 ) -> None:
@@ -36,6 +53,11 @@ def predict(
         context=context,
         prior=prior,
         bursts=bursts,
+        subjects=subjects,
+        boxes=boxes,
+        box_threshold=box_threshold,
+        detector=detector,
+        subjects_output=subjects_output,
         device=device,
         ray=ray,
         progress=TerminalProgress(),

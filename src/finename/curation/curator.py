@@ -1,6 +1,7 @@
 """One person's corrections to a run. Each is stored before its method returns."""
 
 import getpass
+import secrets
 import unicodedata
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
@@ -10,13 +11,17 @@ from finename.errors import FinenameError
 from finename.naming.candidate import PLAIN
 from finename.naming.lexicon import lexicon_index
 from finename.naming.lexicon.entries import read_entries
-from finename.run.answers import ClassEdit, Drawn
+from finename.photos.boxes import Box
+from finename.run.answers import ClassEdit, Drawn, Shares
 from finename.run.class_book import ClassBook, class_key
-from finename.run.classes import REVIEWER, PhotoClass
+from finename.run.classes import EMPTY, NOT_A_SUBJECT, REVIEWER, PhotoClass
+from finename.run.files import FileRecord
 from finename.run.folder import Run
+from finename.run.subjects import DRAWN, Boxed, Search
+from finename.subjects.finder import MOST_BOXES
 
-NOT_A_SUBJECT = "not a subject"
 _LONGEST_NAME = 200
+_LEAST_BOX_PIXELS = 4
 
 
 class Curator:
@@ -37,10 +42,30 @@ class Curator:
         """Label each group of photos with its own classes, as one action."""
         book, labels = self._run.class_book(), {}
         for digests, class_ids in groups:
-            chosen = dict.fromkeys(book.known(class_id).id for class_id in class_ids)
-            shares = {class_id: 1 / len(chosen) for class_id in chosen}
-            labels.update(dict.fromkeys(digests, shares))
+            labels.update(dict.fromkeys(digests, _even_shares(book, class_ids)))
         return self._run.answers.record(self.reviewer, drawn, labels)
+
+    def delete(self, digests: Iterable[str]) -> int:
+        """Boxes in which there is nothing. They stay in the run, so that this can be undone."""
+        return self.label(digests, [self.class_named(EMPTY).id], "chosen")
+
+    def draw(self, photo: FileRecord, box: Box, class_ids: Sequence[int]) -> tuple[int, str]:
+        """Add a subject that was missed, with its answer. Gives the action, and its digest."""
+        if min(box.width * photo.width, box.height * photo.height) < _LEAST_BOX_PIXELS:
+            raise FinenameError(f"A box must be {_LEAST_BOX_PIXELS} pixels wide and high, or more.")
+        known = self._run.searches.all().get(photo.digest or "", Search()).boxes
+        if len(known) >= MOST_BOXES:
+            raise FinenameError(f"A photo can have at most {MOST_BOXES} boxes.")
+        # Its own, even beside a box of the same size that a finder or another person has given.
+        digest = secrets.token_hex(32)
+        boxed = Boxed(digest, photo.frame, box, DRAWN, 1.0, None)
+        action = self._run.answers.record(
+            self.reviewer,
+            "chosen",
+            {digest: _even_shares(self._run.class_book(), class_ids)},
+            along=lambda action: self._run.searches.add_drawn(photo.digest or "", boxed, action),
+        )
+        return action, digest
 
     def class_named(self, name: str) -> PhotoClass:
         """The class of that name, which is added if the run has none."""
@@ -110,6 +135,11 @@ def tidy_name(typed: str) -> str:
     return name
 
 
+def _even_shares(book: ClassBook, class_ids: Sequence[int]) -> Shares:
+    chosen = dict.fromkeys(book.known(class_id).id for class_id in class_ids)
+    return {class_id: 1 / len(chosen) for class_id in chosen}
+
+
 def _login_name() -> str:
     try:
         return getpass.getuser()
@@ -124,7 +154,7 @@ def _spellings(each: PhotoClass) -> list[str]:
 def _described(class_id: int, name: str, near: tuple[str, ...]) -> PhotoClass:
     """With what the lexicon knows of `name`, where it means one kind, or one in that domain."""
     plain = PhotoClass(id=class_id, name=name, name_confidence=1.0, safe_name=name, source=REVIEWER)
-    if class_key(name) == NOT_A_SUBJECT:
+    if class_key(name) in (NOT_A_SUBJECT, EMPTY):
         return replace(plain, source=PLAIN)
     kinds = [read_entries()[position] for position in lexicon_index().find(name)]
     kinds = [each for each in kinds if each.branch != PLAIN]

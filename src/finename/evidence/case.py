@@ -1,36 +1,37 @@
-"""The photo to be explained, with the label that the run gives it."""
+"""The subject to be explained, with the label that the run gives it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path, PurePath
 
-import numpy as np
 from PIL import Image
 
 from finename.arrays import Floats
 from finename.errors import FinenameError
-from finename.labelling.context.grounds import Grounds, grounds_by_digest
-from finename.labelling.context.photo_table import facts_of
-from finename.labelling.context.sequences import Sequences
-from finename.labelling.context.weighing import weigh
+from finename.labelling.context.grounds import Grounds
+from finename.labelling.intake import Intake
 from finename.labelling.judging import judge
 from finename.labelling.opened import OpenRun
+from finename.labelling.predicting import Prediction
+from finename.labelling.reading import read_file, view_of
 from finename.labelling.standing import Standing
 from finename.paths import typed_path
 from finename.photos.errors import PhotoError
 from finename.photos.folder import Folder, LocalFolder
 from finename.photos.scan import FoundFile
+from finename.progress import Progress
 from finename.run.files import FileRecord
 from finename.run.fits import StoredLabel
-from finename.run.weighings import Influence
+from finename.run.saved import SavedClassifier
+from finename.run.subjects import Subject
 
 _LEAST_SIDE = 448
 
 
 @dataclass(frozen=True)
 class Case:
-    record: FileRecord
-    """For a video, at the frame that weighed most."""
+    subject: Subject
+    """A whole video is at the frame that weighed most."""
     row: int | None
     """None for a photo that is not in the run."""
     image: Image.Image
@@ -41,17 +42,20 @@ class Case:
     """The classes that it would have, were it not for a person, its burst or its context."""
 
 
-def find_case(opened: OpenRun, standing: Standing, typed: str) -> Case:
-    """`typed` is the path of any photo, or else the `file` of one in the run's `labels.csv`."""
+def find_case(opened: OpenRun, standing: Standing, typed: str, number: int = 1) -> Case:
+    """`typed` is the path of any photo, or else the `file` of one in the run's `labels.csv`.
+
+    `number` counts its subjects from 1, as `subjects.csv` lists them.
+    """
     path, photos = typed_path(typed), opened.photos
     if path.is_file():
-        return _case_of_file(opened, standing, path)
+        return _case_of_file(opened, standing, path, number)
     listed = PurePath(typed.replace("\\", "/")).as_posix()
     for file in photos.files:
         if file.path == listed:
             if file.failure:
                 raise FinenameError(f"{typed} has no label to explain: {file.failure}.")
-            return case_of_row(opened, standing, photos.row_of[file.digest or ""], file)
+            return case_of_row(opened, standing, _row_of(standing, file, number), file)
     if path.is_dir():
         raise FinenameError(f"{typed} is a folder: name one photo to explain.")
     raise FinenameError(f"{typed} is neither a file nor a photo in the run's labels.csv.")
@@ -61,70 +65,65 @@ def case_of_row(
     opened: OpenRun, standing: Standing, row: int, file: FileRecord | None = None
 ) -> Case:
     """`file` is the one to name, where the photo has several."""
-    photos, book, digest = opened.photos, standing.classes, opened.photos.digests[row]
-    record, influence = photos.records[row], opened.influences.get(digest)
-    own = slice(row, row + 1)
-    (label,) = judge(standing.verdicts[own], book.living, standing.is_reviewed[own])
-    overruled = [int(standing.machine.classes[row, 0])]
-    if influence and influence.changed_from is not None:
-        overruled.append(book.resolve(influence.changed_from))
-    grounds = opened.grounds(standing).get(digest, Grounds())
-    vector = photos.vectors[row]
-    if record.frames:
-        record = _at_decisive_frame(record, influence)
-        vector = photos.embedder.vectors([record.content])[0]
-    image = _pixels(photos.folder, record)
-    if file and file.orientation == record.orientation:
-        record = record._replace(path=file.path)
-    return Case(record, row, image, vector, label, grounds, overruled)
+    _ = opened.photos.vectors  # Any that the cache has lost are made again.
+    case = _case(opened, opened.photos.folder, standing, row, in_run=True)
+    if file and file.orientation == case.subject.photo.orientation:
+        photo = case.subject.photo._replace(path=file.path)
+        return replace(case, subject=case.subject._replace(photo=photo))
+    return case
 
 
-def _case_of_file(opened: OpenRun, standing: Standing, path: Path) -> Case:
+def _case_of_file(opened: OpenRun, standing: Standing, path: Path, number: int) -> Case:
     """A new photo gets the label that `predict` would give it alone."""
     photos, folder, status = opened.photos, LocalFolder(path.parent), path.stat()
     found = FoundFile(path.name, status.st_size, status.st_mtime_ns)
-    ((record,),) = photos.embedder.read(folder, [found])
+    record = read_file(folder, found, [], lambda content: False).record
     if record.digest is None:
         raise FinenameError(f"{path} cannot be read: {record.failure}.")
-    if (row := photos.row_of.get(record.digest)) is not None:
+    if record.digest in standing.rows_by_photo:
         same = [file for file in photos.files if file.digest == record.digest]
         named = (file for file in same if path.absolute().as_posix().endswith(f"/{file.path}"))
-        return case_of_row(opened, standing, row, next(named, None))
+        return case_of_row(opened, standing, _row_of(standing, record, number), next(named, None))
+    prediction = Prediction(SavedClassifier.of(opened.run), folder, [found], {}, Progress())
+    intake = Intake(folder, [found], {}, photos.embedder, photos.embedder.read)
+    alone = prediction.run(intake, photos.engine)
+    return _case(opened, folder, alone, _row_of(alone, record, number), in_run=False)
 
-    classifier, vectors, book = opened.classifier(), photos.embedder.vectors, standing.classes
-    ids = np.array([each.id for each in classifier.classes])
-    (label,) = judge(classifier.model.label(vectors([record.content])).renumbered(ids), book.living)
-    weighing = weigh(
-        Sequences(classifier, [record], vectors),
-        {record.digest: label},
-        facts_of([record], [record], {}),
-        classifier.prior,
-        joins_bursts=False,
-    )
-    influence = weighing.influences.get(record.digest)
-    grounds = grounds_by_digest(weighing.influences, [record], lambda id_: book[id_].name)
-    record = _at_decisive_frame(record, influence)
+
+def _row_of(standing: Standing, file: FileRecord, number: int) -> int:
+    main, *others = standing.rows_by_photo[file.digest or ""]
+    rows = [main, *(row for row in others if standing.is_present[row])]
+    if not 1 <= number <= len(rows):
+        raise FinenameError(f"--subject goes from 1 to {len(rows)} for {file.path}, not {number}.")
+    return rows[number - 1]
+
+
+def _case(opened: OpenRun, folder: Folder, standing: Standing, row: int, *, in_run: bool) -> Case:
+    subject, book, own = standing.subjects[row], standing.classes, slice(row, row + 1)
+    (label,) = judge(standing.verdicts[own], book.living, standing.is_reviewed[own])
+    overruled = [int(standing.machine.classes[row, 0])]
+    if influence := standing.weighing.influences.get(subject.digest):
+        if influence.changed_from is not None:
+            overruled.append(book.resolve(influence.changed_from))
+        if subject.is_whole and influence.decisive and isinstance(influence.decisive[0], int):
+            subject = subject._replace(photo=subject.photo._replace(frame=influence.decisive[0]))
     return Case(
-        record,
-        None,
-        _pixels(folder, record),
-        vectors([record.content])[0],
-        weighing.labels.get(record.digest or "", label),
-        grounds.get(record.digest or "", Grounds()),
-        [influence.changed_from] if influence and influence.changed_from else [],
+        subject,
+        row if in_run else None,
+        _pixels(folder, subject),
+        opened.photos.embedder.vectors([subject.content])[0],
+        label,
+        standing.grounds.get(subject.digest, Grounds()),
+        overruled,
     )
 
 
-def _at_decisive_frame(record: FileRecord, influence: Influence | None) -> FileRecord:
-    frame = influence.decisive[0] if influence and influence.decisive else None
-    return record._replace(frame=frame) if isinstance(frame, int) else record
-
-
-def _pixels(folder: Folder, record: FileRecord) -> Image.Image:
+def _pixels(folder: Folder, subject: Subject) -> Image.Image:
+    record = subject.photo
     try:
         photo = folder.open(record.path)
         if photo.digest != record.digest:
             raise PhotoError("it has changed since the run, so run discover again")
-        return photo.at(record.frame).pixels(_LEAST_SIDE)
+        return view_of(photo.at(record.frame), subject.box, _LEAST_SIDE)
     except PhotoError as error:
         raise FinenameError(f"{record.path} cannot be read: {error}.") from error

@@ -59,10 +59,14 @@ class Company:
     @cached_property
     def _by_likeness(self) -> Ints:
         photos, burst = self._opened.photos, self._case.grounds.burst
-        barred = {self._case.record.digest}
-        if burst is not None:
-            barred |= {key for key, each in self._opened.influences.items() if each.burst == burst}
-        may_show = np.array([not (r.truncated or r.digest in barred) for r in photos.records])
+        influences, own = self._opened.weighing.influences, self._case.subject.photo.digest
+        barred = {key for key, each in influences.items() if burst and each.burst == burst}
+        may_show = np.array(
+            [
+                not (each.photo.truncated or each.photo.digest == own or each.digest in barred)
+                for each in photos.subjects
+            ]
+        )
         order = np.argsort(-self._likeness, kind="stable")
         rows: Ints = order[may_show[order]]
         return rows

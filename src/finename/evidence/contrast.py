@@ -48,7 +48,7 @@ def contrast_of(opened: OpenRun, standing: Standing, case: Case, other: int) -> 
 
     def scores(vectors: Floats) -> Floats:
         """(2, photos). A class has several columns where people have merged others into it."""
-        found, ids = classifier.model.scores(vectors), np.array([c.id for c in classifier.classes])
+        found, ids = classifier.scores(vectors), np.array([c.id for c in classifier.classes])
         return np.stack([found[:, ids == each].max(axis=1, initial=_LEAST_SCORE) for each in pair])
 
     if (scores(case.vector[np.newaxis]) > _LEAST_SCORE).all():
@@ -68,12 +68,14 @@ def _classifier_without(opened: OpenRun, standing: Standing, case: Case) -> Clas
         return opened.classifier()
     first, vector = opened.first_classifier, opened.photos.vectors[case.row]
     # What was learnt from a photo's own answer would only repeat that answer.
-    refit = None if case.row in standing.reviewed else opened.refit
-    classifier = first.corrected(standing.classes, refit)
+    taught = None if case.row in standing.reviewed else opened.taught
+    classifier = first.corrected(standing.classes, taught)
+    if case.subject.box and case.grounds.decisive_frames:  # The fit saw only its track's mean.
+        return classifier
 
-    stored = opened.first_verdicts
+    stored = opened.weighing.verdicts
     class_id, confidence = int(stored.classes[case.row, 0]), float(stored.confidence[case.row, 0])
-    if influence := opened.influences.get(opened.photos.digests[case.row]):
+    if influence := opened.weighing.influences.get(opened.photos.digests[case.row]):
         class_id, confidence = influence.by_looks.class_id, influence.by_looks.confidence
     # A large run is fitted on a sample. Its other photos were labelled just as new ones are.
     as_new = first.model.label(vector[np.newaxis]).confidence[0, 0]

@@ -67,11 +67,11 @@ class Explainer:
 
         confidences = dict([(pair[0], case.label.confidence), *case.label.runners_up])
         reviewed = standing.reviewed.get(-1 if case.row is None else case.row)
-        rows = {record.path: row for row, record in enumerate(opened.photos.records)}
+        rows = {record.path: standing.main_row(record) for record in opened.photos.records}
         grounds = case.grounds
         return Explanation(
-            file=case.record.path,
-            photo_id=case.record.digest or "",
+            file=case.subject.photo.path,
+            photo_id=case.subject.digest,
             in_run=case.row is not None,
             status=case.label.status,
             label=Contender(pair[0], standing.classes[pair[0]].name, confidences[pair[0]], own),

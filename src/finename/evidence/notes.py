@@ -21,9 +21,11 @@ def notes_on(case: Case, standing: Standing) -> list[str]:
     elif case.label.status == "unknown":
         notes.append("The photo is probably of none of the run's classes. This one is the nearest.")
     notes += case.grounds.sentences
-    if case.record.frame is not None:
-        notes.append(f"The picture is the video's frame at {case.record.frame / 1000:.1f} seconds.")
-    if case.record.truncated:
+    if case.subject.photo.frame is not None:
+        notes.append(
+            f"The picture is the video's frame at {case.subject.photo.frame / 1000:.1f} seconds."
+        )
+    if case.subject.photo.truncated:
         notes.append("The file is truncated, so part of the picture is missing.")
     if own.is_unnamed:
         notes.append("No name fits this class, which was found by its looks.")

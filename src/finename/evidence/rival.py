@@ -30,7 +30,7 @@ def _likeliest_first(opened: OpenRun, standing: Standing, case: Case) -> Iterato
     yield from (each for each, _ in case.label.runners_up if each in standing.counts)
     # A label that is very sure has no runners-up stored.
     classifier = opened.classifier()
-    scores = classifier.model.scores(case.vector[np.newaxis])[0]
+    scores = classifier.scores(case.vector[np.newaxis])[0]
     for place in np.argsort(-scores)[: np.isfinite(scores).sum()]:
         each = classifier.classes[place]
         if each.id in standing.counts and each.source != PLAIN:

@@ -28,8 +28,8 @@ class Arm:
 
 def arms(asked: Mapping[str, Any]) -> tuple[list[Arm], list[str]]:
     """The arms that `asked` allows, and a note on what stands in for those that it does not."""
-    # An arm that ran out of calls would no longer be the published method.
-    common = {**asked, "max_calls": _NO_LIMIT}
+    # An arm that ran out of calls, or saw crops, would no longer follow the published protocol.
+    common = {**asked, "max_calls": _NO_LIMIT, "subjects": "whole"}
     findr = {**common, "method": "findr"}
     default = {**common, "views": None}
     if Settings().overridden(findr).lmm:

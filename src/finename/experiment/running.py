@@ -139,7 +139,7 @@ class Experiment:
             device=self.device,
             concurrency=self.concurrency,
         ).run()
-        classifier = load_classifier(result.run)
+        classifier = load_classifier(result.run).classifier
         return Attempt(
             arm.key,
             arm.title,

@@ -5,7 +5,6 @@ from pathlib import Path
 from urllib.parse import quote
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from finename.curation.curator import NOT_A_SUBJECT
 from finename.curation.label_studio import CHOICES, OTHER_NAME
 from finename.curation.typed_answers import CANNOT_TELL
 from finename.datasets.notes import left_out
@@ -13,6 +12,7 @@ from finename.export.safe_names import xml_text
 from finename.export.selection import Item, Selection
 from finename.pages.thumbnails import data_url
 from finename.photos.errors import PhotoError
+from finename.run.classes import NOT_A_SUBJECT
 from finename.tables.atomic import replacing
 
 _SHOWN_BY_BROWSERS = (".jpg", ".jpeg", ".png", ".webp", ".gif", ".bmp")

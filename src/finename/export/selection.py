@@ -19,7 +19,7 @@ class Item(NamedTuple):
 
     label: Label
     record: FileRecord
-    # Its photo's row, which its copies share.
+    # The row of its photo's main subject, which its copies share.
     row: int
     own: PhotoClass
     # None without a split.
@@ -52,9 +52,9 @@ class Selection:
 
 def select(opened: OpenRun, options: Options) -> Selection:
     standing, photos = opened.standing(), opened.photos
-    labels = opened.labels(standing)
+    labels = standing.labels(photos.files)
     passing = [
-        (label, record, photos.row_of[record.digest])
+        (label, record, standing.main_row(record))
         for label, record in zip(labels, photos.files, strict=True)
         if record.digest and _passes(label, options)
     ]

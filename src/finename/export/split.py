@@ -3,14 +3,15 @@
 import numpy as np
 
 from finename.arrays import Ints
+from finename.context.bursts import ALONE, burst_numbers
 from finename.errors import FinenameError
 from finename.export.destination import can_remember
 from finename.labelling.opened import OpenRun
 from finename.labelling.run_photos import RunPhotos
 from finename.labelling.standing import Standing
-from finename.methods.bursts import ALONE, burst_numbers
 from finename.methods.duplicates import duplicate_groups, joined
 from finename.methods.train_test import deal
+from finename.run.subjects import first_rows
 
 
 def split_sides(opened: OpenRun, standing: Standing, test_share: float, seed: int) -> list[str]:
@@ -34,9 +35,11 @@ def split_sides(opened: OpenRun, standing: Standing, test_share: float, seed: in
 
 
 def burst_groups(photos: RunPhotos) -> Ints:
-    """By row, a number that only a burst shares. Any of a photo's files may hold its time."""
-    files = [file for file in photos.files if file.digest]
-    bursts = burst_numbers([file.taken_at for file in files], [file.camera for file in files])
-    rows = np.array([photos.row_of[file.digest or ""] for file in files])[bursts != ALONE]
+    """By row, a number that only a photo or burst shares. Any of its files may hold its time."""
+    files, mains = [file for file in photos.files if file.digest], first_rows(photos.subjects)
+    bursts = burst_numbers(files, longest_seconds=np.inf)
+    rows = np.array([mains[file.digest or ""] for file in files])[bursts != ALONE]
     firsts, places = np.unique(bursts[bursts != ALONE], return_index=True, return_inverse=True)[1:]
-    return joined(np.arange(len(photos)), rows, rows[firsts[places]])
+    return joined(
+        np.array([mains[each.digest or ""] for each in photos.records]), rows, rows[firsts[places]]
+    )

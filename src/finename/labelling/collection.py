@@ -1,4 +1,4 @@
-"""The distinct photos of a run, by position. Positions follow content, and never names."""
+"""What a fit is made of, by position. Positions follow content, and never names."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -11,6 +11,7 @@ import numpy as np
 from finename.arrays import Floats, Ints, Mask
 from finename.errors import FinenameError
 from finename.labelling.embedding import Embedder
+from finename.labelling.plain_labels import shows_a_kind
 from finename.labelling.reading import pixels_of
 from finename.photos.folder import Folder
 from finename.photos.jpeg import encode_jpeg
@@ -18,6 +19,8 @@ from finename.photos.loader import PhotoError
 from finename.photos.views import augmented_view
 from finename.progress import Progress
 from finename.run.files import FileRecord, one_per_photo
+from finename.run.subjects import first_rows, subjects_of
+from finename.subjects.tracks import Tracks
 from finename.threads import in_threads
 
 _UPLOAD_SIDE = 1024
@@ -30,14 +33,29 @@ class Photos(Protocol):
 
     @property
     def whole(self) -> Mask:
-        """False for a truncated photo, which is labelled but never stands for a class."""
+        """False for what never stands for a class, such as a truncated or an empty frame."""
 
     def vectors(self, rows: Ints) -> Floats: ...
 
 
 class Collection:
-    def __init__(self, folder: Folder, files: Sequence[FileRecord], embedder: Embedder) -> None:
-        self.records = one_per_photo(files)
+    """A position is a track: one subject, or the crops of one individual in a burst."""
+
+    def __init__(
+        self,
+        folder: Folder,
+        files: Sequence[FileRecord],
+        embedder: Embedder,
+        tracks: Tracks | None = None,
+    ) -> None:
+        """Without `tracks`, each photo is taken whole."""
+        if tracks is None:
+            whole = subjects_of(one_per_photo(files), {})
+            tracks = Tracks.of(whole, embedder.vectors, joins_bursts=False)
+        self.tracks = tracks
+        self.leads = [tracks.subjects[row] for row in tracks.leads.tolist()]
+        """The subject that shows each best."""
+        self.records = [each.photo for each in self.leads]
         self._folder = folder
         self._files = files
         self._embedder = embedder
@@ -47,22 +65,22 @@ class Collection:
 
     @cached_property
     def whole(self) -> Mask:
-        return np.array([not record.truncated for record in self.records])
+        return shows_a_kind(self.tracks)
 
     def vectors(self, rows: Ints) -> Floats:
-        return self._embedder.vectors([self.records[row].content for row in rows])
+        return self.tracks.vectors(rows)
 
     def jpeg(self, photo: int) -> bytes:
-        record = self.records[photo]
+        lead = self.leads[photo]
         try:
-            return encode_jpeg(pixels_of(self._folder, record, _UPLOAD_SIDE), _UPLOAD_SIDE)
+            return encode_jpeg(pixels_of(self._folder, lead, _UPLOAD_SIDE), _UPLOAD_SIDE)
         except PhotoError as error:
-            raise _changed_midway(record.path, error) from error
+            raise _changed_midway(lead.photo.path, error) from error
 
-    def rows_by_path(self) -> dict[str, int]:
-        """For every file that could be read."""
-        rows = enumerate(self._paths_by_digest[record.digest] for record in self.records)
-        return {path: row for row, paths in rows for path in paths}
+    def main_subjects(self) -> dict[str, int]:
+        """For every file that could be read, the place of its largest subject among them all."""
+        rows = first_rows(self.tracks.subjects)
+        return {file.path: rows[file.digest] for file in self._files if file.digest}
 
     def paths(self, photo: int) -> list[Path]:
         root = self._folder.local_path
@@ -74,14 +92,14 @@ class Collection:
         embedder, encoder = self._embedder, self._embedder.encoders[0]
 
         def keys(row: int) -> list[str]:
-            return [f"{self.records[row].content}/view {seed}.{view}" for view in range(views)]
+            return [f"{self.leads[row].content}/view {seed}.{view}" for view in range(views)]
 
         def prepare(row: int) -> dict[str, object]:
             record = self.records[row]
             try:
                 # Twice the usual size, so that a crop still fills the encoder's input.
                 side = encoder.min_side and 2 * encoder.min_side
-                pixels = pixels_of(self._folder, record, side)
+                pixels = pixels_of(self._folder, self.leads[row], side)
             except PhotoError as error:
                 raise _changed_midway(record.path, error) from error
             entropy = [seed, int(record.content[:15], 16)]

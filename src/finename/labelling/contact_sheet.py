@@ -1,19 +1,21 @@
 """Chooses the photos of a run's page, and makes their thumbnails."""
 
+import hashlib
 from collections import Counter, defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from contextlib import suppress
 from pathlib import Path
 
 from finename.labelling.judging import LEAST_CONFIDENCE, LEAST_NAME_CONFIDENCE
 from finename.labelling.reading import pixels_of
 from finename.labelling.results import Label, Result
+from finename.labelling.standing import Standing
 from finename.pages.rendering import write_page
 from finename.pages.thumbnails import SIDE, thumbnail
 from finename.photos.folder import Folder
 from finename.photos.loader import PhotoError
-from finename.run.files import FileRecord, one_per_photo
 from finename.run.folder import THUMBNAILS
+from finename.run.subjects import Subject
 from finename.threads import in_threads
 
 _MOST_A_CLASS = 12
@@ -24,13 +26,13 @@ _MOST_FAILURES = 200
 def write_contact_sheet(
     path: Path,
     folder: Folder,
-    records: Sequence[FileRecord],
+    standing: Standing,
     result: Result,
     thumbnails: Mapping[str, bytes],
 ) -> None:
     """`thumbnails` holds those that are made already, by content."""
-    shown = _choose(records, result)
-    wanted = {_file_name(record): record for photos in shown.values() for record, _ in photos}
+    shown = _choose(standing, result)
+    wanted = {_file_name(subject): subject for photos in shown.values() for subject, _ in photos}
     _update_thumbnails(path.with_name(THUMBNAILS), wanted, folder, thumbnails)
     failures = [label for label in result.labels if label.status == "failed"]
     write_page(
@@ -42,7 +44,7 @@ def write_contact_sheet(
         least_confidence=LEAST_CONFIDENCE,
         least_name_confidence=LEAST_NAME_CONFIDENCE,
         photos={
-            class_id: [(f"{THUMBNAILS}/{_file_name(record)}", label) for record, label in photos]
+            class_id: [(f"{THUMBNAILS}/{_file_name(subject)}", label) for subject, label in photos]
             for class_id, photos in shown.items()
         },
         failures=failures[:_MOST_FAILURES],
@@ -54,25 +56,24 @@ def _title(folder: Folder) -> str:
     return name.encode("utf-8", "replace").decode("utf-8")
 
 
-def _choose(
-    records: Sequence[FileRecord], result: Result
-) -> dict[int, list[tuple[FileRecord, Label]]]:
-    """Each class's surest photos, and then its least sure, which are where mistakes show."""
-    by_path = {label.file: label for label in result.labels}
+def _choose(standing: Standing, result: Result) -> dict[int, list[tuple[Subject, Label]]]:
+    """Each class's surest subjects, and then its least sure, which are where mistakes show."""
     members = defaultdict(list)
-    for record in one_per_photo(records):
-        members[by_path[record.path].class_id].append((record, by_path[record.path]))
+    for subject, label in zip(standing.subjects, standing.subject_labels, strict=True):
+        members[label.class_id].append((subject, label))
     room = max(1, min(_MOST_A_CLASS, _MOST_IN_ALL // len(result.classes)))
     shown = {}
     for each in result.classes[:_MOST_IN_ALL]:
-        ranked = sorted(members[each.id], key=lambda m: (m[0].truncated, -(m[1].confidence or 0)))
+        ranked = sorted(
+            members[each.id], key=lambda m: (m[0].photo.truncated, -(m[1].confidence or 0))
+        )
         del ranked[room - room // 3 : max(len(ranked) - room // 3, 0)]
         shown[each.id] = ranked
     return shown
 
 
 def _update_thumbnails(
-    target: Path, wanted: Mapping[str, FileRecord], folder: Folder, made: Mapping[str, bytes]
+    target: Path, wanted: Mapping[str, Subject], folder: Folder, made: Mapping[str, bytes]
 ) -> None:
     target.mkdir(exist_ok=True)
     present = {file.name for file in target.glob("*.jpg") if file.stat().st_size}
@@ -80,15 +81,14 @@ def _update_thumbnails(
         (target / name).unlink()
 
     def write(name: str) -> None:
-        record = wanted[name]
+        subject = wanted[name]
         with suppress(PhotoError):  # The page then shows the file's name in its place.
-            jpeg = made.get(record.content) or thumbnail(pixels_of(folder, record, SIDE))
+            jpeg = made.get(subject.content) or thumbnail(pixels_of(folder, subject, SIDE))
             (target / name).write_bytes(jpeg)
 
     for _ in in_threads(write, wanted.keys() - present, ahead=64):
         pass
 
 
-def _file_name(record: FileRecord) -> str:
-    frame = "" if record.frame is None else f"-{record.frame}"
-    return f"{record.content[:24]}-{record.orientation}{frame}.jpg"
+def _file_name(subject: Subject) -> str:
+    return f"{hashlib.sha256(subject.content.encode()).hexdigest()[:24]}.jpg"

@@ -1,33 +1,40 @@
 """The `discover` job: bring a run up to date with its folder of photos."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import ExitStack, closing
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass
 from functools import cache
 from pathlib import Path
 from typing import Any
 
 from finename.errors import FinenameError
-from finename.labelling.collection import Collection
 from finename.labelling.context.inputs import weighing_inputs
+from finename.labelling.context.reweighing import reweigh
 from finename.labelling.context.tables import Tables
 from finename.labelling.embedding import Embedder
-from finename.labelling.fit_result import result_of_fit
-from finename.labelling.intake import changed, check_readable, find_files, take_in
+from finename.labelling.finding import SubjectSearch
+from finename.labelling.intake import Intake, changed, check_readable, find_files
 from finename.labelling.learned.given import GivenLabels
 from finename.labelling.moving import is_same_collection
+from finename.labelling.opened import OpenRun
 from finename.labelling.placement import Placement
-from finename.labelling.results import Result
+from finename.labelling.refitting import refit
+from finename.labelling.results import Changes, Result
 from finename.labelling.settings import Settings
 from finename.labelling.sources import Sources
-from finename.labelling.views import Views
+from finename.labelling.teaching import is_behind, learn_from_answers
+from finename.labelling.views import write_views
 from finename.models.closer_look import CloserLook
 from finename.models.engine import Engine
+from finename.naming.lexicon import Lexicon
 from finename.photos.folder import Folder
 from finename.photos.scan import FoundFile
 from finename.progress import Progress
-from finename.run.files import FileRecord, fingerprint, one_per_photo
+from finename.run.files import FileRecord, one_per_photo
 from finename.run.folder import Run, check_free, is_run
+from finename.run.subjects import Search, fingerprint, first_rows, subjects_of
+from finename.subjects.search import keeping_answers
 
 
 @dataclass(frozen=True)
@@ -50,18 +57,21 @@ class Discovery:
         files = find_files(self.folder)
         check_free(self.out, self.folder.local_path)
         tables = Tables(self.folder, files, self.progress)
+        search = cache(lambda settings: SubjectSearch(self.folder, files, settings, self.progress))
         if not is_run(self.out):  # Bad settings must leave no folder behind.
             settings = Settings().overridden(self.asked)
             self.sources(settings)
             tables.check(settings)
+            search(settings).check()
         with closing(Run(self.out)) as run, run.fitting(self.progress):
-            settings, before = self.settings(run), run.fits.labels()
-            records, thumbnails = self._update(run, files, settings, tables)
-            result = result_of_fit(run, records, before, settings)
-            if run.answers.last_action():
-                result = self._with_answers(run, result)
-            Views(run, self.folder, records, result, settings).write(thumbnails, self.progress)
-        return result
+            settings, before = self.settings(run), _class_by_photo(run)
+            thumbnails = self._update(run, files, settings, tables, search(settings))
+            opened = OpenRun(run, self.folder, self.progress, self.device)
+            with closing(opened.photos):
+                if is_behind(opened):
+                    learn_from_answers(opened)
+                changes = _changes(before, _class_by_photo(run)) if before else None
+                return write_views(opened, changes, thumbnails)
 
     def settings(self, run: Run) -> Settings:
         latest = None if self.refit else run.fits.latest()
@@ -76,109 +86,103 @@ class Discovery:
     def _placement(self) -> Placement:
         return Placement(self.device, self.ray)
 
-    def _with_answers(self, run: Run, result: Result) -> Result:
-        from finename.labelling import teaching
-        from finename.labelling.opened import OpenRun
-
-        opened = OpenRun(run, self.folder, self.progress, self.device)
-        with closing(opened.photos):
-            if teaching.is_behind(opened):
-                teaching.learn_from_answers(opened)
-            return teaching.result_of(opened, result.changes)
-
     def _update(
-        self, run: Run, files: Sequence[FoundFile], settings: Settings, tables: Tables
-    ) -> tuple[list[FileRecord], dict[str, bytes]]:
-        """The records of `files`, and the thumbnails that reading them made on the way."""
+        self,
+        run: Run,
+        files: Sequence[FoundFile],
+        settings: Settings,
+        tables: Tables,
+        search: SubjectSearch,
+    ) -> dict[str, bytes]:
+        """Gives the thumbnails that reading the files made on the way."""
         known = {record.path: record for record in run.files.present()}
         self._check_same_collection(run, files, known)
-        latest, inputs = run.fits.latest(), settings.digest()
-        carries_on = latest is not None and latest.inputs == inputs and not self.refit
+        latest, searches = run.fits.latest(), run.searches.all()
+        carries_on = latest is not None and latest.inputs == settings.digest() and not self.refit
 
-        def is_fitted(records: Mapping[str, FileRecord]) -> bool:
-            photos = fingerprint(one_per_photo(_of(files, records)))
-            is_complete = latest and latest.photos_fingerprint == photos and not latest.failed_calls
+        def is_fitted(photos: Sequence[FileRecord]) -> bool:
+            own = fingerprint(subjects_of(photos, searches), joins_bursts=settings.joins_bursts)
+            is_complete = latest and latest.photos_fingerprint == own and not latest.failed_calls
             return carries_on and bool(is_complete)
 
+        def is_current() -> bool:
+            photos = one_per_photo(_of(files, known))
+            return is_fitted(photos) and not search.due(photos, searches)
+
         thumbnails: dict[str, bytes] = {}
-        engine = None
-        if changed(files, known) or not is_fitted(known):
+        if changed(files, known) or not is_current():
             tables.check(settings)
+            search.check()
             engine, sources = self.sources(settings)
             sources.connect(run, self.folder, files, carries_on=carries_on)
-            with closing(self._embedder(engine, settings)) as embedder:
-                known = self._read(run, files, known, embedder, settings, is_fitted)
-                thumbnails = embedder.thumbnails
-                if not is_fitted(known):
+            with self._intake(files, known, engine, settings, run) as intake:
+                is_near = bool(self.folder.local_path) and not self.ray
+                intake.read_changed(settings.subject_mode, self.progress, is_near=is_near)
+                lexicon = Lexicon.of(intake.embedder.encoders[0].checkpoint, engine, self.progress)
+                due = intake.photos if self.refit else search.due(intake.photos, searches)
+                found = _with_answers(run, search.run(due, searches, intake, engine, lexicon))
+                searches |= found
+                if not is_fitted(intake.photos):
+                    intake.embed(subjects_of(intake.photos, searches), self.progress)
+                    check_readable(intake.records, self.folder)
+                if is_fitted(intake.photos):
+                    run.searches.save(found)
+                else:
                     if latest and not (carries_on or self.refit or self.given):
                         self.progress.note("The settings differ, so the classes are found afresh.")
-                    # SciPy and the methods take longer to import than an unchanged run takes.
-                    from finename.labelling.refitting import refit
-
-                    photos = Collection(self.folder, _of(files, known), embedder)
                     refit(
-                        *(run, photos, embedder, engine, sources, settings, self.progress),
-                        inputs=inputs,
+                        *(run, intake, subjects_of(intake.photos, searches), lexicon),
+                        *(sources, settings, self.progress),
                         keep_classes=carries_on,
                         given=self.given,
+                        searches=found,
                     )
-        records = _of(files, known)
-        if weighing_inputs(records, settings) != run.weighings.inputs():
-            records = self._weigh(run, files, known, settings, tables, engine)
+                known, thumbnails = dict(intake.known), intake.embedder.thumbnails
+        if weighing_inputs(_of(files, known), settings) != run.weighings.inputs():
+            self._weigh(run, files, known, searches, settings, tables)
         run.fits.keep_settings(asdict(settings))
         run.files.mark_missing(known.keys() - {file.path for file in files})
         run.found_photos_at(self.folder.location)
-        return records, thumbnails
+        return thumbnails
 
     def _weigh(
         self,
         run: Run,
         files: Sequence[FoundFile],
         known: Mapping[str, FileRecord],
+        searches: Mapping[str, Search],
         settings: Settings,
         tables: Tables,
-        engine: Engine | None,
-    ) -> list[FileRecord]:
-        from finename.labelling.context.reweighing import reweigh
+    ) -> None:
+        records = _of(files, known)
+        subjects = subjects_of(one_per_photo(records), searches)
 
         @cache
         def embedder() -> Embedder:
             """Only sequences need vectors, and the cache may have been cleared since the fit."""
-            here = engine or self._placement.engine(self.progress, exact=settings.exact)
-            made = closed_later.enter_context(closing(self._embedder(here, settings)))
-            lost = _without_vectors(files, known, made)
-            with self._placement.reader(made, exact=settings.exact) as read:
-                take_in(self.folder, lost, known, read, lambda batch: None, self.progress)
-            return made
+            engine = self._placement.engine(self.progress, exact=settings.exact)
+            intake = closed_later.enter_context(self._intake(files, known, engine, settings))
+            intake.embed(subjects, self.progress)
+            return intake.embedder
 
         with ExitStack() as closed_later:
-            records = _of(files, known)
-            return reweigh(run, records, settings, tables, lambda keys: embedder().vectors(keys))
+            reweigh(run, records, subjects, settings, tables, lambda keys: embedder().vectors(keys))
 
-    def _embedder(self, here: Engine, settings: Settings) -> Embedder:
-        engine = self._placement.photo_engine(here, self.progress)
-        encoders = [engine.encoder(engine.checkpoint(model)) for model in settings.encoders]
-        return Embedder([*encoders, CloserLook(engine)] if settings.closer_look else encoders)
-
-    def _read(
+    @contextmanager
+    def _intake(
         self,
-        run: Run,
         files: Sequence[FoundFile],
         known: Mapping[str, FileRecord],
-        embedder: Embedder,
+        here: Engine,
         settings: Settings,
-        is_fitted: Callable[[Mapping[str, FileRecord]], bool],
-    ) -> dict[str, FileRecord]:
-        """Read the files that changed and, if a fit is due, those whose vectors it would lack."""
-        folder, save = self.folder, run.files.save
-        with self._placement.reader(embedder, exact=settings.exact) as read:
-            records = take_in(folder, changed(files, known), known, read, save, self.progress)
-            check_readable(_of(files, records), folder)
-            if not is_fitted(records):
-                lost = _without_vectors(files, records, embedder)
-                records = take_in(folder, lost, records, read, save, self.progress)
-                check_readable(_of(files, records), folder)
-        return records
+        saving_to: Run | None = None,
+    ) -> Iterator[Intake]:
+        engine = self._placement.photo_engine(here, self.progress)
+        encoders = [engine.encoder(engine.checkpoint(model)) for model in settings.encoders]
+        embedder = Embedder([*encoders, CloserLook(engine)] if settings.closer_look else encoders)
+        save = saving_to.files.save if saving_to else lambda batch: None
+        with closing(embedder), self._placement.reader(embedder, exact=settings.exact) as read:
+            yield Intake(self.folder, files, known, embedder, read, save)
 
     def _check_same_collection(
         self, run: Run, files: Sequence[FoundFile], known: Mapping[str, FileRecord]
@@ -197,10 +201,33 @@ def _of(files: Sequence[FoundFile], known: Mapping[str, FileRecord]) -> list[Fil
     return [known[file.path] for file in files]
 
 
-def _without_vectors(
-    files: Sequence[FoundFile], known: Mapping[str, FileRecord], embedder: Embedder
-) -> list[FoundFile]:
-    """Unchanged files that lack vectors: the cache was cleared, or the encoder is new."""
-    photos = one_per_photo(_of(files, known))
-    lost = {photo.digest for photo in photos if not all(map(embedder.has, photo.contents))}
-    return [file for file in files if known[file.path].digest in lost]
+def _with_answers(run: Run, found: Mapping[str, Search]) -> dict[str, Search]:
+    """New searches, in which no answer has lost its subject."""
+    if not (answers := run.answers.in_force()):
+        return dict(found)
+    old, book = run.searches.all(), run.class_book()
+    answered = {each.digest for each in answers}
+    empty = {each.digest for each in answers if any(book[id_].is_nothing for id_ in each.shares)}
+    return {
+        photo: keeping_answers(photo, old.get(photo, Search()), new, answered, empty)
+        for photo, new in found.items()
+    }
+
+
+def _class_by_photo(run: Run) -> dict[str, int]:
+    """That which the latest fit gives each photo's largest subject."""
+    labels = run.fits.labels()
+    subjects = subjects_of(one_per_photo(run.files.present()), run.searches.all())
+    mains = {photo: subjects[row].digest for photo, row in first_rows(subjects).items()}
+    return {photo: labels[main].class_id for photo, main in mains.items() if main in labels}
+
+
+def _changes(before: Mapping[str, int], after: Mapping[str, int]) -> Changes:
+    counts = Counter(after.values())
+    new_classes = sorted(counts.keys() - before.values(), key=lambda id_: (-counts[id_], id_))
+    return Changes(
+        new_photos=len(after.keys() - before.keys()),
+        missing_photos=len(before.keys() - after.keys()),
+        moved_photos=sum(before[photo] != after[photo] for photo in before.keys() & after.keys()),
+        new_classes=tuple(new_classes),
+    )

@@ -1,12 +1,13 @@
 """Photo files to cached vectors, as a stream: only a few batches of pixels exist at a time."""
 
 from collections.abc import Iterator, Mapping, Sequence
+from itertools import islice
 from typing import Any
 
 import numpy as np
 
 from finename.arrays import Floats
-from finename.labelling.reading import Reading, in_batches, read_file
+from finename.labelling.reading import NO_SUBJECTS, Reading, SubjectsByFile, in_batches, read_file
 from finename.models.encoder import Encoder
 from finename.models.vector_cache import VectorCache
 from finename.pages.thumbnails import thumbnail
@@ -41,16 +42,19 @@ class Embedder:
         """How many columns of `vectors` each encoder fills. `content` is any that is cached."""
         return [cache.read([content]).shape[1] for cache in self._caches]
 
-    def read(self, folder: Folder, files: Sequence[FoundFile]) -> Iterator[list[FileRecord]]:
+    def read(
+        self, folder: Folder, files: Sequence[FoundFile], subjects: SubjectsByFile = NO_SUBJECTS
+    ) -> Iterator[list[FileRecord]]:
         """Yield the files' records in batches, each once its vectors are in the cache."""
 
         def read_one(file: FoundFile) -> Reading:
-            reading = read_file(folder, file, self.encoders, lambda content: not self.has(content))
-            if reading.pixels and len(self.thumbnails) < KEPT_THUMBNAILS:
-                self.thumbnails[reading.record.content] = thumbnail(reading.pixels)
-            return reading._replace(pixels=None)
+            own = subjects.get(file.path, ())
+            reading = read_file(folder, file, self.encoders, lambda key: not self.has(key), own)
+            if len(self.thumbnails) < KEPT_THUMBNAILS:
+                self.thumbnails.update({key: thumbnail(p) for key, p in reading.pixels.items()})
+            return reading._replace(pixels={})
 
-        for batch in in_batches(read_one, files, self.encoders[0].batch_size):
+        for batch in in_batches(read_one, files, self.encoders[0].batch_size, subjects):
             inputs = {content: own for each in batch for content, own in each.inputs.items()}
             for position in range(len(self.encoders)):
                 self.embed(position, {content: each[position] for content, each in inputs.items()})
@@ -59,9 +63,10 @@ class Embedder:
     def embed(self, encoder: int, inputs: Mapping[str, Any]) -> None:
         """Cache the vectors of that encoder's prepared `inputs`, unless they are there."""
         cache = self._caches[encoder]
-        if unseen := [content for content in inputs if not cache.has(content)]:
-            vectors = self.encoders[encoder].embed([inputs[content] for content in unseen])
-            cache.put(dict(zip(unseen, vectors, strict=True)))
+        unseen = (content for content in inputs if not cache.has(content))
+        while some := list(islice(unseen, self.encoders[encoder].batch_size)):
+            vectors = self.encoders[encoder].embed([inputs[content] for content in some])
+            cache.put(dict(zip(some, vectors, strict=True)))
 
     def store(self, vectors: Sequence[Mapping[str, Floats]]) -> None:
         """Cache, for each encoder, vectors that its checkpoint and recipe gave elsewhere."""

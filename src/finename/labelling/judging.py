@@ -4,8 +4,10 @@ from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
 
+import numpy as np
+
 from finename.arrays import Mask
-from finename.methods.verdicts import Verdicts
+from finename.methods.verdicts import RUNNERS_UP, Verdicts
 from finename.run.classes import PhotoClass
 from finename.run.fits import StoredLabel
 
@@ -51,6 +53,19 @@ def judge(
         least = _LEAST_RUNNER_UP if status == "ok" else 0
         runners_up = [(classes[p].id, round(c, 4)) for p, c in others if p >= 0 and c >= least]
         yield StoredLabel(own.id, round(confidence, 4), status, safe_name, runners_up)
+
+
+def as_verdicts(labels: Sequence[StoredLabel]) -> Verdicts:
+    """With classes by id."""
+    padding = [(-1, 0.0)] * RUNNERS_UP
+    ranked = np.array(
+        [
+            [(each.class_id, each.confidence), *(each.runners_up + padding)[:RUNNERS_UP]]
+            for each in labels
+        ]
+    )
+    unknown = np.array([each.status == "unknown" for each in labels])
+    return Verdicts(ranked[..., 0].astype(np.int32), ranked[..., 1].astype(np.float32), unknown)
 
 
 def _safe_path(each: PhotoClass) -> list[str]:

@@ -1,10 +1,13 @@
-"""Labels as a CSV file."""
+"""Labels as CSV files: a row for each file, and a row for each subject."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import fields
 from pathlib import Path
 
 from finename.labelling.results import Label
+from finename.labelling.standing import Standing
+from finename.photos.boxes import WHOLE_FRAME, Box
+from finename.run.files import FileRecord
 from finename.tables.writer import write_csv
 
 _COLUMNS = [field.name for field in fields(Label)]
@@ -27,3 +30,27 @@ def write_labels(
 
     rows = ([cell(label, column) for column in columns] for label in labels)
     write_csv(path, columns, rows, path_columns=["file"])
+
+
+def write_subjects(path: Path, standing: Standing, files: Sequence[FileRecord]) -> None:
+    header = [
+        *("file", *Box._fields, "label", "class_id", "confidence", "status", "safe_name"),
+        *("found_by", "score", "track", "frame", "reviewed_by"),
+    ]
+
+    def rows_of(file: FileRecord) -> Iterator[list[object]]:
+        for row in standing.rows_by_photo.get(file.digest or "", ()):
+            if not standing.is_present[row]:
+                continue
+            subject, label = standing.subjects[row], standing.subject_labels[row]
+            influence = standing.weighing.influences.get(subject.digest)
+            yield [
+                *(file.path, *(subject.box or WHOLE_FRAME)),
+                *(label.label, label.class_id, label.confidence, label.status, label.safe_name),
+                *((subject.found_by, subject.score) if subject.box else ("whole frame", None)),
+                influence and influence.track,
+                subject.photo.frame,
+                "; ".join(label.reviewed_by),
+            ]
+
+    write_csv(path, header, (row for file in files for row in rows_of(file)), path_columns=["file"])

@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 
@@ -10,23 +9,25 @@ import numpy as np
 
 from finename.arrays import Ints
 from finename.errors import FinenameError
-from finename.labelling.consensus import consensus
-from finename.labelling.context.grounds import Grounds, grounds_by_digest, with_grounds
-from finename.labelling.judging import judge
+from finename.labelling.context.weighing import Weighing
+from finename.labelling.judging import as_verdicts
+from finename.labelling.labeller import Context, Done, label
 from finename.labelling.moving import is_same_collection
-from finename.labelling.results import Label, label_files
 from finename.labelling.run_photos import RunPhotos
 from finename.labelling.settings import Settings
-from finename.labelling.standing import Standing, as_verdicts
+from finename.labelling.standing import Standing
 from finename.methods.evidence import blocks
 from finename.methods.verdicts import Verdicts
 from finename.models.engine import Engine
 from finename.photos.folder import Folder, open_folder
 from finename.progress import Progress
 from finename.run.classifier import Classifier
-from finename.run.files import fingerprint
+from finename.run.files import one_per_photo
+from finename.run.fits import StoredLabel
 from finename.run.folder import Run, is_run
-from finename.run.refits import Refit
+from finename.run.refits import Refit, Taught
+from finename.run.saved import Corrections
+from finename.run.subjects import fingerprint, subjects_of
 
 
 class OpenRun:
@@ -40,29 +41,37 @@ class OpenRun:
                 raise FinenameError(f"The run in {run.folder} has no labels yet: finish discover.")
             stored, labels, files = run.fits.classifier(), run.fits.labels(), run.files.present()
             refit, self._edition = run.refits.latest(), edition_of(run)
-            self.influences = run.weighings.influences()
-            """By digest: what sequences and context did to the fit's labels."""
+            influences, searches = run.weighings.influences(), run.searches.all()
         self.settings = Settings(**latest.settings)
         self.first_classifier = Classifier.from_bytes(stored or b"", run.folder)
         """The fit's own, which knows of no answer."""
+        subjects = subjects_of(one_per_photo(files), searches)
+        # The machine has not seen a box that was drawn since the fit, nor a frame whose only box
+        # was drawn before it and has since been undone.
+        unseen = StoredLabel(self.first_classifier.classes[0].id, 0.0, "unknown", "", [])
+        drawn_on = run.searches.drawn_on()
+        labels = {s.digest: unseen for s in subjects if s.photo.digest in drawn_on} | labels
         # An interrupted `discover` leaves files that have been read, and not yet labelled.
-        files = [file for file in files if not file.digest or file.digest in labels]
-        if not any(file.digest for file in files):
+        unlabelled = {each.photo.digest for each in subjects if each.digest not in labels}
+        files = [file for file in files if file.digest not in unlabelled]
+        subjects = [each for each in subjects if each.photo.digest not in unlabelled]
+        if not subjects:
             raise FinenameError(f"The run in {run.folder} has no labels yet: finish discover.")
         engine = Engine(progress, device=device, exact=self.settings.exact)
-        self.photos = RunPhotos(folder, files, self.first_classifier.spaces, engine, progress)
-        self.first_verdicts = as_verdicts([labels[digest] for digest in self.photos.digests])
-        """The fit's own, with classes by id."""
+        spaces = self.first_classifier.spaces
+        self.photos = RunPhotos(folder, files, subjects, spaces, engine, progress)
+        self.weighing = Weighing(as_verdicts([labels[s.digest] for s in subjects]), influences)
+        """The fit's labels, as bursts and context left them."""
         self.refit: Refit | None = None
         if refit and refit.photos_fingerprint == self.fingerprint:
             self.refit = refit
 
     @cached_property
     def fingerprint(self) -> str:
-        return fingerprint(self.photos.records)
+        return fingerprint(self.photos.subjects)
 
     def is_outdated(self) -> bool:
-        """Whether a `discover` has made a new fit, or only found that files have moved."""
+        """Whether there is a new fit or a newly drawn box, or files have moved."""
         return edition_of(self.run) != self._edition
 
     @contextmanager
@@ -76,24 +85,33 @@ class OpenRun:
         with closing(opened.photos):
             yield opened
 
-    def standing(self) -> Standing:
-        """With every answer so far, though the machine may not have learnt from the last ones."""
+    def standing(self, taught: Taught | None = None) -> Standing:
+        """With every answer so far, though the machine may not have learnt from the last ones.
+
+        `taught` is a new lesson, to be applied in place of the stored one.
+        """
         # A transaction would keep an answer waiting. In this order, the book lacks no class.
         answers, book = self.run.answers.in_force(), self.run.class_book()
-        machine = self.refit.verdicts if self.refit else self.first_verdicts
-        agreed = consensus(
-            answer._replace(shares=book.resolve_shares(answer.shares)) for answer in answers
+        machine = self.refit.verdicts if self.refit and not taught else None
+        return label(
+            self.photos.subjects,
+            self.photos.vectors_of,
+            self.first_classifier,
+            Context(),
+            Corrections(book, answers, taught),
+            Done(weighing=self.weighing, machine=machine),
         )
-        row_of = self.photos.row_of
-        reviewed = {row_of[digest]: each for digest, each in agreed.items() if digest in row_of}
-        return Standing(book, machine.with_classes(book.resolve_all(machine.classes)), reviewed)
+
+    @property
+    def taught(self) -> Taught | None:
+        return self.refit.taught if self.refit else None
 
     def classifier(self) -> Classifier:
-        """As `predict` uses it, with all that has been learnt."""
-        return self.first_classifier.corrected(self.run.class_book(), self.refit)
+        """With all that has been learnt."""
+        return self.first_classifier.corrected(self.run.class_book(), self.taught)
 
     def ranking(self, standing: Standing, depth: int, rows: Ints | None = None) -> Verdicts:
-        """The machine's verdicts with `depth` classes for each photo, where it has that many."""
+        """The machine's verdicts with `depth` classes for each subject, where it has that many."""
         wanted = np.arange(len(self.photos)) if rows is None else rows
         classifier, machine = self.classifier(), standing.machine
         ids, columns = np.unique([each.id for each in classifier.classes], return_inverse=True)
@@ -102,54 +120,17 @@ class OpenRun:
         starts = np.searchsorted(columns[order], np.arange(len(ids)))
         for block in blocks(len(wanted), len(columns)):
             rows = wanted[block]
-            own = classifier.model.scores(self.photos.vectors[rows])
-            scores = own.take(order, axis=1)
+            scores = classifier.scores(self.photos.vectors[rows]).take(order, axis=1)
             if len(ids) < len(columns):  # Merged classes take the best score of their parts.
                 scores = np.maximum.reduceat(scores, starts, axis=1)
             confidence, unknown = machine.confidence[rows, 0], machine.unknown[rows]
             parts.append(Verdicts.ranked(scores, chosen[rows], confidence, unknown, depth - 1))
         return Verdicts.joined(parts).renumbered(ids)
 
-    def grounds(self, standing: Standing) -> dict[str, Grounds]:
-        """By digest, for the photos whose label rests on more than their own pixels.
 
-        Each has `sentences` to show. A change that an answer has since overruled is left out.
-        """
-        book, influences = standing.classes, {}
-        weighed = book.resolve_all(self.first_verdicts.classes[:, 0])
-        for digest, each in self.influences.items():
-            if (row := self.photos.row_of.get(digest)) is not None:
-                holds = (
-                    standing.class_ids[row] == weighed[row] != book.resolve(each.changed_from or 0)
-                )
-                influences[digest] = (
-                    each if holds else each._replace(changed_from=None, changed_by="")
-                )
-        return grounds_by_digest(influences, self.photos.files, lambda id_: book[id_].name)
-
-    def labels(self, standing: Standing) -> list[Label]:
-        """The rows of `labels.csv`."""
-        photos, book = self.photos, standing.classes
-        judged = judge(standing.verdicts, book.living, standing.is_reviewed)
-        labels = label_files(
-            photos.files,
-            dict(zip(photos.digests, judged, strict=True)),
-            book.living,
-            has_checklist=bool(self.settings.names),
-        )
-        for place, file in enumerate(photos.files):
-            if (row := photos.row_of.get(file.digest or "", -1)) in standing.reviewed:
-                labels[place] = replace(
-                    labels[place],
-                    machine_label=book[int(standing.machine.classes[row, 0])].name,
-                    reviewed_by=standing.reviewed[row].reviewers,
-                )
-        return with_grounds(labels, photos.files, self.grounds(standing))
-
-
-def edition_of(run: Run) -> tuple[int, int, str | None]:
+def edition_of(run: Run) -> tuple[object, ...]:
     """Changes with all that an `OpenRun` reads only once. It is quick enough to poll."""
-    return run.fits.latest_id(), run.files.last_change(), run.photo_folder
+    return run.fits.latest_id(), run.files.last_change(), run.photo_folder, run.searches.drawings()
 
 
 @contextmanager

@@ -1,14 +1,19 @@
 """Runs a classifier over any number of photos, with few of their vectors in memory."""
 
-from finename.arrays import Ints
-from finename.labelling.collection import Photos
+from typing import Protocol
+
+from finename.arrays import Floats, Ints
 from finename.methods.verdicts import Model, Verdicts
 from finename.progress import Progress
 
 _CHUNK = 4096
 
 
-def label_in_chunks(model: Model, photos: Photos, rows: Ints, progress: Progress) -> Verdicts:
+class HasVectors(Protocol):
+    def vectors(self, rows: Ints, /) -> Floats: ...
+
+
+def label_in_chunks(model: Model, photos: HasVectors, rows: Ints, progress: Progress) -> Verdicts:
     parts = []
     with progress.task("Labelling photos", len(rows)) as advance:
         for start in range(0, len(rows), _CHUNK):

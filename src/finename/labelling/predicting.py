@@ -1,47 +1,48 @@
 """The `predict` job: label new photos with a run's classifier."""
 
 import os
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from types import MappingProxyType
-from typing import Any
-
-import numpy as np
+from typing import Any, cast
 
 from finename.errors import FinenameError
-from finename.labelling.collection import Collection
-from finename.labelling.context.grounds import grounds_by_digest, with_grounds
-from finename.labelling.context.photo_table import facts_of
-from finename.labelling.context.sequences import Sequences
+from finename.labelling.class_ids import ClassIds
 from finename.labelling.context.tables import Tables
-from finename.labelling.context.weighing import weigh
 from finename.labelling.embedding import Embedder
-from finename.labelling.intake import check_readable, find_files, take_in
-from finename.labelling.judging import judge
-from finename.labelling.passes import label_in_chunks
+from finename.labelling.finding import SubjectSearch
+from finename.labelling.intake import Intake, check_readable, find_files
+from finename.labelling.labeller import Context, Done, label
 from finename.labelling.placement import Placement
-from finename.labelling.results import Label, label_files
-from finename.labelling.settings import Settings
+from finename.labelling.plain_labels import plain_classes
+from finename.labelling.settings import Settings, SubjectMode
 from finename.labelling.spaces import encoders_of
+from finename.labelling.standing import Standing
 from finename.methods.prior import Prior
 from finename.methods.teaching import TaughtClassifier
+from finename.models.engine import Engine
+from finename.naming.lexicon import Lexicon
 from finename.photos.folder import Folder
 from finename.photos.formats import PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
+from finename.photos.scan import FoundFile
 from finename.progress import Progress
-from finename.run.classifier import Classifier, classifier_of
+from finename.run.classifier import Classifier
+from finename.run.files import FileRecord
 from finename.run.folder import CLASSIFIER, Run, is_run
+from finename.run.saved import SavedClassifier
+from finename.run.subjects import subjects_of
 
 
-def load_classifier(source: Path) -> Classifier:
+def load_classifier(source: Path) -> SavedClassifier:
     """From a run folder, or from a classifier file that was copied out of one."""
     if is_run(source):
         with closing(Run(source, only_to_read=True)) as run:
-            return classifier_of(run)
+            return SavedClassifier.of(run)
     file = source / CLASSIFIER if source.is_dir() else source
     if not file.is_file():
         raise FinenameError(f"{source} is neither a run folder nor a classifier file.")
-    return Classifier.from_bytes(file.read_bytes(), file)
+    return SavedClassifier.from_bytes(file.read_bytes(), file)
 
 
 def check_output(output: Path) -> None:
@@ -57,7 +58,7 @@ def check_output(output: Path) -> None:
 
 
 def predict(
-    classifier: Classifier,
+    saved: SavedClassifier,
     folder: Folder,
     placement: Placement,
     progress: Progress,
@@ -65,42 +66,74 @@ def predict(
     encoder: str | None,
     exact: bool,
     asked: Mapping[str, Any] = MappingProxyType({}),
-) -> list[Label]:
-    """`encoder` says where the first encoder's folder is now, if it has moved.
+) -> tuple[list[FileRecord], Standing]:
+    """The folder's files, and the labels of their subjects.
 
-    `asked` may hold the settings `context`, `prior` and `bursts`.
+    `encoder` says where the first encoder's folder is now, if it has moved. `asked` may hold the
+    settings of context, of bursts and of finding subjects.
     """
     placement.check()
-    files, settings = find_files(folder), _settings_of(classifier).overridden(asked)
-    tables = Tables(folder, files, progress)
-    tables.check(settings)
-    classes = {each.id: each for each in classifier.classes}
-    engine = placement.photo_engine(placement.engine(progress, exact=exact), progress)
-    with closing(Embedder(encoders_of(classifier.spaces, engine, encoder))) as embedder:
-        with placement.reader(embedder, exact=exact) as read:
-            known = take_in(folder, files, {}, read, lambda batch: None, progress)
-        records = [known[file.path] for file in files]
-        check_readable(records, folder)
-        photos = Collection(folder, records, embedder)
-        verdicts = label_in_chunks(classifier.model, photos, np.arange(len(photos)), progress)
-        digests = [record.digest or "" for record in photos.records]
-        verdicts = verdicts.renumbered(np.array([each.id for each in classifier.classes]))
-        by_looks = dict(zip(digests, judge(verdicts, classes), strict=True))
-        weighing = weigh(
-            Sequences(classifier, photos.records, embedder.vectors),
-            by_looks,
-            facts_of(photos.records, records, tables.entries(settings)),
-            Prior() if settings.prior is False else classifier.prior,
-            joins_bursts=settings.joins_bursts,
+    job = Prediction(saved, folder, find_files(folder), asked, progress)
+    here = placement.engine(progress, exact=exact)
+    encoders = encoders_of(saved.classifier.spaces, placement.photo_engine(here, progress), encoder)
+    with closing(Embedder(encoders)) as embedder, placement.reader(embedder, exact=exact) as read:
+        intake = Intake(folder, job.files, {}, embedder, read)
+        standing = job.run(intake, here, is_near=bool(folder.local_path) and not placement.ray)
+    return intake.records, standing
+
+
+class Prediction:
+    """Making one refuses a bad table or box file, before the long work."""
+
+    def __init__(
+        self,
+        saved: SavedClassifier,
+        folder: Folder,
+        files: Sequence[FoundFile],
+        asked: Mapping[str, Any],
+        progress: Progress,
+    ) -> None:
+        self.files, self._saved, self._progress = files, saved, progress
+        self._settings = _settings_of(saved.classifier).overridden(asked)
+        self._searches_afresh = any(asked.get(name) for name in ("subjects", "boxes", "detector"))
+        self._entries = Tables(folder, files, progress).entries(self._settings)
+        self._search = SubjectSearch(folder, files, self._settings, progress)
+        self._search.check()
+
+    def run(self, intake: Intake, engine: Engine, *, is_near: bool = True) -> Standing:
+        saved, settings, progress = self._saved, self._settings, self._progress
+        intake.read_changed(settings.subject_mode, progress, is_near=is_near)
+        searches = {
+            photo.digest or "": search
+            for photo in intake.photos
+            if not self._searches_afresh and (search := saved.search_of(photo))
+        }
+        due = [photo for photo in intake.photos if photo.digest not in searches]
+        lexicon = Lexicon.of(intake.embedder.encoders[0].checkpoint, engine, progress)
+        searches |= self._search.run(due, searches, intake, engine, lexicon)
+        intake.embed(subjects_of(intake.photos, searches), progress)
+        check_readable(intake.records, intake.folder)
+        subjects = subjects_of(intake.photos, searches)
+        prior = Prior() if settings.prior is False else saved.classifier.prior
+        ids = ClassIds(saved.corrections.book.described.values())
+        saved = saved.with_classes(plain_classes(subjects, ids))
+        return label(
+            subjects,
+            intake.embedder.vectors,
+            saved.classifier,
+            Context(prior, settings.joins_bursts, self._entries, intake.records),
+            saved.corrections,
+            Done(saved.known_of(subjects)),
         )
-    has_checklist = any(each.source == "checklist" for each in classifier.classes)
-    labels = label_files(records, by_looks | weighing.labels, classes, has_checklist=has_checklist)
-    grounds = grounds_by_digest(weighing.influences, records, lambda id_: classes[id_].name)
-    return with_grounds(labels, records, grounds)
 
 
 def _settings_of(classifier: Classifier) -> Settings:
-    """As far as they bear on weighing."""
+    """As far as they bear on finding subjects, and on weighing."""
     model = classifier.model
     kind = (model.first if isinstance(model, TaughtClassifier) else model).kind
-    return Settings(method="findr" if kind == "findr" else "default", bursts=classifier.bursts)
+    return Settings(
+        method="findr" if kind == "findr" else "default",
+        bursts=classifier.bursts,
+        subjects=cast(SubjectMode, classifier.subjects),
+        detector=classifier.detector,
+    )

@@ -1,7 +1,7 @@
 """Makes a run's next fit, and publishes it."""
 
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
-from functools import cache
 
 import numpy as np
 
@@ -10,52 +10,54 @@ from finename.labelling.collection import Collection
 from finename.labelling.context.sequences import at_clearest_frames
 from finename.labelling.default.fitting import DefaultMethod
 from finename.labelling.default.sampling import SAMPLE_PHOTOS
-from finename.labelling.embedding import Embedder
 from finename.labelling.findr_fit import fit_findr
 from finename.labelling.fit import Earlier
+from finename.labelling.intake import Intake
 from finename.labelling.judging import judge
 from finename.labelling.learned.fitting import fit_learned
 from finename.labelling.learned.given import GivenLabels
 from finename.labelling.learned.storing import store_given
+from finename.labelling.plain_labels import plain_classes, with_plain_labels
 from finename.labelling.settings import Settings
 from finename.labelling.sources import Sources
 from finename.labelling.spaces import spaces_of
 from finename.methods.partition import FREE
-from finename.models.engine import Engine
+from finename.naming.candidate import PLAIN
 from finename.naming.lexicon import Lexicon
 from finename.progress import Progress
+from finename.run.classes import ANIMAL, VEHICLE
 from finename.run.classifier import Classifier, FeatureSpace
-from finename.run.files import fingerprint
 from finename.run.fits import FitRecord
 from finename.run.folder import Run
+from finename.run.subjects import DRAWN, Search, Subject, fingerprint
+from finename.subjects.tracks import Tracks
 
 
 def refit(
     run: Run,
-    photos: Collection,
-    embedder: Embedder,
-    engine: Engine,
+    intake: Intake,
+    subjects: Sequence[Subject],
+    lexicon: Lexicon,
     sources: Sources,
     settings: Settings,
     progress: Progress,
     *,
-    inputs: str,
     keep_classes: bool,
     given: GivenLabels | None,
+    searches: Mapping[str, Search],
 ) -> None:
-    spaces = spaces_of(embedder.encoders)
-    checkpoint = embedder.encoders[0].checkpoint
-    lexicon = Lexicon(checkpoint, cache(lambda: engine.text_encoder(checkpoint)), progress)
-    photos.records = at_clearest_frames(photos.records, embedder.vectors, lexicon)
+    """`searches` are those that gave `subjects`, and are stored with the fit."""
+    embedder, spaces = intake.embedder, spaces_of(intake.embedder.encoders)
+    subjects = at_clearest_frames(subjects, embedder.vectors, lexicon)
+    tracks = Tracks.of(subjects, embedder.vectors, joins_bursts=settings.joins_bursts)
+    photos = Collection(intake.folder, intake.records, embedder, tracks)
     namer, former = sources.namer(photos, lexicon), run.fits.classes()
     ids = ClassIds(former.values())
     earlier = _earlier(run, photos, spaces) if keep_classes else None
     if settings.given:
         if given:
             store_given(run, given, photos, lexicon, ids, progress)
-        fit = fit_learned(
-            run, photos, embedder.widths(photos.records[0].content), lexicon, progress
-        )
+        fit = fit_learned(run, photos, embedder.widths(subjects[0].content), lexicon, progress)
     elif settings.method == "findr":
         fit = fit_findr(photos, namer, lexicon, settings, earlier, ids, progress)
     else:
@@ -63,18 +65,35 @@ def refit(
         fit = DefaultMethod(namer, lexicon, ids, progress, settings.seed, limit).fit(
             photos, earlier
         )
-    digests = [record.digest or "" for record in photos.records]
-    last_ids = list(map(run.fits.last_class_ids().get, digests))
+    leads = [each.digest for each in photos.leads]
+    last_ids = list(map(run.fits.last_class_ids().get, leads))
     classes = with_former_ids(fit.classes, fit.verdicts.classes[:, 0].tolist(), last_ids, former)
-    run.fits.publish(
-        FitRecord(
-            asdict(settings), inputs, fingerprint(photos.records), namer.calls, namer.failed_calls
-        ),
-        Classifier(spaces, classes, fit.model).to_bytes(),
+    present = {each.id for each in classes}
+    classes += [each for each in plain_classes(subjects, ids) if each.id not in present]
+    rows = np.arange(len(subjects))
+    verdicts = with_plain_labels(fit.verdicts[tracks.of_row], tracks, rows, classes)
+    fitted = fingerprint(subjects, joins_bursts=settings.joins_bursts)
+    classifier = Classifier(
+        spaces,
         classes,
-        zip(digests, judge(fit.verdicts, classes), strict=True),
-        {digests[photo]: naming for photo, naming in fit.namings.items()},
+        fit.model,
+        subjects=_mode_for_new_photos(subjects),
+        detector=settings.detector,
     )
+    run.fits.publish(
+        FitRecord(asdict(settings), settings.digest(), fitted, namer.calls, namer.failed_calls),
+        classifier.to_bytes(),
+        classes,
+        zip((each.digest for each in subjects), judge(verdicts, classes), strict=True),
+        {leads[photo]: naming for photo, naming in fit.namings.items()},
+        along=lambda: run.searches.replace(searches),
+    )
+
+
+def _mode_for_new_photos(subjects: Sequence[Subject]) -> str:
+    """So that `predict` sees subjects as the run saw its own."""
+    were_searched = {each.outcome != "whole" for each in subjects if each.found_by != DRAWN}
+    return "auto" if len(were_searched) > 1 else "find" if True in were_searched else "whole"
 
 
 def _earlier(run: Run, photos: Collection, spaces: list[FeatureSpace]) -> Earlier | None:
@@ -84,9 +103,17 @@ def _earlier(run: Run, photos: Collection, spaces: list[FeatureSpace]) -> Earlie
         return None
     place_of = {each.id: place for place, each in enumerate(classifier.classes)}
     labels, namings = run.weighings.by_looks(run.fits.labels()), run.fits.namings()
-    digests = [record.digest or "" for record in photos.records]
+    digests = [each.digest for each in photos.leads]
     # An `unknown` photo's class is only a guess, which the next fit is free to better.
     settled = {digest: label for digest, label in labels.items() if label.status != "unknown"}
+    # Nor is a label that a finder gave any class of the model's.
+    is_whole = {each.digest for each in photos.leads if each.is_whole}
+    settled = {
+        digest: label
+        for digest, label in settled.items()
+        if digest in is_whole or classifier.classes[place_of[label.class_id]].source != PLAIN
+        if classifier.classes[place_of[label.class_id]].name not in (ANIMAL, VEHICLE)
+    }
     if (latest := run.fits.latest()) and latest.failed_calls:
         # The LMM is asked only about new classes, so those that got no reply must be found again.
         answered = {labels[digest].class_id for digest in namings}

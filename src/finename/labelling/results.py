@@ -1,13 +1,11 @@
 """What `discover` and `predict` give back."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Literal, cast
+from typing import Literal
 
 from finename.run.classes import PhotoClass
-from finename.run.files import FileRecord
-from finename.run.fits import StoredLabel
 
 Status = Literal["ok", "unsure", "unknown", "failed"]
 
@@ -42,6 +40,8 @@ class Label:
     """The same number for the photos that share one label as a burst."""
     decisive_frames: tuple[str, ...] = ()
     """The files that decided a burst's label, or the times that decided a video's."""
+    subjects: int | None = None
+    """How many were found in this frame itself, whatever label its burst lends it."""
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,47 +62,11 @@ class Result:
     labels: Sequence[Label]
     """One for each file, in order of path."""
     classes: Sequence[PhotoClass]
-    """The classes that have photos, the largest first."""
+    """The classes that have subjects, the largest first."""
     counts: Mapping[int, int]
-    """The number of photos in each class, by its id. Copies of a photo count once."""
+    """The number of photos with each class as their label, by its id. Copies count once."""
     lmm_calls: int
     failed_calls: int
     """Calls that got no reply. Running again makes them again."""
     changes: Changes | None
     """None for the first run in a folder."""
-
-
-def label_files(
-    records: Iterable[FileRecord],
-    by_digest: Mapping[str, StoredLabel],
-    classes: Mapping[int, PhotoClass],
-    *,
-    has_checklist: bool,
-) -> list[Label]:
-    def label(record: FileRecord) -> Label:
-        if record.digest is None:
-            return Label(file=record.path, status="failed", note=record.failure or "")
-        stored = by_digest[record.digest]
-        own = classes[stored.class_id]
-        notes = ["truncated file"] if record.truncated else []
-        if has_checklist and is_off_list(own):
-            notes.append("not on the checklist")
-        return Label(
-            file=record.path,
-            label=own.name,
-            class_id=own.id,
-            confidence=stored.confidence,
-            status=cast(Status, stored.status),
-            name_confidence=own.name_confidence,
-            scientific_name=own.scientific_name,
-            safe_name=stored.safe_name,
-            runners_up=tuple((classes[other].name, share) for other, share in stored.runners_up),
-            note="; ".join(notes),
-            machine_label=own.name,
-        )
-
-    return list(map(label, records))
-
-
-def is_off_list(each: PhotoClass) -> bool:
-    return each.source not in ("checklist", "plain", "reviewer")

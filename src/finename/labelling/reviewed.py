@@ -19,6 +19,8 @@ def reviewed_set(run_folder: Path, moved_photos: str | None = None) -> LabelledS
         raise FinenameError(f"The photos of {run_folder} are not in a folder on this machine.")
     photos, aliases, unsettled = [], {}, []
     for row, agreed in standing.reviewed.items():
+        if row != standing.main_row(records[row]):
+            continue
         own = standing.classes[int(standing.class_ids[row])]
         is_settled = max(agreed.shares.values(), default=0) >= LEAST_CONFIDENCE
         if is_settled and not own.is_unnamed and own.source != PLAIN:

@@ -1,6 +1,7 @@
-"""The photos of a finished run, by row: their records, pixels and vectors."""
+"""The subjects of a finished run, by row: their photos, pixels and vectors."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from functools import cached_property
 
 import numpy as np
@@ -9,7 +10,7 @@ from PIL import Image
 from finename.arrays import Floats
 from finename.errors import FinenameError
 from finename.labelling.embedding import Embedder
-from finename.labelling.intake import take_in
+from finename.labelling.intake import Intake
 from finename.labelling.reading import pixels_of
 from finename.labelling.spaces import encoders_of
 from finename.models.engine import Engine
@@ -17,7 +18,8 @@ from finename.models.vector_cache import as_stored
 from finename.photos.folder import Folder
 from finename.progress import Progress
 from finename.run.classifier import FeatureSpace
-from finename.run.files import FileRecord, one_per_photo
+from finename.run.files import FileRecord
+from finename.run.subjects import Subject
 
 _CHUNK = 4096
 
@@ -29,6 +31,7 @@ class RunPhotos:
         self,
         folder: Folder,
         files: Sequence[FileRecord],
+        subjects: Sequence[Subject],
         spaces: Sequence[FeatureSpace],
         engine: Engine,
         progress: Progress,
@@ -36,24 +39,30 @@ class RunPhotos:
         self.folder = folder
         self.files = files
         """Every file, with copies and failures, in order of path."""
-        self.records = one_per_photo(files)
-        """One file for each photo. A photo's row is its place here."""
-        self.digests = [record.digest or "" for record in self.records]
+        self.subjects = subjects
+        """A subject's row is its place here."""
+        self.records = [each.photo for each in subjects]
+        """For each row, one file of its photo."""
+        self.digests = [each.digest for each in subjects]
         self.engine = engine
         self._spaces = spaces
         self._progress = progress
 
     def __len__(self) -> int:
-        return len(self.records)
+        return len(self.subjects)
 
     @cached_property
     def row_of(self) -> dict[str, int]:
-        """By digest."""
+        """By the subject's digest."""
         return {digest: row for row, digest in enumerate(self.digests)}
 
     def pixels(self, row: int, min_side: int | None = None) -> Image.Image:
-        """Raises `PhotoError` where the file has gone or is damaged."""
-        return pixels_of(self.folder, self.records[row], min_side)
+        """A box with its surroundings. Raises `PhotoError` if the file is gone or damaged."""
+        return pixels_of(self.folder, self.subjects[row], min_side)
+
+    def frame(self, row: int, min_side: int | None = None) -> Image.Image:
+        """The same, of the whole frame that the subject is in."""
+        return pixels_of(self.folder, self.subjects[row]._replace(box=None), min_side)
 
     @cached_property
     def embedder(self) -> Embedder:
@@ -61,14 +70,18 @@ class RunPhotos:
 
     @cached_property
     def vectors(self) -> Floats:
-        """(photos, width): a unit vector from each encoder, side by side."""
+        """(subjects, width): a unit vector from each encoder, side by side."""
         self._embed_again()
-        contents = [record.content for record in self.records]
+        contents = [each.content for each in self.subjects]
         vectors = np.empty((len(self), self.embedder.vectors(contents[:1]).shape[1]), np.float32)
         for start in range(0, len(self), _CHUNK):
             chunk = slice(start, start + _CHUNK)
             vectors[chunk] = self.embedder.vectors(contents[chunk])
         return vectors
+
+    def vectors_of(self, contents: Sequence[str]) -> Floats:
+        """The same, for the contents of some of the subjects."""
+        return self.vectors[[self._row_of_content[content] for content in contents]]
 
     def embed(self, images: Sequence[Image.Image]) -> Floats:
         """The same for any pictures, such as altered photos. These are not cached."""
@@ -84,21 +97,26 @@ class RunPhotos:
         if "embedder" in vars(self):
             self.embedder.close()
 
+    @cached_property
+    def _row_of_content(self) -> dict[str, int]:
+        return {each.content: row for row, each in enumerate(self.subjects)}
+
     def _embed_again(self) -> None:
-        """For a cache that was cleared, or a run from another machine."""
-        if not (missing := self.embedder.missing([record.content for record in self.records])):
+        """For a cache that was cleared, a run from another machine, or a newly drawn box."""
+        if not (missing := self.embedder.missing([each.content for each in self.subjects])):
             return
-        lost = {r.path: r.content for r in self.records if r.content in missing}
+        lost = [each for each in self.subjects if each.content in missing]
         if (root := self.folder.local_path) and not root.is_dir():
             raise FinenameError(
                 f"The cache lacks the vectors of the photos, which are no longer in {root}: say "
                 "where they are with --photos."
             )
-        files = [file for file in self.folder.scan() if file.path in lost]
-        read = self.embedder.read
-        take_in(self.folder, files, {}, read, lambda batch: None, self._progress)
-        if gone := [path for path, content in lost.items() if not self.embedder.has(content)]:
+        known = {each.photo.path: each.photo for each in lost}
+        files = [replace(file, twin_of=None) for file in self.folder.scan() if file.path in known]
+        intake = Intake(self.folder, files, known, self.embedder, self.embedder.read)
+        intake.embed(lost, self._progress)
+        if gone := [each for each in lost if not self.embedder.has(each.content)]:
             raise FinenameError(
-                f"{gone[0]} has changed or is no longer in {self.folder.location}: run discover "
-                "again to bring the run up to date."
+                f"{gone[0].photo.path} has changed or is no longer in {self.folder.location}: run "
+                "discover again to bring the run up to date."
             )

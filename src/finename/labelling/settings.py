@@ -14,17 +14,21 @@ from finename.paths import typed_path
 Method = Literal["default", "findr"]
 Prompt = Literal["bare", "category", "expert"]
 Rule = Literal["votes", "mean"]
+SubjectMode = Literal["auto", "find", "whole"]
 
 _SOURCES = ("lmm", "lmm_url", "replies", "names")
-_FILES = ("replies", "names", "context", "ranges")
+_FILES = ("replies", "names", "context", "ranges", "boxes")
 # These act on the labels of a fit, so a change to them leaves its classes as they are.
 _WEIGHING = ("context", "ranges", "prior", "bursts")
+# These decide the subjects, which a fit takes as it takes new photos.
+_SEARCHING = ("subjects", "boxes", "box_threshold", "detector")
 _FINDR_ONLY = ("rule", "keep", "text_weight", "views")
 _LMM_ONLY = ("prompt", "temperature")
 _CHOICES = {
     "method": ("default", "findr"),
     "prompt": ("bare", "category", "expert"),
     "rule": ("votes", "mean"),
+    "subjects": ("auto", "find", "whole"),
 }
 _RANGES = {
     "max_calls": (0, 10**7),
@@ -33,6 +37,7 @@ _RANGES = {
     "keep": (1, 10**6),
     "text_weight": (0, 1),
     "views": (0, 100),
+    "box_threshold": (0, 1),
 }
 
 
@@ -64,6 +69,17 @@ class Settings:
     # A digest of the labels that `learn` was given. The run holds the labels themselves.
     given: str | None = None
     closer_look: bool = False
+    # None is "auto", except for FiNDR.
+    subjects: SubjectMode | None = None
+    # An absolute path.
+    boxes: str | None = None
+    box_threshold: float | None = None
+    detector: str | None = None
+
+    @property
+    def subject_mode(self) -> SubjectMode:
+        usual: SubjectMode = "whole" if self.method == "findr" else "auto"
+        return "find" if self.boxes else self.subjects or usual
 
     @property
     def encoders(self) -> list[str]:
@@ -87,6 +103,12 @@ class Settings:
         given = {name: value for name, value in asked.items() if value is not None}
         if given.keys() & set(_SOURCES):
             given = dict.fromkeys(_SOURCES) | given
+        if "boxes" in given:
+            given = {"subjects": None, "detector": None} | given
+        elif given.keys() & {"subjects", "detector"}:
+            given = {"boxes": None, "box_threshold": None} | given
+        if given.get("detector") and self.subjects == "whole":
+            given = {"subjects": "find"} | given
         if given.get("prior") is False:
             given = {"context": None, "ranges": None} | given
         elif self.prior is False and given.keys() & {"context", "ranges"}:
@@ -94,7 +116,7 @@ class Settings:
         for name in _FILES:
             if given.get(name) is not None:
                 given[name] = str(typed_path(given[name]).resolve())
-        for name in ("encoder",) if given.get("lmm_url") else ("encoder", "lmm"):
+        for name in ("encoder", "detector", *(() if given.get("lmm_url") else ("lmm",))):
             if given.get(name):
                 given[name] = _absolute_if_folder(str(given[name]))
         settings = replace(self, **given)
@@ -108,7 +130,7 @@ class Settings:
         """
         usual = asdict(type(self)())
         described = {name: value for name, value in asdict(self).items() if value != usual[name]}
-        for name in _WEIGHING if self.lmm else _WEIGHING + _LMM_ONLY:
+        for name in (*_WEIGHING, *_SEARCHING, *(() if self.lmm else _LMM_ONLY)):
             described.pop(name, None)
         if not (self.lmm or self.replies):
             described.pop("max_calls", None)
@@ -120,7 +142,7 @@ class Settings:
 
     def _check(self, given: Mapping[str, Any]) -> None:
         for name, choices in _CHOICES.items():
-            if (value := getattr(self, name)) not in choices:
+            if (value := getattr(self, name)) not in (*choices, None):
                 raise FinenameError(f"{_flag(name)} must be {' or '.join(choices)}, not {value!r}.")
         for name, (least, most) in _RANGES.items():
             if (value := getattr(self, name)) is not None and not least <= value <= most:
@@ -131,6 +153,12 @@ class Settings:
             raise FinenameError("Give --lmm or --replies, not both.")
         if self.given and (self.method != "default" or given.keys() & {*_SOURCES, "about"}):
             raise FinenameError("This run learns from given labels: add --refit to discover anew.")
+        if self.boxes and (self.subjects == "whole" or self.detector):
+            raise FinenameError("--boxes leaves no use for --subjects whole or --detector.")
+        if self.box_threshold is not None and not self.boxes:
+            raise FinenameError("--box-threshold needs --boxes, the file whose boxes it sifts.")
+        if given.get("detector") and self.subjects == "whole":
+            raise FinenameError("--subjects whole leaves no use for --detector.")
         if self.prior is False and any(self.tables):
             raise FinenameError("--no-prior leaves no use for --context or --ranges.")
         if self.method != "findr" and (stray := [name for name in _FINDR_ONLY if name in given]):

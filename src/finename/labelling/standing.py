@@ -1,24 +1,35 @@
-"""A run's labels as they stand: the machine's, with people's on top."""
+"""Labels as they stand: the machine's, with people's on top."""
 
+from collections import Counter, defaultdict
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
+from typing import cast
 
 import numpy as np
 
 from finename.arrays import Ints, Mask
 from finename.labelling.consensus import Consensus
+from finename.labelling.context.grounds import Grounds, grounds_of
+from finename.labelling.context.weighing import Weighing
+from finename.labelling.judging import judge
+from finename.labelling.results import Label, Status
 from finename.methods.verdicts import RUNNERS_UP, Verdicts
 from finename.run.class_book import ClassBook
-from finename.run.fits import StoredLabel
+from finename.run.classes import PERSON, PhotoClass
+from finename.run.files import FileRecord
+from finename.run.subjects import Subject
 
 
 @dataclass(frozen=True)
 class Standing:
-    """Arrays have a row for each photo. Classes go by id, and have come through their merges."""
+    """Arrays have a row for each subject. Classes go by id, and have come through their merges."""
 
+    subjects: Sequence[Subject]
     classes: ClassBook
-    # A reviewed photo keeps here what the machine said before it learnt from any answer.
+    # As the fit, the bursts and the context left it, before any answer or merge.
+    weighing: Weighing
+    # A reviewed subject keeps here what the machine said before it learnt from any answer.
     machine: Verdicts
     # By row.
     reviewed: Mapping[int, Consensus]
@@ -40,30 +51,131 @@ class Standing:
 
     @cached_property
     def is_reviewed(self) -> Mask:
-        return np.isin(np.arange(len(self.machine.unknown)), list(self.reviewed))
+        return np.isin(np.arange(len(self.subjects)), list(self.reviewed))
 
     @cached_property
     def is_given(self) -> Mask:
-        """Where `learn` was given the photo's label."""
+        """Where `learn` was given the subject's label."""
         given = [r for r, c in self.reviewed.items() if any(a.drawn == "given" for a in c.answers)]
-        return np.isin(np.arange(len(self.machine.unknown)), given)
+        return np.isin(np.arange(len(self.subjects)), given)
+
+    @cached_property
+    def is_vacant(self) -> Mask:
+        return np.array([each.is_vacant for each in self.subjects])
+
+    @cached_property
+    def is_nothing(self) -> Mask:
+        """Where the label says that nothing is there."""
+        ids = [each.id for each in self.classes.living.values() if each.is_nothing]
+        return np.isin(self.class_ids, ids)
+
+    @cached_property
+    def is_deleted(self) -> Mask:
+        """A box is deleted by answering that it is empty, which can be undone like any answer."""
+        is_box = np.array([each.box is not None for each in self.subjects])
+        is_deleted: Mask = is_box & self.is_reviewed & self.is_nothing & ~self.verdicts.unknown
+        return is_deleted
+
+    @cached_property
+    def is_present(self) -> Mask:
+        """The rows of `subjects.csv`: boxes that stand, and whole frames that are not empty."""
+        has_frame = [each.is_whole and each.outcome != "unlisted" for each in self.subjects]
+        is_box = np.array([each.box is not None for each in self.subjects])
+        is_present: Mask = (is_box & ~self.is_deleted) | (has_frame & ~self.is_nothing)
+        return is_present
+
+    @cached_property
+    def rows_by_photo(self) -> dict[str, list[int]]:
+        """By the photo's digest. Its main subject comes first: the largest that is not deleted."""
+        rows = defaultdict(list)
+        for row in np.argsort(self.is_deleted, kind="stable").tolist():
+            rows[self.subjects[row].photo.digest or ""].append(row)
+        return dict(rows)
+
+    def main_row(self, file: FileRecord) -> int:
+        return self.rows_by_photo[file.digest or ""][0]
 
     @cached_property
     def counts(self) -> dict[int, int]:
-        """The photos of each class that has any, the largest first."""
+        """The rows of each class that has any, the largest first."""
         ids, counts = np.unique(self.class_ids, return_counts=True)
         order = np.argsort(-counts, kind="stable")
         return dict(zip(ids[order].tolist(), counts[order].tolist(), strict=True))
 
+    @cached_property
+    def grounds(self) -> dict[str, Grounds]:
+        """By digest, for the subjects whose label rests on more than their own pixels.
 
-def as_verdicts(labels: Sequence[StoredLabel]) -> Verdicts:
-    """With classes by id."""
-    padding = [(-1, 0.0)] * RUNNERS_UP
-    ranked = np.array(
-        [
-            [(each.class_id, each.confidence), *(each.runners_up + padding)[:RUNNERS_UP]]
-            for each in labels
-        ]
-    )
-    unknown = np.array([each.status == "unknown" for each in labels])
-    return Verdicts(ranked[..., 0].astype(np.int32), ranked[..., 1].astype(np.float32), unknown)
+        Each has `sentences` to show. A change that an answer has since overruled is left out.
+        """
+        if not self.weighing.influences:
+            return {}
+        book, influences = self.classes, {}
+        weighed = book.resolve_all(self.weighing.verdicts.classes[:, 0])
+        for row, subject in enumerate(self.subjects):
+            if each := self.weighing.influences.get(subject.digest):
+                holds = self.class_ids[row] == weighed[row] != book.resolve(each.changed_from or 0)
+                overruled = each._replace(changed_from=None, changed_by="")
+                influences[subject.digest] = each if holds else overruled
+        paths = {each.digest: each.photo.path for each in self.subjects}
+        return grounds_of(influences, paths, lambda class_id: book[class_id].name)
+
+    @cached_property
+    def subject_labels(self) -> list[Label]:
+        """For each row, under the path of one of its photo's files."""
+        book, machine_ids = self.classes, self.machine.classes[:, 0].tolist()
+        has_checklist = any(each.source == "checklist" for each in book.living.values())
+        labels = []
+        for row, judged in enumerate(judge(self.verdicts, book.living, self.is_reviewed)):
+            subject, own, agreed = self.subjects[row], book[judged.class_id], self.reviewed.get(row)
+            label = Label(
+                file=subject.photo.path,
+                label=own.name,
+                class_id=own.id,
+                confidence=judged.confidence,
+                status=cast(Status, judged.status),
+                name_confidence=own.name_confidence,
+                scientific_name=own.scientific_name,
+                safe_name=judged.safe_name,
+                runners_up=tuple((book[other].name, share) for other, share in judged.runners_up),
+                note=_note(subject, own, has_checklist=has_checklist),
+                machine_label=book[machine_ids[row]].name,
+                reviewed_by=agreed.reviewers if agreed else (),
+                subjects=int(self.is_present[row]),
+            )
+            grounds = self.grounds.get(subject.digest)
+            labels.append(replace(label, **vars(grounds)) if grounds else label)
+        return labels
+
+    def labels(self, files: Sequence[FileRecord]) -> list[Label]:
+        """The rows of `labels.csv`. A photo's label is that of its main subject."""
+
+        def of_file(file: FileRecord) -> Label:
+            if file.digest is None:
+                return Label(file=file.path, status="failed", note=file.failure or "")
+            main, *others = rows = self.rows_by_photo[file.digest]
+            label = self.subject_labels[main]
+            if not others:
+                return label if label.file == file.path else replace(label, file=file.path)
+            notes = [label.note]
+            if label.label != PERSON and any(
+                self.subject_labels[r].label == PERSON for r in others
+            ):
+                notes.append("also shows a person")
+            # Of a video, the most in one frame.
+            frames = Counter(self.subjects[r].photo.frame for r in rows if self.is_present[r])
+            count = max(frames.values(), default=0)
+            return replace(
+                label, file=file.path, note="; ".join(filter(None, notes)), subjects=count
+            )
+
+        return list(map(of_file, files))
+
+
+def _note(subject: Subject, own: PhotoClass, *, has_checklist: bool) -> str:
+    notes = ["truncated file"] if subject.photo.truncated else []
+    if subject.outcome == "unlisted":
+        notes.append("not in the box file")
+    if has_checklist and own.source not in ("checklist", "plain", "reviewer"):
+        notes.append("not on the checklist")
+    return "; ".join(notes)

@@ -4,13 +4,12 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from finename.errors import FinenameError
-from finename.labelling.context.together import keep_bursts_together
 from finename.labelling.opened import OpenRun
-from finename.labelling.results import Changes, Result
+from finename.labelling.results import Result
 from finename.labelling.standing import Standing
-from finename.labelling.views import Views
+from finename.labelling.views import write_views
 from finename.methods.teaching import teach
-from finename.run.refits import Refit
+from finename.run.refits import Refit, Taught
 
 
 def is_behind(opened: OpenRun) -> bool:
@@ -31,61 +30,37 @@ def catch_up(opened: OpenRun) -> Result:
             if is_behind(current):
                 learn_from_answers(current)
         except FinenameError:
-            _write_views(current)  # People's labels hold, though nothing was learnt from them.
+            write_views(current)  # People's labels hold, though nothing was learnt from them.
             raise
-        return _write_views(current)
+        return write_views(current)
 
 
 def learn_from_answers(opened: OpenRun) -> None:
     """Always from the fit's own classifier, so that an answer which is undone leaves no trace."""
     last_action = opened.run.answers.last_action()
-    refit = refitted(opened, opened.standing())._replace(last_action=last_action)
+    taught = _taught(opened, opened.standing())
+    machine = opened.standing(taught).machine
+    refit = Refit(opened.fit_id, last_action, opened.fingerprint, taught, machine)
     if opened.run.fits.latest_id() == opened.fit_id:
         opened.run.refits.publish(refit)
     opened.refit = refit
 
 
-def refitted(opened: OpenRun, standing: Standing) -> Refit:
-    first_ids = np.array([each.id for each in opened.first_classifier.classes])
-    merged = standing.classes.resolve_all(first_ids)
+def _taught(opened: OpenRun, standing: Standing) -> Taught:
+    classifier, vectors = opened.first_classifier, opened.photos.vectors
+    merged = standing.classes.resolve_all(np.array([each.id for each in classifier.classes]))
+    # What is said of a frame with nothing in it would spread to every crop of that ground.
+    says_nothing = standing.is_vacant | standing.is_deleted
     said = [
-        (row, class_id, share)
+        (row, class_id, share * (not says_nothing[row]))
         for row, agreed in standing.reviewed.items()
         for class_id, share in agreed.shares.items()
     ]
     rows, said_ids, shares = np.array(said).reshape(-1, 3).T
     ids = np.union1d(merged, said_ids.astype(int))
-    vectors = opened.photos.vectors
     answers = csr_array(
         (shares, (rows.astype(int), np.searchsorted(ids, said_ids))), shape=(len(vectors), len(ids))
     )
-    place_of = np.zeros(first_ids.max() + 1, dtype=int)
-    place_of[first_ids] = np.arange(len(first_ids))
-    first = opened.first_verdicts.renumbered(place_of)
-
-    lesson, verdicts = teach(vectors, first, np.searchsorted(ids, merged), answers)
-    verdicts = verdicts.renumbered(ids)
-    answered = np.flatnonzero(standing.is_reviewed)
-    verdicts[answered] = first[answered].renumbered(merged)
-    keep_bursts_together(opened, standing, verdicts)
-    return Refit(opened.fit_id, 0, opened.fingerprint, ids, lesson.arrays(), verdicts)
-
-
-def result_of(opened: OpenRun, changes: Changes | None = None) -> Result:
-    standing, latest = opened.standing(), opened.run.fits.latest()
-    return Result(
-        run=opened.run.folder,
-        labels=opened.labels(standing),
-        classes=[standing.classes[class_id] for class_id in standing.counts],
-        counts=standing.counts,
-        lmm_calls=latest.lmm_calls if latest else 0,
-        failed_calls=latest.failed_calls if latest else 0,
-        changes=changes,
-    )
-
-
-def _write_views(opened: OpenRun) -> Result:
-    result, photos = result_of(opened), opened.photos
-    views = Views(opened.run, photos.folder, photos.files, result, opened.settings)
-    views.write({}, opened.progress)
-    return result
+    answers.eliminate_zeros()
+    first = classifier.in_own_order(opened.weighing.verdicts)
+    return Taught(ids, teach(vectors, first, np.searchsorted(ids, merged), answers))

@@ -2,49 +2,70 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import asdict, dataclass
 from pathlib import Path
+from types import MappingProxyType
 
 from finename.labelling.contact_sheet import write_contact_sheet
-from finename.labelling.label_table import write_labels
-from finename.labelling.results import Result
-from finename.labelling.settings import Settings
+from finename.labelling.label_table import write_labels, write_subjects
+from finename.labelling.opened import OpenRun
+from finename.labelling.results import Changes, Result
+from finename.labelling.standing import Standing
 from finename.naming.recording import write_recording
-from finename.photos.folder import Folder
-from finename.progress import Progress
 from finename.run import folder as names
-from finename.run.files import FileRecord, one_per_photo
-from finename.run.folder import Run
+from finename.run.saved import SavedClassifier
 from finename.tables.atomic import replacing
 from finename.tables.writer import write_csv
 
 
-@dataclass(frozen=True)
-class Views:
-    run: Run
-    folder: Folder
-    records: Sequence[FileRecord]
-    result: Result
-    settings: Settings
+def write_views(
+    opened: OpenRun,
+    changes: Changes | None = None,
+    thumbnails: Mapping[str, bytes] = MappingProxyType({}),
+) -> Result:
+    """`thumbnails` holds those that are made already, by content."""
+    standing, latest = opened.standing(), opened.run.fits.latest()
+    photos = Counter(int(standing.class_ids[rows[0]]) for rows in standing.rows_by_photo.values())
+    largest_first = sorted(standing.counts, key=lambda class_id: (-photos[class_id], class_id))
+    result = Result(
+        run=opened.run.folder,
+        labels=standing.labels(opened.photos.files),
+        classes=[standing.classes[class_id] for class_id in largest_first],
+        counts={class_id: photos[class_id] for class_id in largest_first},
+        lmm_calls=latest.lmm_calls if latest else 0,
+        failed_calls=latest.failed_calls if latest else 0,
+        changes=changes,
+    )
+    _Views(opened, standing, result).write(thumbnails)
+    return result
 
-    def write(self, thumbnails: Mapping[str, bytes], progress: Progress) -> None:
+
+@dataclass(frozen=True)
+class _Views:
+    opened: OpenRun
+    standing: Standing
+    result: Result
+
+    def write(self, thumbnails: Mapping[str, bytes]) -> None:
+        folder, photos = self.opened.run.folder, self.opened.photos
         writers: dict[str, Callable[[Path], None]] = {
             names.LABELS: lambda path: write_labels(path, self.result.labels),
+            names.SUBJECTS: lambda path: write_subjects(path, self.standing, photos.files),
             names.CLASSES: self._write_classes,
             names.SUMMARY: self._write_summary,
             names.CLASSIFIER: self._write_classifier,
             names.RECORDING: self._write_recording,
             names.PAGE: lambda path: write_contact_sheet(
-                path, self.folder, self.records, self.result, thumbnails
+                path, photos.folder, self.standing, self.result, thumbnails
             ),
         }
         for name, write in writers.items():
             try:
-                write(self.run.folder / name)
+                write(folder / name)
             except PermissionError:
-                progress.note(
-                    f"{self.run.folder / name} is open in another program or read-only, so it is "
+                self.opened.progress.note(
+                    f"{folder / name} is open in another program or read-only, so it is "
                     "out of date: close it, and run the command again."
                 )
 
@@ -65,6 +86,7 @@ class Views:
         statuses = Counter(label.status for label in result.labels)
         summary = {
             "photos": sum(result.counts.values()),
+            "subjects": int(self.standing.is_present.sum()),
             "files": len(result.labels),
             **{status: statuses[status] for status in ("ok", "unsure", "unknown", "failed")},
             "classes": len(result.classes),
@@ -72,24 +94,21 @@ class Views:
             "lmm_calls": result.lmm_calls,
             "failed_calls": result.failed_calls,
             "changes": asdict(result.changes) if result.changes else None,
-            "photo_folder": self.folder.location,
-            "settings": asdict(self.settings),
+            "photo_folder": self.opened.photos.folder.location,
+            "settings": asdict(self.opened.settings),
         }
         with replacing(path) as temporary:
             temporary.write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
 
     def _write_classifier(self, path: Path) -> None:
-        stored = self.run.fits.classifier() or b""
-        if self.run.answers.last_action():
-            from finename.run.classifier import classifier_of  # Slow to import.
-
-            stored = classifier_of(self.run).to_bytes()
         with replacing(path) as temporary:
-            temporary.write_bytes(stored)
+            temporary.write_bytes(SavedClassifier.of(self.opened.run).to_bytes())
 
     def _write_recording(self, path: Path) -> None:
-        root, namings = self.folder.local_path, self.run.fits.namings()
+        root, namings = self.opened.photos.folder.local_path, self.opened.run.fits.namings()
         # A replay of the run's own recording reads only part of it, and must not cut it down.
-        if root and namings and str(path.resolve()) != self.settings.replies:
-            named = [record for record in one_per_photo(self.records) if record.digest in namings]
-            write_recording(path, {root / r.path: namings[r.digest or ""] for r in named})
+        if root and namings and str(path.resolve()) != self.opened.settings.replies:
+            # A recording has one reply a file, so that of its largest subject stands.
+            named = [each for each in reversed(self.standing.subjects) if each.digest in namings]
+            by_file = {root / each.photo.path: namings[each.digest] for each in named}
+            write_recording(path, dict(reversed(by_file.items())))

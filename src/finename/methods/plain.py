@@ -1,7 +1,7 @@
 """Keeps photos of no kind at all (empty frames, people, scenery, screenshots) from the experts."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from typing import Any, ClassVar, Self
 
 import numpy as np
@@ -29,13 +29,13 @@ class PlainGate:
     # (kinds, width) and (kinds,).
     rival_texts: Floats
     rival_priors: Floats
+    # (plain classes,): the most confidence that sentences can give. Empty up to format 2.
+    ceilings: Floats = field(default_factory=lambda: np.ones(0))
 
     @classmethod
     def fit(cls, photos: Floats, texts: Floats, classes: Ints, kinds: Names) -> Self:
         """Keeps enough of `kinds` to judge `photos` as all of them would."""
-        # A rare kind is hard to name, but a photo of one is still not scenery. All lose 1, since
-        # the best of very many names scores higher by chance than the best of a few sentences.
-        priors = np.clip(kinds.priors, -2, 0) - 1
+        priors = rival_priors(kinds)
         best, is_close = [], []
         for block in blocks(len(photos), len(kinds)):
             worded = photos[block, : texts.shape[1]]
@@ -79,8 +79,16 @@ class PlainGate:
         is_plain = lead > 0
         scores, second = scores[is_plain], np.sort(scores[is_plain], axis=1)[:, -2]
         confidence = expit(np.minimum(lead[is_plain], scores.max(axis=1) - second))
+        if len(self.ceilings):
+            confidence = np.minimum(confidence, self.ceilings[scores.argmax(axis=1)])
         known = np.zeros(len(scores), dtype=bool)
         return is_plain, Verdicts.ranked(scores, scores.argmax(axis=1), confidence, known)
+
+
+def rival_priors(kinds: Names) -> Floats:
+    # A rare kind is hard to name, but a photo of one is still not scenery. All lose 1, since
+    # the best of very many names scores higher by chance than the best of a few sentences.
+    return np.clip(kinds.priors, -2, 0) - 1
 
 
 def _spread(kinds: Names) -> Ints:

@@ -1,6 +1,6 @@
 """Weighs verdicts by where and when their photos were taken, and by a table's other columns."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass, replace
 from typing import Any, NamedTuple, Self
 
@@ -82,15 +82,6 @@ class Prior:
                 strong = [fact for fact in np.argsort(-pulls) if pulls[fact] >= pulls.max() / 4]
                 changed_by[int(block.start + row)] = [names[fact] for fact in strong]
         return Weighed(weighed, changed_by)
-
-    def renumbered(self, numbers: Callable[[Ints], Ints]) -> Self:
-        """For classes that have been merged."""
-        tallies = [replace(tally, classes=numbers(tally.classes)) for tally in self.tallies]
-        if ranges := self.ranges:
-            ids = numbers(np.array([each.class_id for each in ranges.listed])).tolist()
-            listed = [Range(id_, *each[1:]) for id_, each in zip(ids, ranges.listed, strict=True)]
-            ranges = replace(ranges, listed=listed)
-        return replace(self, tallies=tallies, ranges=ranges)
 
     def stored(self) -> tuple[dict[str, Any], dict[str, Any]]:
         """As a description that JSON can hold, and named arrays."""

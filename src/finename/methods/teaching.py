@@ -58,7 +58,8 @@ class Lesson:
     def scores(self, photos: Floats, first: Verdicts, first_scores: Floats) -> Floats:
         """The logs of the probabilities. The unlikely classes keep the classifier's own order."""
         scores = np.full((len(self.mixed), len(photos)), -np.inf, dtype=np.float32)
-        np.maximum.at(scores, self.becomes, (first_scores - first_scores.max(axis=1)[:, None]).T)
+        becomes = self.becomes[: first_scores.shape[1]]
+        np.maximum.at(scores, becomes, (first_scores - first_scores.max(axis=1)[:, None]).T)
         likely = np.log(np.maximum(self.label(photos, first).dense(len(self.mixed)), 1e-30))
         both: Floats = np.logaddexp(likely, scores.T - _FAR_BEHIND)
         return both
@@ -83,10 +84,8 @@ class Lesson:
         return cls(*(arrays[f"lesson.{field.name}"] for field in fields(cls)))
 
 
-def teach(
-    photos: Floats, first: Verdicts, becomes: Ints, answers: csr_array
-) -> tuple[Lesson, Verdicts]:
-    """The lesson of `answers` (photos, classes), and its verdicts on these very photos."""
+def teach(photos: Floats, first: Verdicts, becomes: Ints, answers: csr_array) -> Lesson:
+    """The lesson of `answers` (photos, classes)."""
     first, count = first.renumbered(becomes), answers.shape[1]
     likeness = Likeness.of(photos, count)
     answered = np.flatnonzero(answers.sum(axis=1))
@@ -104,19 +103,17 @@ def teach(
     lesson = Lesson(
         becomes, likeness.centre, anchors.astype(np.float16), touched, pulls, mixed, nothing
     )
-    verdicts = lesson._spread(photos, first)
     if not mixed.any():
-        return lesson, verdicts
+        return lesson
     loose = np.flatnonzero(mixed[first.classes[:, 0]] & (answers.sum(axis=1) == 0))
-    shares, sums = _sort_again(photos, likeness, verdicts, answers, loose)
-    verdicts[loose] = _blended(verdicts[loose], shares)
-    return replace(lesson, prototypes=unit(sums).astype(np.float16)), verdicts
+    sums = _sort_again(photos, likeness, lesson._spread(photos, first), answers, loose)
+    return replace(lesson, prototypes=unit(sums).astype(np.float16))
 
 
 def _sort_again(
     photos: Floats, likeness: Likeness, verdicts: Verdicts, answers: csr_array, loose: Ints
-) -> tuple[Floats, Floats]:
-    """EM over the `loose` photos: their shares in their candidates, and each class's sum."""
+) -> Floats:
+    """EM over the `loose` photos, which gives each class's sum."""
     count, own = answers.shape[1], verdicts[loose]
     sharp = np.square(verdicts.confidence)
     weights = verdicts.confidence[:, :1] * sharp / np.maximum(sharp.sum(axis=1)[:, None], 1e-9)
@@ -131,13 +128,13 @@ def _sort_again(
     )
     looks = likeness.looks(photos[loose])
     for _ in range(_ROUNDS):
-        sums = settled + replace(own, confidence=shares).sparse(count).T @ looks
+        sums: Floats = settled + replace(own, confidence=shares).sparse(count).T @ looks
         products = np.column_stack([np.einsum("ij,ij->i", looks, sums[c]) for c in own.classes.T])
         # Each photo is left out of the prototypes that it is compared with.
         squares = np.square(sums).sum(axis=1)[own.classes] - 2 * shares * products + shares**2
         cosines = (products - shares) / np.sqrt(np.maximum(squares, 0) + 1e-3)
         shares = _sorted_by_looks(own, cosines)
-    return shares, sums
+    return sums
 
 
 def _sorted_by_looks(verdicts: Verdicts, cosines: Floats) -> Floats:

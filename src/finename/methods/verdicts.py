@@ -55,6 +55,12 @@ class Verdicts:
         )
 
     @classmethod
+    def sure_of(cls, class_: int, confidence: float) -> Self:
+        """One row, with no runners-up."""
+        classes = np.array([[class_, *[-1] * RUNNERS_UP]], dtype=np.int32)
+        return cls(classes, (classes >= 0) * np.float32(confidence), np.zeros(1, dtype=bool))
+
+    @classmethod
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 

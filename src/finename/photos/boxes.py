@@ -4,6 +4,10 @@ from typing import NamedTuple
 
 from PIL import Image
 
+# These shape cached vectors, so a change needs another word than "crop" in their keys.
+_SURROUNDINGS = 1.2
+_LEAST_SHOWN = 0.05
+
 
 class Box(NamedTuple):
     """As shares of the upright frame, from its top left."""
@@ -39,6 +43,15 @@ class Box(NamedTuple):
         """Intersection over union."""
         shared = self.shared_area(other)
         return shared / max(self.area + other.area - shared, 1e-12)
+
+    def with_surroundings(self, frame: tuple[int, int]) -> "Box":
+        """What encoders and people are shown of it: a square, as far as the `frame` has room."""
+        side = _SURROUNDINGS * max(self.width * frame[0], self.height * frame[1])
+        side = max(side, _LEAST_SHOWN * min(frame))
+        width, height = min(side / frame[0], 1), min(side / frame[1], 1)
+        x = min(max(self.x + (self.width - width) / 2, 0), 1 - width)
+        y = min(max(self.y + (self.height - height) / 2, 0), 1 - height)
+        return Box(x, y, width, height)
 
     def cut_from(self, frame: Image.Image) -> Image.Image:
         """At least one pixel."""

@@ -29,7 +29,7 @@ class Snapshot:
 
     @cached_property
     def grounds(self) -> dict[str, Grounds]:
-        return self._opened.grounds(self.standing)
+        return self.standing.grounds
 
     def known_class(self, class_id: int) -> PhotoClass:
         """Or the class that it has been merged into."""

@@ -1,8 +1,8 @@
-"""What people have said of a run's photos and classes. Nothing here is ever changed or deleted."""
+"""What people have said of a run's subjects and classes. None of it is ever changed or deleted."""
 
 import json
 import sqlite3
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
 from typing import Literal, NamedTuple
@@ -18,7 +18,7 @@ Shares = Mapping[int, float]
 # Stands for the reviewer of the labels that `learn` was given.
 GIVER = "given labels"
 
-_NOT_UNDONE = "actions.id NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)"
+NOT_UNDONE = "actions.id NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)"
 
 
 class Answer(NamedTuple):
@@ -51,10 +51,16 @@ class Answers:
         drawn: Drawn,
         labels: Mapping[str, Shares],
         edits: Sequence[ClassEdit] = (),
+        along: Callable[[int], None] = lambda action: None,
     ) -> int:
-        """Store an action durably, and give its number. `labels` are by the photo's digest."""
+        """Store an action durably, and give its number. `labels` are by the subject's digest.
+
+        `along` stores, in the same transaction, what the labels need to be there first.
+        """
         with self._connection as database:
-            action = self._add_labels(reviewer, drawn, labels)
+            action = self._add_action(reviewer, drawn, None)
+            along(action)
+            self._add_labels(action, labels)
             database.executemany(
                 "INSERT INTO class_edits VALUES (?, ?, ?, ?, ?)",
                 (
@@ -68,17 +74,17 @@ class Answers:
         """An action for each reviewer, by whose name `labels` are. All are stored, or none."""
         with self._connection:
             for reviewer, theirs in labels.items():
-                self._add_labels(reviewer, drawn, theirs)
+                self._add_labels(self._add_action(reviewer, drawn, None), theirs)
 
     def replace_given(self, labels: Mapping[str, Shares]) -> None:
         """The labels that a run learns from, in place of any that it was given before."""
         with self._connection as database:
             earlier = (
-                f"SELECT id FROM actions WHERE drawn = 'given' AND undoes IS NULL AND {_NOT_UNDONE}"
+                f"SELECT id FROM actions WHERE drawn = 'given' AND undoes IS NULL AND {NOT_UNDONE}"
             )
             for (action,) in database.execute(earlier).fetchall():
                 self._add_action(GIVER, "given", action)
-            self._add_labels(GIVER, "given", labels)
+            self._add_labels(self._add_action(GIVER, "given", None), labels)
 
     def undo(self, reviewer: str, action: int) -> None:
         """Withdraw one of the reviewer's own actions, and no other. Twice is the same as once."""
@@ -103,13 +109,13 @@ class Answers:
         return added
 
     def in_force(self, *, drawn: Drawn | None = None, after: int = 0) -> list[Answer]:
-        """Each reviewer's last word on each photo, the oldest first.
+        """Each reviewer's last word on each subject, the oldest first.
 
         `drawn` and `after` leave out what was said in other ways, or up to that action.
         """
         rows = self._connection.execute(
             "SELECT digest, shares, reviewer, drawn, made_at, max(actions.id) "
-            f"FROM answers JOIN actions ON action_id = actions.id WHERE {_NOT_UNDONE} "
+            f"FROM answers JOIN actions ON action_id = actions.id WHERE {NOT_UNDONE} "
             "AND drawn = coalesce(?, drawn) AND actions.id > ? "
             "GROUP BY digest, reviewer ORDER BY 6, 1",
             (drawn, after),
@@ -123,7 +129,7 @@ class Answers:
         """Those in force, the oldest first."""
         rows = self._connection.execute(
             "SELECT kind, class_id, other_id, description FROM class_edits "
-            f"JOIN actions ON action_id = actions.id WHERE {_NOT_UNDONE} ORDER BY class_edits.rowid"
+            f"JOIN actions ON action_id = actions.id WHERE {NOT_UNDONE} ORDER BY class_edits.rowid"
         )
         return [
             ClassEdit(kind, own, other, described and class_from_json(json.loads(described)))
@@ -152,13 +158,11 @@ class Answers:
         query = f"SELECT coalesce(max(id), 0) FROM actions WHERE {condition}"
         return int(self._connection.execute(query).fetchone()[0])
 
-    def _add_labels(self, reviewer: str, drawn: Drawn, labels: Mapping[str, Shares]) -> int:
-        action = self._add_action(reviewer, drawn, None)
+    def _add_labels(self, action: int, labels: Mapping[str, Shares]) -> None:
         self._connection.executemany(
             "INSERT INTO answers VALUES (?, ?, ?)",
             ((action, digest, json.dumps([*said.items()])) for digest, said in labels.items()),
         )
-        return action
 
     def _add_action(self, reviewer: str, drawn: Drawn, undoes: int | None) -> int:
         made_at = datetime.now(UTC).isoformat(timespec="seconds")

@@ -7,6 +7,7 @@ import numpy as np
 
 from finename.arrays import Ints
 from finename.errors import FinenameError
+from finename.methods.verdicts import Verdicts
 from finename.run.answers import ClassEdit, Shares
 from finename.run.classes import REVIEWER, PhotoClass
 
@@ -20,11 +21,12 @@ class ClassBook:
     """`described` holds every class that the run has had, and `edits` are applied in order."""
 
     def __init__(self, described: Mapping[int, PhotoClass], edits: Iterable[ClassEdit]) -> None:
+        self.described, self.edits = described, list(edits)
         self.living = dict(described)
         """Those that were not merged into another, by id. Some may have no photos."""
         self._into: dict[int, int] = {}
         apart, renamed = [], []
-        for edit in edits:
+        for edit in self.edits:
             if edit.description and edit.class_id in self.living:
                 self.living[edit.class_id] = edit.description
                 renamed.append(edit.class_id)
@@ -58,6 +60,9 @@ class ClassBook:
         distinct, places = np.unique(class_ids, return_inverse=True)
         resolved: Ints = np.array(list(map(self.resolve, distinct.tolist())), dtype=int)[places]
         return resolved
+
+    def merged(self, verdicts: Verdicts) -> Verdicts:
+        return verdicts.with_classes(self.resolve_all(verdicts.classes))
 
     def resolve_shares(self, shares: Shares) -> dict[int, float]:
         resolved: dict[int, float] = {}

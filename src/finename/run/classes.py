@@ -4,6 +4,9 @@ from dataclasses import dataclass
 from typing import Any
 
 UNNAMED, REVIEWER, GIVEN = "unnamed", "reviewer", "given"
+# The classes that are no fine kind, and whose source is "plain".
+EMPTY, PERSON, ANIMAL, VEHICLE = "empty frame", "person", "animal", "vehicle"
+NOT_A_SUBJECT = "not a subject"
 # Fits give out the ids below this one, and people those from it on.
 FIRST_REVIEWERS_ID = 100_001
 
@@ -29,6 +32,11 @@ class PhotoClass:
     def is_unnamed(self) -> bool:
         """True for a group that no name fits, which goes by a coarse name and a number."""
         return self.source == UNNAMED
+
+    @property
+    def is_nothing(self) -> bool:
+        """True for the classes that say that no subject is there."""
+        return self.name.casefold() in (EMPTY, NOT_A_SUBJECT)
 
 
 def class_from_json(stored: dict[str, Any]) -> PhotoClass:

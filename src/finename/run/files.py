@@ -1,6 +1,5 @@
 """What a run knows of each file in its photo folder."""
 
-import hashlib
 import sqlite3
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -64,12 +63,6 @@ def one_per_photo(records: Iterable[FileRecord]) -> list[FileRecord]:
         if record.digest:
             chosen.setdefault(record.digest, record)
     return [chosen[digest] for digest in sorted(chosen)]
-
-
-def fingerprint(photos: Iterable[FileRecord]) -> str:
-    """Equal for the same photos in the same order, whatever their files are called."""
-    wholes = (f"{photo.digest}/{photo.orientation}" for photo in photos)
-    return hashlib.sha256(" ".join(wholes).encode()).hexdigest()
 
 
 class Files:

@@ -2,7 +2,7 @@
 
 import json
 import sqlite3
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, astuple, dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
@@ -56,7 +56,7 @@ class Fits:
         return {row[0]: class_from_json(json.loads(row[1])) for row in rows}
 
     def labels(self) -> dict[str, StoredLabel]:
-        """Those of the latest fit, by the photo's digest."""
+        """Those of the latest fit, by the subject's digest."""
         rows = self._connection.execute(
             "SELECT digest, class_id, confidence, status, safe_name, runners_up FROM labels "
             "WHERE fit_id = (SELECT max(id) FROM fits)"
@@ -91,10 +91,13 @@ class Fits:
         classes: Iterable[PhotoClass],
         labels: Iterable[tuple[str, StoredLabel]],
         namings: Mapping[str, Naming],
+        along: Callable[[], None] = lambda: None,
     ) -> None:
+        """`along` stores, in the same transaction, what the labels need to be there first."""
         made_at = datetime.now(UTC).isoformat(timespec="seconds")
         row = (made_at, json.dumps(fit.settings), *astuple(fit)[1:], classifier)
         with self._connection as database:
+            along()
             database.execute("UPDATE fits SET classifier = NULL")
             added = database.execute("INSERT INTO fits VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)", row)
             database.execute("DELETE FROM namings")

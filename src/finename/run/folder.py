@@ -20,16 +20,19 @@ from finename.run.refits import Refits
 from finename.run.replies import Replies
 from finename.run.schema import is_outdated, migrate, migrated_copy
 from finename.run.spot_checks import SpotChecks
+from finename.run.subjects import Searches
 from finename.run.weighings import Weighings
 
 LABELS = "labels.csv"
+SUBJECTS = "subjects.csv"
+EVENTS = "events.csv"
 CLASSES = "classes.csv"
 SUMMARY = "summary.json"
 PAGE = "index.html"
 THUMBNAILS = "thumbnails"
 CLASSIFIER = "classifier.safetensors"
 RECORDING = "replies.jsonl"
-_VIEWS = (LABELS, CLASSES, SUMMARY, PAGE, THUMBNAILS, CLASSIFIER, RECORDING)
+_VIEWS = (LABELS, SUBJECTS, EVENTS, CLASSES, SUMMARY, PAGE, THUMBNAILS, CLASSIFIER, RECORDING)
 
 
 def is_run(folder: Path) -> bool:
@@ -78,6 +81,7 @@ class Run:
             self.close()
             raise
         self.files = Files(self._connection)
+        self.searches = Searches(self._connection)
         self.fits = Fits(self._connection)
         self.replies = Replies(self._connection)
         self.answers = Answers(self._connection)

@@ -1,14 +1,20 @@
 """What was learnt from people's answers. It lies on top of a fit, and never alters that."""
 
 import sqlite3
-from collections.abc import Mapping
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 import safetensors.numpy
 
 from finename.arrays import Ints
+from finename.methods.teaching import Lesson
 from finename.methods.verdicts import Verdicts
+
+
+class Taught(NamedTuple):
+    # The id of each of the lesson's classes.
+    class_ids: Ints
+    lesson: Lesson
 
 
 class Refit(NamedTuple):
@@ -16,10 +22,8 @@ class Refit(NamedTuple):
     # The number of the last action that it knows.
     last_action: int
     photos_fingerprint: str
-    # The id of each of the lesson's classes.
-    class_ids: Ints
-    lesson: Mapping[str, Any]
-    # A row for each photo, with classes by id.
+    taught: Taught
+    # A row for each subject, with classes by id.
     verdicts: Verdicts
 
 
@@ -43,11 +47,14 @@ class Refits:
             return None
         arrays = safetensors.numpy.load(row[3])
         verdicts = Verdicts(*map(arrays.pop, ("classes", "confidence", "unknown")))
-        return Refit(row[0], row[1], row[2], arrays.pop("ids"), arrays, verdicts)
+        return Refit(
+            row[0], row[1], row[2], Taught(arrays["ids"], Lesson.from_arrays(arrays)), verdicts
+        )
 
     def publish(self, refit: Refit) -> None:
         """As one short write, which keeps no answer waiting."""
-        arrays = {**refit.lesson, **vars(refit.verdicts), "ids": refit.class_ids}
+        ids, lesson = refit.taught
+        arrays = {**lesson.arrays(), **vars(refit.verdicts), "ids": ids}
         stored = safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in arrays.items()})
         with self._connection as database:
             added = database.execute(

@@ -130,7 +130,7 @@ MIGRATIONS = (
         photo TEXT PRIMARY KEY REFERENCES subjects (digest),
         inputs TEXT NOT NULL,
         outcome TEXT NOT NULL,
-        chance REAL
+        chance REAL NOT NULL
     );
     CREATE TABLE boxes (
         digest TEXT PRIMARY KEY REFERENCES subjects (digest),
@@ -145,7 +145,11 @@ MIGRATIONS = (
         category TEXT,
         drawn_in INTEGER REFERENCES actions
     );
-    CREATE INDEX boxes_by_photo ON boxes (photo)
+    CREATE INDEX boxes_by_photo ON boxes (photo);
+    CREATE INDEX drawn_boxes ON boxes (drawn_in);
+    ALTER TABLE influences ADD COLUMN track INTEGER;
+    UPDATE influences SET track = burst;
+    UPDATE fits SET settings = json_set(settings, '$.subjects', 'whole')
     """,
 )
 

@@ -11,7 +11,7 @@ _OF_LATEST_FIT = "fit_id = (SELECT max(id) FROM fits)"
 
 
 class Influence(NamedTuple):
-    """On the label of one photo."""
+    """On the label of one subject."""
 
     # As the fit gave it, from the photo's own pixels.
     by_looks: StoredLabel
@@ -19,8 +19,10 @@ class Influence(NamedTuple):
     changed_from: int | None = None
     changed_by: str = ""
     burst: int | None = None
-    # The most decisive first: the digests of photos in the burst, or milliseconds in the video.
+    # The most decisive first: the digests of subjects in the burst, or milliseconds in the video.
     decisive: tuple[str | int, ...] = ()
+    # The same for the subjects that share one label.
+    track: int | None = None
 
 
 class Weighings:
@@ -36,12 +38,14 @@ class Weighings:
     def influences(self) -> dict[str, Influence]:
         """By digest, for the photos that are in a sequence or whose class has changed."""
         rows = self._connection.execute(
-            "SELECT digest, by_looks, changed_from, changed_by, burst, decisive FROM influences "
-            f"WHERE {_OF_LATEST_FIT} AND (changed_by != '' OR decisive != '[]')"
+            "SELECT digest, by_looks, changed_from, changed_by, burst, decisive, track "
+            f"FROM influences WHERE {_OF_LATEST_FIT} AND (changed_by != '' OR decisive != '[]')"
         )
         return {
-            digest: Influence(StoredLabel(*json.loads(looks)), old, by, burst, (*json.loads(top),))
-            for digest, looks, old, by, burst, top in rows
+            digest: Influence(
+                StoredLabel(*json.loads(looks)), old, by, burst, (*json.loads(top),), track
+            )
+            for digest, looks, old, by, burst, top, track in rows
         }
 
     def by_looks(self, labels: Mapping[str, StoredLabel]) -> dict[str, StoredLabel]:
@@ -77,9 +81,9 @@ class Weighings:
             database.execute("DELETE FROM influences")
             database.execute("INSERT INTO weighings VALUES (?, ?)", (new, inputs))
             database.executemany(
-                "INSERT INTO influences VALUES (?, ?, ?, ?, ?, ?, ?)",
+                "INSERT INTO influences VALUES (?, ?, ?, ?, ?, ?, ?, ?)",
                 (
-                    (digest, new, json.dumps(each.by_looks), *each[1:4], json.dumps(each.decisive))
-                    for digest, each in influences.items()
+                    (digest, new, json.dumps(looks), *changes, json.dumps(decisive), track)
+                    for digest, (looks, *changes, decisive, track) in influences.items()
                 ),
             )

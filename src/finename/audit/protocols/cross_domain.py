@@ -75,7 +75,8 @@ def _new_photos(
     folder, progress = ChosenPhotos(other.root, chosen), relabeller.audited.progress
     read = take_in(folder, folder.scan(), {}, photos.embedder.read, lambda batch: None, progress)
     check_readable(list(read.values()), folder)
-    new = [each for each in one_per_photo(read.values()) if each.digest not in photos.row_of]
+    own = {file.digest for file in photos.files}
+    new = [each for each in one_per_photo(read.values()) if each.digest not in own]
     if not new:
         raise FinenameError(
             f"The photos in {other.root} are the run's own: give --other-photos another folder."

@@ -11,7 +11,7 @@ from finename.labelling.cluster.connection import connected
 from finename.labelling.cluster.pool import Pool, fit_pool
 from finename.labelling.cluster.worker import Assignment, Batch, Embedded, VectorKind, Worker
 from finename.labelling.embedding import KEPT_THUMBNAILS, Embedder
-from finename.labelling.reading import failed_for_now, read_file
+from finename.labelling.reading import NO_SUBJECTS, SubjectsByFile, failed_for_now, read_file
 from finename.photos.folder import Folder
 from finename.photos.scan import FoundFile
 from finename.run.files import FileRecord
@@ -27,13 +27,15 @@ class ClusterReader:
         self._exact = exact
         self._open = ExitStack()
 
-    def read(self, folder: Folder, files: Sequence[FoundFile]) -> Iterator[list[FileRecord]]:
+    def read(
+        self, folder: Folder, files: Sequence[FoundFile], subjects: SubjectsByFile = NO_SUBJECTS
+    ) -> Iterator[list[FileRecord]]:
         """Yield the files' records in batches, in any order, each once its vectors are cached."""
         if not files:
             return
         self._open.enter_context(connected(self._address))
         by_path = {file.path: file for file in files}
-        for embedded in self._embed(folder, files):
+        for embedded in self._embed(folder, files, subjects):
             check_worker_sees(folder, [by_path[r.path] for r in embedded.records], embedded.records)
             self._embedder.store(embedded.vectors)
             self._embedder.thumbnails.update(embedded.thumbnails)
@@ -42,7 +44,9 @@ class ClusterReader:
     def close(self) -> None:
         self._open.close()
 
-    def _embed(self, folder: Folder, files: Sequence[FoundFile]) -> Iterator[Embedded]:
+    def _embed(
+        self, folder: Folder, files: Sequence[FoundFile], subjects: SubjectsByFile
+    ) -> Iterator[Embedded]:
         import ray
 
         try:
@@ -54,7 +58,7 @@ class ClusterReader:
                 folder.location, kinds, self._device, self._exact, pool.cores, version("finename")
             )
             # Closed before the connection is, even if the caller drops this generator midway.
-            outcomes = self._open.enter_context(closing(_run(assignment, files, pool)))
+            outcomes = self._open.enter_context(closing(_run(assignment, files, subjects, pool)))
             for outcome in outcomes:
                 if isinstance(outcome, FinenameError):
                     raise outcome
@@ -69,15 +73,15 @@ class ClusterReader:
 
 
 def _run(
-    assignment: Assignment, files: Sequence[FoundFile], pool: Pool
+    assignment: Assignment, files: Sequence[FoundFile], subjects: SubjectsByFile, pool: Pool
 ) -> Generator[Embedded | FinenameError, None, None]:
     import ray.data
 
-    size = pool.batch_size
-    batches = [
-        pickle.dumps(Batch(files[start : start + size], start < KEPT_THUMBNAILS))
-        for start in range(0, len(files), size)
-    ]
+    batches = []
+    for start in range(0, len(files), pool.batch_size):
+        some = files[start : start + pool.batch_size]
+        own = {file.path: subjects[file.path] for file in some if file.path in subjects}
+        batches.append(pickle.dumps(Batch(some, start < KEPT_THUMBNAILS, own)))
     actors = min(pool.actors, len(batches))
     dataset = ray.data.from_items(batches, override_num_blocks=len(batches))
     dataset.context.enable_progress_bars = False

@@ -21,6 +21,7 @@ from finename.photos.folder import Folder, open_folder
 from finename.photos.scan import FoundFile
 from finename.progress import Progress
 from finename.run.files import FileRecord
+from finename.run.subjects import Subject
 
 
 class VectorKind(NamedTuple):
@@ -50,6 +51,7 @@ class Assignment:
 class Batch(NamedTuple):
     files: Sequence[FoundFile]
     with_thumbnails: bool
+    subjects: dict[str, Sequence[Subject]]
 
 
 class Embedded(NamedTuple):
@@ -75,13 +77,14 @@ class Worker:
         thumbnails: dict[str, bytes] = {}
 
         def read_one(file: FoundFile) -> Reading:
-            reading = read_file(folder, file, encoders, lambda content: True)
-            if reading.pixels and batch.with_thumbnails:
-                thumbnails[reading.record.content] = thumbnail(reading.pixels)
-            return reading._replace(pixels=None)
+            own = batch.subjects.get(file.path, ())
+            reading = read_file(folder, file, encoders, lambda content: True, own)
+            if batch.with_thumbnails:
+                thumbnails.update({key: thumbnail(p) for key, p in reading.pixels.items()})
+            return reading._replace(pixels={})
 
         embedded = Embedded([], [{} for _ in encoders], thumbnails)
-        for readings in in_batches(read_one, batch.files, len(batch.files)):
+        for readings in in_batches(read_one, batch.files, len(batch.files), batch.subjects):
             inputs = {content: own for each in readings for content, own in each.inputs.items()}
             embedded.records.extend(each.record for each in readings)
             for position, encoder in enumerate(encoders):

@@ -1,17 +1,15 @@
 """What decided a label besides the photo's own pixels, in words."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
 
-from finename.labelling.results import Label
-from finename.run.files import FileRecord, one_per_photo
 from finename.run.weighings import Influence
 
 # In `changed_by`, where it was the other frames that changed a label.
 BURST = "the burst"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Grounds:
     """The fields are those of `Label` with the same names."""
 
@@ -33,16 +31,14 @@ class Grounds:
         return said
 
 
-def grounds_by_digest(
-    influences: Mapping[str, Influence], files: Sequence[FileRecord], name_of: Callable[[int], str]
+def grounds_of(
+    influences: Mapping[str, Influence], paths: Mapping[str, str], name_of: Callable[[int], str]
 ) -> dict[str, Grounds]:
-    if not influences:
-        return {}
-    paths = {record.digest: record.path for record in one_per_photo(files)}
+    """All go by the subject's digest."""
 
     def frames(each: Influence) -> tuple[str, ...]:
         present = (frame for frame in each.decisive if isinstance(frame, int) or frame in paths)
-        return tuple(_clock(f) if isinstance(f, int) else paths[f] for f in present)
+        return tuple(dict.fromkeys(_clock(f) if isinstance(f, int) else paths[f] for f in present))
 
     return {
         digest: Grounds(
@@ -54,19 +50,6 @@ def grounds_by_digest(
         for digest, each in influences.items()
         if each.changed_by or each.decisive
     }
-
-
-def with_grounds(
-    labels: Sequence[Label], files: Sequence[FileRecord], grounds: Mapping[str, Grounds]
-) -> list[Label]:
-    """`labels` has a row for each of `files`."""
-
-    def grounded(label: Label, file: FileRecord) -> Label:
-        if (own := grounds.get(file.digest or "")) is None:
-            return label
-        return replace(label, **{name: getattr(own, name) for name in Grounds.__slots__})
-
-    return list(map(grounded, labels, files))
 
 
 def _clock(milliseconds: int) -> str:

@@ -5,6 +5,7 @@ import json
 from collections.abc import Sequence
 from pathlib import Path
 
+from finename.context.bursts import station_of
 from finename.labelling.settings import Settings
 from finename.run.files import FileRecord
 from finename.tables.text import read_lines
@@ -19,6 +20,9 @@ def weighing_inputs(files: Sequence[FileRecord], settings: Settings) -> str:
     )
     if not (known or any(settings.tables)) and settings.bursts is None:
         return ""
+    stations = {(station_of(file), file.digest) for file in files if file.taken_at}
+    if len({station for station, _ in stations}) > 1:
+        known += sorted(map(repr, stations))
     context, ranges = (path and read_lines(Path(path)) for path in settings.tables)
     paths = [(file.path, file.digest) for file in files] if context else []
     inputs = [known, context, ranges, paths, settings.bursts, settings.learns_prior]

@@ -4,11 +4,9 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from finename.labelling.context.inputs import weighing_inputs
-from finename.labelling.context.photo_table import facts_of
 from finename.labelling.context.range_table import ranges_of
-from finename.labelling.context.sequences import Sequences, VectorsOf
 from finename.labelling.context.tables import Tables
-from finename.labelling.context.weighing import weigh
+from finename.labelling.labeller import Context, Done, label
 from finename.labelling.settings import Settings
 from finename.methods.facts import REGION, Facts
 from finename.methods.prior import Prior
@@ -16,27 +14,34 @@ from finename.methods.ranges import Ranges
 from finename.methods.verdicts import Verdicts
 from finename.run.classes import PhotoClass
 from finename.run.classifier import Classifier
-from finename.run.files import FileRecord, one_per_photo
+from finename.run.files import FileRecord
 from finename.run.folder import Run
+from finename.run.saved import Corrections
+from finename.run.subjects import Subject
+from finename.subjects.tracks import VectorsOf
 
 
 def reweigh(
-    run: Run, files: Sequence[FileRecord], settings: Settings, tables: Tables, vectors: VectorsOf
-) -> list[FileRecord]:
-    """Gives `files` with each video at its decisive frame. The run's fitting lock must be held."""
+    run: Run,
+    files: Sequence[FileRecord],
+    subjects: Sequence[Subject],
+    settings: Settings,
+    tables: Tables,
+    vectors: VectorsOf,
+) -> None:
+    """It also moves each whole video to its decisive frame. The fitting lock must be held."""
     classifier = Classifier.from_bytes(run.fits.classifier() or b"", run.folder)
-    photos, stored = one_per_photo(files), run.fits.labels()
-    by_looks = run.weighings.by_looks(stored)
-    facts = facts_of(photos, files, tables.entries(settings))
-    ranges = _ranges(tables, settings, classifier.classes, facts)
+    stored = run.fits.labels()
 
-    def fit_prior(verdicts: Verdicts, known: Facts) -> Prior:
+    def fit_prior(verdicts: Verdicts, facts: Facts) -> Prior:
+        ranges = _ranges(tables, settings, classifier.classes, facts)
         if settings.learns_prior:
-            return Prior.fit(verdicts, known, ranges)
-        return Prior((), ranges and ranges.tried_on(verdicts, known))
+            return Prior.fit(verdicts, facts, ranges)
+        return Prior((), ranges and ranges.tried_on(verdicts, facts))
 
-    sequences = Sequences(classifier, photos, vectors)
-    weighing = weigh(sequences, by_looks, facts, fit_prior, joins_bursts=settings.joins_bursts)
+    context = Context(fit_prior, settings.joins_bursts, tables.entries(settings), files)
+    done, corrections = Done(run.weighings.by_looks(stored)), Corrections(run.class_book())
+    weighing = label(subjects, vectors, classifier, context, corrections, done).weighing
     if weighing.prior.ranges and weighing.prior.ranges.leak == 1:
         tables.progress.note(
             f"Too many sure photos are out of range in {settings.ranges}, so it is not used."
@@ -46,18 +51,22 @@ def reweigh(
     elif weighing.prior.facts:
         tables.progress.note(f"Context that counts: {', '.join(weighing.prior.facts)}.")
 
-    def at_decisive_frame(file: FileRecord) -> FileRecord:
-        return file._replace(frame=int(weighing.influences[file.digest or ""].decisive[0]))
-
-    files = [at_decisive_frame(file) if file.frames else file for file in files]
-    run.files.save([file for file in files if file.frames])
+    frames = {
+        each.digest: frame
+        for each in subjects
+        if each.is_whole and (influence := weighing.influences.get(each.digest))
+        for frame in influence.decisive[:1]
+        if isinstance(frame, int)
+    }
+    files = [file._replace(frame=frames.get(file.digest or "", file.frame)) for file in files]
+    run.files.save([file for file in files if file.digest in frames])
+    labels = zip((each.digest for each in subjects), weighing.labels, strict=True)
     run.weighings.publish(
         weighing_inputs(files, settings),
         replace(classifier, prior=weighing.prior, bursts=settings.bursts).to_bytes(),
-        {d: label for d, label in (by_looks | weighing.labels).items() if label != stored[d]},
+        {digest: own for digest, own in labels if own != stored[digest]},
         weighing.influences,
     )
-    return files
 
 
 def _ranges(

@@ -1,91 +1,117 @@
-"""Weighs the labels that pixels gave by their sequences, and then by their context."""
+"""Weighs the labels that pixels gave by their bursts, and then by their context."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 
 import numpy as np
 
 from finename.arrays import Ints
+from finename.context.bursts import ALONE
 from finename.labelling.context.dates import MONTHS
 from finename.labelling.context.grounds import BURST
 from finename.labelling.context.sequences import Joined, Sequences
-from finename.labelling.judging import judge
-from finename.labelling.standing import as_verdicts
+from finename.labelling.judging import as_verdicts, judge
+from finename.labelling.plain_labels import DOUBTED
 from finename.methods.facts import MONTH, Facts
 from finename.methods.prior import RANGES, Prior
+from finename.methods.sequences import MOST_DECISIVE
 from finename.methods.verdicts import Verdicts
+from finename.run.classifier import Classifier
 from finename.run.fits import StoredLabel
 from finename.run.weighings import Influence
+from finename.subjects.tracks import Tracks
 
 
 @dataclass(frozen=True)
 class Weighing:
-    """By digest, of the photos that anything has influenced. The rest stay exactly as they were."""
-
-    labels: dict[str, StoredLabel]
-    influences: dict[str, Influence]
-    prior: Prior
+    # A row for each subject, with classes by id.
+    verdicts: Verdicts
+    # By digest, of the subjects that anything has influenced.
+    influences: Mapping[str, Influence]
+    # These are for storing it, so a stored one has neither.
+    labels: Sequence[StoredLabel] = ()
+    prior: Prior = field(default_factory=Prior)
 
 
 def weigh(
-    sequences: Sequences,
-    by_looks: Mapping[str, StoredLabel],
+    classifier: Classifier,
+    tracks: Tracks,
+    by_looks: Sequence[StoredLabel],
     facts: Facts,
     prior: Prior | Callable[[Verdicts, Facts], Prior],
     *,
     joins_bursts: bool,
+    are_counted: bool,
 ) -> Weighing:
-    """`facts` has a row for each of the photos. `prior` may be a way to fit one on them."""
-    digests = [photo.digest or "" for photo in sequences.photos]
-    alone = as_verdicts([by_looks[digest] for digest in digests])
-    videos, bursts = sequences.videos(), sequences.bursts(alone) if joins_bursts else []
-    pooled, leaders = _pooled(alone, videos, bursts)
+    """`by_looks` and `facts` have a row for each subject. `prior` may be a way to fit one on them.
 
-    # A burst is one sighting: it counts once in the prior, and is left out of its own as a whole.
+    `are_counted` if the prior was fitted on these very subjects, which must not count twice.
+    """
+    subjects, alone = tracks.subjects, as_verdicts(by_looks)
+    sequences = Sequences(classifier, subjects, tracks.vectors_of)
+    bursts = sequences.bursts(alone) if joins_bursts else []
+    joined = [*sequences.videos(), *bursts, *_followed(tracks, alone, len(bursts) + 1)]
+    leaders = np.arange(len(subjects))
+    pooled = alone[leaders]
+    for each in joined:
+        pooled[each.rows], leaders[each.rows] = each.verdict, each.lead
+
+    # A track is one sighting: it counts once in the prior, and is left out of its own as a whole.
     sightings, sighting_of = np.unique(leaders, return_inverse=True)
     before, known = pooled[sightings], facts[sightings]
     fitted = prior(before, known) if callable(prior) else prior
-    weighed, changed_by = fitted.weigh(before, known, fitted=callable(prior))
+    weighed, changed_by = fitted.weigh(before, known, fitted=are_counted)
     final = weighed[sighting_of]
-
-    of_sequences = {
-        int(video.rows[0]): (None, tuple[str | int, ...](video.decisive)) for video in videos
-    } | {
-        row: (number, tuple(digests[frame] for frame in burst.decisive))
-        for number, burst in enumerate(bursts, start=1)
-        for row in burst.rows.tolist()
+    lend(final, np.flatnonzero(tracks.lenders != ALONE))
+    in_sequences = {
+        row: (n, each) for n, each in enumerate(joined, 1) for row in each.rows.tolist()
     }
 
     def influence(row: int) -> Influence:
-        own, was, by = by_looks[digests[row]], None, ""
-        burst, decisive = of_sequences.get(row, (None, ()))
+        own, was, by = by_looks[row], None, ""
+        track, sequence = in_sequences.get(row, (None, None))
         if names := changed_by.get(int(sighting_of[row])):
             was, by = int(pooled.classes[row, 0]), _in_words(names, facts, leaders[row])
-        elif burst and final.classes[row, 0] != own.class_id:
+        elif sequence and sequence.burst and final.classes[row, 0] != own.class_id:
             was, by = own.class_id, BURST
-        return Influence(own, was, by, burst, decisive)
+        if sequence is None:
+            return Influence(own, was, by)
+        return Influence(own, was, by, sequence.burst, sequence.decisive, track)
 
     differs = (final.confidence != alone.confidence) | (final.classes != alone.classes)
-    rows = np.union1d(np.flatnonzero(differs.any(axis=1)), list(of_sequences)).astype(int)
-    judged = judge(final[rows], {each.id: each for each in sequences.classifier.classes})
-    return Weighing(
-        {digests[row]: label for row, label in zip(rows, judged, strict=True)},
-        {digests[row]: influence(row) for row in rows.tolist()},
-        fitted,
-    )
+    rows = np.union1d(np.flatnonzero(differs.any(axis=1)), list(in_sequences)).astype(int)
+    labels = list(by_looks)
+    judged = judge(final[rows], {each.id: each for each in classifier.classes})
+    for row, label in zip(rows, judged, strict=True):
+        labels[row] = label
+    influences = {subjects[row].digest: influence(row) for row in rows.tolist()}
+    return Weighing(as_verdicts(labels), influences, labels, fitted)
 
 
-def _pooled(
-    alone: Verdicts, videos: Sequence[Joined], bursts: Sequence[Joined]
-) -> tuple[Verdicts, Ints]:
-    """Each photo's verdict as that of its sequence, and the row that stands for its burst."""
-    leaders = np.arange(len(alone.unknown))
-    pooled = alone[leaders]
-    for joined in (*videos, *bursts):
-        pooled[joined.rows] = joined.verdict
-    for burst in bursts:
-        leaders[burst.rows] = burst.decisive[0]
-    return pooled, leaders
+def lend(verdicts: Verdicts, rows: Ints) -> None:
+    """The vacant frames at `rows` have their burst's label, and may well be empty."""
+    verdicts.confidence[rows] *= DOUBTED
+
+
+def _followed(tracks: Tracks, alone: Verdicts, first_burst: int) -> Iterator[Joined]:
+    """The tracks of bursts and videos, each with the vacant frames that it lends its label to."""
+    borrowers = defaultdict(list)
+    for row in np.flatnonzero(tracks.lenders != ALONE).tolist():
+        borrowers[int(tracks.lenders[row])].append(row)
+    for track, lead in enumerate(tracks.leads.tolist()):
+        subject, burst = tracks.subjects[lead], int(tracks.bursts[lead])
+        if subject.box is None or (burst == ALONE and subject.photo.frame is None):
+            continue
+        members = tracks.members(track)
+        best = [tracks.subjects[row] for row in members[:MOST_DECISIVE]]
+        yield Joined(
+            np.array([*members, *borrowers[track]]),
+            alone[lead : lead + 1],
+            lead,
+            tuple((each.photo.frame or 0) if burst == ALONE else each.digest for each in best),
+            None if burst == ALONE else first_burst + burst,
+        )
 
 
 def _in_words(names: Sequence[str], facts: Facts, row: int) -> str:

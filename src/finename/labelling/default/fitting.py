@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from finename.arrays import Floats, Ints, Mask
+from finename.labelling.clarity import PlainSentences
 from finename.labelling.class_ids import ClassIds
 from finename.labelling.collection import Photos
 from finename.labelling.default.describing import describe
@@ -82,17 +83,16 @@ class DefaultMethod:
         return fit
 
     def _plain_gate(self, sample: Floats) -> tuple[PlainGate, list[PhotoClass]]:
-        plain, kinds = self.lexicon.plain, self.lexicon.kinds_at_hand
-        names, classes = np.unique([c.lineage[0] for c in plain.candidates], return_inverse=True)
-        gate = PlainGate.fit(sample, plain.names.texts, classes, kinds.names)
+        plain = PlainSentences.of(self.lexicon, sample)
+        gate, names, classes = plain.gate, plain.names, plain.gate.classes
         if listed := self.namer.listed:
             # The user's own "beach" or "person" is a kind, however plain it looks.
             keys = {name_key(each.name) for each in listed.candidates}
-            is_listed = np.array([name_key(name) in keys for name in names.tolist()])
+            is_listed = np.array([name_key(name) in keys for name in names])
             gate = gate.yielding_to(np.vstack([listed.names.texts, gate.texts[is_listed[classes]]]))
         return gate, [
             PhotoClass(id=0, name=name, name_confidence=1.0, safe_name=name, source=PLAIN)
-            for name in names.tolist()
+            for name in names
         ]
 
     def _with_id(self, each: PhotoClass) -> PhotoClass:

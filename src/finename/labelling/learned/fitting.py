@@ -1,5 +1,6 @@
 """Fits a classifier to a run's given labels, and to its other photos beside them."""
 
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
 import numpy as np
@@ -28,16 +29,18 @@ _MOST_SCORES = 10_000_000
 def fit_learned(
     run: Run, photos: Collection, widths: Sequence[int], lexicon: Lexicon, progress: Progress
 ) -> Fit:
-    row_of = {record.digest: row for row, record in enumerate(photos.records)}
-    said = {
-        row_of[answer.digest]: answer.shares
-        for answer in run.answers.in_force(drawn="given")
-        if answer.digest in row_of
-    }
+    tracks = photos.tracks
+    row_of = dict(
+        zip((each.digest for each in tracks.subjects), tracks.of_row.tolist(), strict=True)
+    )
+    said: defaultdict[int, Counter[int]] = defaultdict(Counter)
+    for answer in run.answers.in_force(drawn="given"):
+        if answer.digest in row_of:
+            said[row_of[answer.digest]].update(answer.shares)
     ids = sorted({class_id for shares in said.values() for class_id in shares})
     if len(ids) < 2:
         raise FinenameError("The labelled photos have gone from the folder: run learn again.")
-    entries = [(row, class_id, share) for row in said for class_id, share in said[row].items()]
+    entries = [(row, id_, own[id_] / own.total()) for row, own in said.items() for id_ in own]
     rows, class_ids, weights = zip(*entries, strict=True)
     at, shape = (rows, np.searchsorted(ids, class_ids)), (len(photos), len(ids))
     shares = csr_array((weights, at), shape=shape, dtype=np.float32)

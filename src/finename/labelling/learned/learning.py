@@ -41,7 +41,8 @@ def learn(
             progress.note(note)
     asked = {**asked, "given": given.digest()}
     folder = LocalFolder(photos)
-    if asked.get("closer_look") is None and not is_run(out):
+    is_cropped = asked.get("boxes") or asked.get("subjects") == "find"
+    if asked.get("closer_look") is None and not is_run(out) and not is_cropped:
         asked["closer_look"] = _are_small(
             folder, list(given.shares), Engine(progress, device=device)
         )

@@ -2,8 +2,6 @@
 
 from collections import Counter, defaultdict
 
-import numpy as np
-
 from finename.arrays import Floats, unit
 from finename.errors import FinenameError
 from finename.labelling.class_ids import ClassIds
@@ -29,9 +27,10 @@ def store_given(
     ids: ClassIds,
     progress: Progress,
 ) -> None:
-    """Copies of a photo that have different labels give it a soft one."""
+    """A photo's label is that of its main subject. Copies that differ give it a soft one."""
     by_row: defaultdict[int, Counter[str]] = defaultdict(Counter)
-    for path, row in photos.rows_by_path().items():
+    subjects, tracks = photos.tracks.subjects, photos.tracks.of_row
+    for path, row in photos.main_subjects().items():
         if path in given.shares:
             by_row[row].update(given.shares[path])
     members = defaultdict(list)
@@ -46,7 +45,7 @@ def store_given(
     known = {each.name: each.id for each in run.fits.classes().values() if each.source == GIVEN}
     classes = {}
     for name in sorted(members):
-        mean = photos.vectors(np.array(members[name][:_MOST_A_CLASS])).mean(axis=0)
+        mean = photos.vectors(tracks[members[name][:_MOST_A_CLASS]]).mean(axis=0)
         kind = _kind(name, mean, lexicon)
         lineage = given.lineages.get(name, kind.lineage)
         spellings = dict.fromkeys((*given.aliases.get(name, ()), kind.name, *kind.aliases))
@@ -63,7 +62,7 @@ def store_given(
     run.fits.describe(classes.values())
     run.answers.replace_given(
         {
-            photos.records[row].digest or "": {
+            subjects[row].digest: {
                 classes[name].id: share / shares.total() for name, share in shares.most_common()
             }
             for row, shares in by_row.items()

@@ -3,12 +3,14 @@
 from collections.abc import Callable
 from functools import cache, cached_property
 from itertools import groupby
+from typing import Self
 
 import numpy as np
 
 from finename.arrays import Floats, Ints
 from finename.models import defaults
 from finename.models.encoder import TextEncoder
+from finename.models.engine import Engine
 from finename.models.hub import Checkpoint
 from finename.naming.candidate import PLAIN, Candidate
 from finename.naming.lexicon.entries import read_entries
@@ -37,6 +39,10 @@ class Lexicon:
         self._is_shipped = checkpoint.revision == defaults.REVISIONS[defaults.ENCODER]
         self._text_encoder = text_encoder
         self._progress = progress
+
+    @classmethod
+    def of(cls, checkpoint: Checkpoint, engine: Engine, progress: Progress) -> Self:
+        return cls(checkpoint, cache(lambda: engine.text_encoder(checkpoint)), progress)
 
     @cached_property
     def entries(self) -> list[Candidate]:

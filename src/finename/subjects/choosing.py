@@ -1,0 +1,67 @@
+"""Decides, for each station or folder, whether its subjects must be looked for."""
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from finename.arrays import Floats, Mask
+from finename.context.bursts import station_of
+from finename.methods.sequences import CLEAR
+from finename.photos.folder import Folder
+from finename.run.files import FileRecord
+from finename.subjects.detection import are_close_ups, are_small_or_many
+from finename.subjects.finder import Finder
+from finename.subjects.motion import is_fixed
+
+_SAMPLE, _DETECTED_FIRST, _DETECTED = 16, 4, 8
+# Smaller folders are judged together. Else a sample of each would be most of their photos, and
+# folders that are classes would be treated differently by class.
+_JUDGED_ALONE = 200
+# The share of a sample that looks like empty ground, from which it is taken for lone trap frames.
+_MANY_LOOK_EMPTY = 0.5
+
+
+class Group(NamedTuple):
+    """Photos that are all searched, or all labelled whole."""
+
+    photos: Sequence[FileRecord]
+    is_fixed: bool
+
+
+# For some whole frames: how clearly each shows a kind, and whether it looks like an empty one.
+Glance = Callable[[Sequence[FileRecord]], tuple[Floats, Mask]]
+
+
+def groups_of(folder: Folder, photos: Sequence[FileRecord], new: set[str | None]) -> list[Group]:
+    """Those that hold any photo whose digest is in `new`."""
+    by_camera: Mapping[tuple[str, str], list[FileRecord]] = defaultdict(list)
+    for photo in photos:
+        by_camera[station_of(photo), photo.camera or ""].append(photo)
+    groups, rest = [], []
+    for own in by_camera.values():
+        if any(photo.digest in new for photo in own):
+            stays_put = is_fixed(folder, own)
+            if stays_put or len(own) >= _JUDGED_ALONE:
+                groups.append(Group(own, stays_put))
+            else:
+                rest += own
+    rest.sort(key=lambda photo: photo.digest or "")
+    return [*groups, Group(rest, is_fixed=False)] if rest else groups
+
+
+def needs_search(group: Group, glance: Glance, detection: Finder) -> bool:
+    """Photos are in order of content, so the first are a fair sample."""
+    sample = group.photos[:_SAMPLE]
+    clarity, look_empty = glance(sample)
+    if not len(clarity):
+        return False
+    # A product on a turntable stays put too, and fills its frame.
+    if (group.is_fixed and np.median(clarity) < CLEAR) or look_empty.mean() >= _MANY_LOOK_EMPTY:
+        return True
+    findings = [finding for _, finding in detection.find(sample[:_DETECTED_FIRST])]
+    if are_close_ups(findings):
+        return False
+    findings += [finding for _, finding in detection.find(sample[_DETECTED_FIRST:_DETECTED])]
+    return are_small_or_many(findings)
