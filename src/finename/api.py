@@ -44,6 +44,7 @@ def discover(
     boxes: PathLike | None = None,
     box_threshold: float | None = None,
     detector: str | None = None,
+    event_gap: float | None = None,
     refit: bool = False,
     device: str = "auto",
     concurrency: int = 4,

@@ -38,6 +38,10 @@ def discover(
     boxes: Boxes = None,
     box_threshold: BoxThreshold = None,
     detector: Detector = None,
+    event_gap: Annotated[
+        float | None,
+        Option(metavar="MINUTES", help="The gap that parts two detections.  [default: 30]"),
+    ] = None,
     context: Context = None,
     ranges: Annotated[
         Path | None, Option(metavar="FILE", help="A checklist by region and season.")

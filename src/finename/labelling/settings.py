@@ -38,6 +38,7 @@ _RANGES = {
     "text_weight": (0, 1),
     "views": (0, 100),
     "box_threshold": (0, 1),
+    "event_gap": (0, 525_600),
 }
 
 
@@ -75,6 +76,8 @@ class Settings:
     boxes: str | None = None
     box_threshold: float | None = None
     detector: str | None = None
+    # The minutes without a class at a station, after which it is a new detection in `events.csv`.
+    event_gap: float = 30.0
 
     @property
     def subject_mode(self) -> SubjectMode:
@@ -130,7 +133,7 @@ class Settings:
         """
         usual = asdict(type(self)())
         described = {name: value for name, value in asdict(self).items() if value != usual[name]}
-        for name in (*_WEIGHING, *_SEARCHING, *(() if self.lmm else _LMM_ONLY)):
+        for name in (*_WEIGHING, *_SEARCHING, "event_gap", *(() if self.lmm else _LMM_ONLY)):
             described.pop(name, None)
         if not (self.lmm or self.replies):
             described.pop("max_calls", None)
