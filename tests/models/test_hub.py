@@ -1,7 +1,8 @@
 import pytest
+from huggingface_hub import hf_hub_download
 
 from finename.errors import FinenameError
-from finename.models import hub
+from finename.models import defaults, hub
 
 
 def test_a_folder_may_start_with_a_tilde(tmp_path, monkeypatch):
@@ -56,3 +57,32 @@ def test_no_weights_are_fetched_for_a_model_that_cannot_load(tmp_path, monkeypat
         hub.fetch("owner/model")
     assert "*.json" in patterns
     assert not [pattern for pattern in patterns if pattern.endswith((".safetensors", ".bin"))]
+
+
+def test_the_default_detector_needs_no_listing_and_is_found_only_when_whole(tmp_path, monkeypatch):
+    revision = defaults.REVISIONS[defaults.DETECTOR]
+    repository = tmp_path / f"models--{defaults.DETECTOR.replace('/', '--')}"
+    folder = repository / "snapshots" / revision
+    folder.mkdir(parents=True)
+    unreachable = {"model.safetensors"}
+
+    def download(model, file, *, revision, local_files_only):
+        if not local_files_only and file in unreachable:
+            raise ConnectionError("The line dropped. Try again.")
+        if not local_files_only:
+            write(folder, {file: '{"model_type": "owlvit"}'})
+        return hf_hub_download(
+            model, file, revision=revision, cache_dir=tmp_path, local_files_only=True
+        )
+
+    monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
+    monkeypatch.setattr("huggingface_hub.snapshot_download", None)
+    with pytest.raises(FinenameError, match=rf"{defaults.DETECTOR} .* \(The line dropped\)\.$"):
+        hub.fetch(defaults.DETECTOR)
+    assert hub.find(defaults.DETECTOR) is None
+
+    unreachable.clear()
+    assert hub.fetch(defaults.DETECTOR) == hub.Checkpoint(defaults.DETECTOR, folder, revision)
+    assert hub.find(defaults.DETECTOR).folder == folder
+    (folder / "merges.txt").unlink()
+    assert hub.find(defaults.DETECTOR) is None

@@ -42,6 +42,31 @@ def test_text_vectors_agree_with_transformers():
     assert (fast * exact).sum(axis=1).min() > 0.99
 
 
+def test_boxes_and_their_scores_agree_with_transformers():
+    (astronaut,) = (path for path in sample_photos() if path.stem == "astronaut")
+    photo = ImageOps.mirror(open_photo(astronaut).pixels())
+    detectors = [engine.detector(engine.checkpoint(defaults.DETECTOR)) for engine in (FAST, EXACT)]
+    assert detectors[0].recipe.startswith("int8")
+    fast, exact = (detector.detect([detector.prepare(photo)])[0] for detector in detectors)
+
+    likeliest = np.argsort(exact[:, 4:].max(axis=1))[-5:]
+    np.testing.assert_allclose(fast[likeliest], exact[likeliest], atol=0.06)
+    for category in range(4, 7):
+        assert np.corrcoef(np.log(fast[:, category]), np.log(exact[:, category]))[0, 1] > 0.95
+
+
+def test_a_detector_that_cannot_be_converted_leaves_the_encoders_fast(monkeypatch):
+    def convert(tower):
+        if tower.checkpoint.model == defaults.DETECTOR:
+            raise conversion.Int8UnusableError("it disagrees")
+
+    monkeypatch.setattr(conversion.Tower, "is_converted", False)
+    monkeypatch.setattr(conversion.Tower, "convert", convert)
+    engine = Engine(Progress(), device="cpu")
+    assert engine.detector(engine.checkpoint(defaults.DETECTOR)).recipe.startswith("fp32")
+    assert engine.encoder(engine.checkpoint(defaults.ENCODER)).recipe.startswith("int8")
+
+
 def test_merging_folds_twins_together_and_keeps_the_weighted_sum():
     tokens = np.random.default_rng(0).standard_normal((8, 16)).astype(np.float32)
     tokens[3], tokens[7] = tokens[4], tokens[2]

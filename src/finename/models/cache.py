@@ -31,6 +31,9 @@ def part_sizes() -> dict[str, int]:
 def clear() -> None:
     for part in _PARTS:
         if (cache_folder() / part).exists():
+            # OpenVINO makes these read-only, and Windows would then refuse to delete them.
+            for compiled_graph in (cache_folder() / part).glob("*/*.blob"):
+                compiled_graph.chmod(0o600)
             shutil.rmtree(cache_folder() / part)
 
 

@@ -27,12 +27,12 @@ _READ_AT_ONCE = 1000
 _OWL_BOX_CURVE = (0.30, 3.2)
 _OWL_FRAME_CURVE = (0.016, 0.83)
 # Where as many subjects are missed as boxes are false.
-_LEAST_SCORE = 0.32
+_LEAST_SCORE = 0.31
 # The default of transformers, for a detector that was trained on its classes.
 _LEAST_SCORE_OF_OWN_CLASS = 0.5
 
-# Overlaps, above which boxes are averaged, are one in a category, and are one across categories.
-_SAME_SUBJECT, _DUPLICATE, _SAME_BOX = 0.5, 0.4, 0.7
+# The overlaps above which two boxes are one subject: in one category, and in two.
+_SAME_SUBJECT, _SAME_BOX = 0.4, 0.7
 # The share of a box that lies in another, if it is a part of that.
 _WITHIN = 0.8
 # The share of the frame from which a subject is plain in the whole frame's vector.
@@ -114,7 +114,8 @@ def judge(rows: Floats, model_type: str) -> Finding:
         if scores[row] < least or len(found) == MOST_BOXES:
             break
         # The boxes proposed for one subject are closer to it on average than the best is alone.
-        weights = own_scores * (_overlaps(edges, edges[row]) > _SAME_SUBJECT)
+        is_same = (_overlaps(edges, edges[row]) > _SAME_SUBJECT) & (columns == columns[row])
+        weights = own_scores * is_same
         if not weights.any():  # It has no area in the frame.
             continue
         box = Box.between(*np.average(edges, axis=0, weights=weights))
@@ -145,7 +146,7 @@ def _is_another(new: Found, better: Sequence[Found]) -> bool:
     box = new.box
     return not (
         any(box.overlap(old.box) > _SAME_BOX for old in better)
-        or any(box.overlap(old) > _DUPLICATE or _is_within(box, old) for old in alike)
+        or any(box.overlap(old) > _SAME_SUBJECT or _is_within(box, old) for old in alike)
         or sum(_is_within(old, box) for old in alike) > 1
     )
 
@@ -160,8 +161,10 @@ def are_small_or_many(findings: Sequence[Finding]) -> bool:
     People and vehicles are mostly passers-by, and one frame may be a stray, so neither counts.
     """
     areas = [[f.box.area for f in each.found if f.category == "animal"] for each in findings]
-    needy = sum(len(own) >= _MANY or 0 < max(own, default=0) < _LARGE for own in areas)
-    return needy >= max(2, len(findings) / 3) and not are_close_ups(findings)
+    needy = [own for own in areas if len(own) >= _MANY or 0 < max(own, default=0) < _LARGE]
+    # A lone box counts half, since a spot on a leaf can pass for an insect.
+    evidence = sum(1 if len(own) > 1 else 0.5 for own in needy)
+    return evidence >= max(1.5, len(findings) / 4) and not are_close_ups(findings)
 
 
 def are_close_ups(findings: Sequence[Finding]) -> bool:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any
 
 import numpy as np
+from filelock import FileLock
 
 from finename.arrays import Floats, unit
 from finename.models.cache import cache_folder
@@ -60,15 +61,17 @@ class Tower:
             _compiled_by_name[name] = compiled(ov.Core().read_model(self._file))
         return Runner(_compiled_by_name[name])
 
-    def load_for(self, shape: list[int]) -> Runner:
+    def load_for(self, shape: list[int], *, brief: bool) -> Runner:
         """For inputs of `shape`. The compiled graph is kept on disk too, and so loads quickly."""
         self.convert()
         file = self._file
-        name = f"{file.name} {shape}"
+        name = f"{file.name} {shape} {brief}"
         if name not in _compiled_by_name:
             graph = ov.Core().read_model(file)
             graph.reshape(shape)
-            _compiled_by_name[name] = compiled(graph, kept_in=file.with_suffix(""))
+            # OpenVINO writes its cache in place, where another process may be reading it.
+            with FileLock(file.with_suffix(".lock")):
+                _compiled_by_name[name] = compiled(graph, kept_in=file.with_suffix(""), brief=brief)
         return Runner(_compiled_by_name[name])
 
     def _checked_graph(self) -> Any:  # noqa: ANN401

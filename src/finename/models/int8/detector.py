@@ -6,6 +6,7 @@ from functools import cached_property
 from PIL import Image
 
 from finename.arrays import Floats, Ints
+from finename.errors import FinenameError, first_clause
 from finename.machine import cores
 from finename.models.detector import prompted_rows
 from finename.models.hub import Checkpoint
@@ -17,6 +18,7 @@ class Int8Detector:
     def __init__(self, checkpoint: Checkpoint, *, quick: bool) -> None:
         self.checkpoint = checkpoint
         self.tower = towers.box_tower(checkpoint)
+        self._quick = quick
         self._side = owlvit.QUICK_SIDE if quick else owlvit.FULL_SIDE
         self.recipe = f"{RECIPE} {self._side}"
         self.min_side: int | None = self._side
@@ -30,4 +32,10 @@ class Int8Detector:
 
     @cached_property
     def _runner(self) -> Runner:
-        return self.tower.load_for([1, *owlvit.input_shape(self._side)])
+        try:
+            return self.tower.load_for([1, *owlvit.input_shape(self._side)], brief=self._quick)
+        except RuntimeError as error:
+            raise FinenameError(
+                f"The converted {self.checkpoint.model} could not be loaded "
+                f"({first_clause(error)}): run `finename cache clear`, which breaks no run."
+            ) from error

@@ -97,7 +97,8 @@ def _tokenize(checkpoint: Checkpoint, texts: Sequence[str]) -> list[list[int]]:
     files = (str(checkpoint.folder / file) for file in ("vocab.json", "merges.txt"))
     tokenizer = Tokenizer(models.BPE.from_file(*files, end_of_word_suffix="</w>"))
     tokenizer.pre_tokenizer = pre_tokenizers.Whitespace()
-    start, end = map(tokenizer.token_to_id, ("<|startoftext|>", "<|endoftext|>"))
+    vocabulary = tokenizer.get_vocab()
+    start, end = vocabulary["<|startoftext|>"], vocabulary["<|endoftext|>"]
     return [[start, *tokenizer.encode(text).ids, end] for text in texts]
 
 

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -38,8 +39,12 @@ def machine() -> str:
     return f"{traits} {ov.get_version()}"
 
 
-def compiled(graph: Any, kept_in: Path | None = None) -> Any:  # noqa: ANN401
-    """`graph`, made ready to run in as many streams as suit the machine."""
+def compiled(graph: Any, *, kept_in: Path | None = None, brief: bool = False) -> Any:  # noqa: ANN401
+    """`graph`, made ready to run in as many streams as suit the machine.
+
+    The result is cached in the folder `kept_in`. `brief` is for a few inputs: it does without the
+    fused kernels, which take longer to generate than they would save.
+    """
     settings = {"PERFORMANCE_HINT": "THROUGHPUT", "INFERENCE_PRECISION_HINT": "f32"}
     settings["NUM_STREAMS"] = str(cores())
     if is_shared():
@@ -47,6 +52,9 @@ def compiled(graph: Any, kept_in: Path | None = None) -> Any:  # noqa: ANN401
         settings |= {"INFERENCE_NUM_THREADS": str(cores()), "ENABLE_CPU_PINNING": "NO"}
     if kept_in:
         settings["CACHE_DIR"] = str(kept_in)
+    if brief:
+        with suppress(RuntimeError):  # Not every release need know this setting.
+            return ov.Core().compile_model(graph, "CPU", settings | {"SNIPPETS_MODE": "DISABLE"})
     return ov.Core().compile_model(graph, "CPU", settings)
 
 
