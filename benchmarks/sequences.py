@@ -35,6 +35,10 @@ class InMemory:
         return len(self.rows)
 
     @property
+    def is_crop(self) -> Mask:
+        return ~self.whole
+
+    @property
     def whole(self) -> Mask:
         return np.ones(len(self), dtype=bool)
 

@@ -36,6 +36,10 @@ class StoredPhotos:
         return self.count
 
     @property
+    def is_crop(self) -> Mask:
+        return ~self.whole
+
+    @property
     def whole(self) -> Mask:
         return np.ones(self.count, dtype=bool)
 

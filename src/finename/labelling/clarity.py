@@ -25,7 +25,8 @@ class PlainSentences:
         names, classes = np.unique([c.lineage[0] for c in plain.candidates], return_inverse=True)
         gate = PlainGate.fit(sample, plain.names.texts, classes, lexicon.kinds_at_hand.names)
         # A sentence matches the style of a frame, and cannot show that nothing is in it.
-        return cls(replace(gate, ceilings=np.where(names == EMPTY, DOUBTED, 1)), names.tolist())
+        ceilings = np.where(names == EMPTY, DOUBTED, 1)
+        return cls(replace(gate, ceilings=ceilings, of_crops=names == PERSON), names.tolist())
 
     @classmethod
     def against_every_kind(cls, lexicon: Lexicon) -> Self:

@@ -35,6 +35,9 @@ class Photos(Protocol):
     def whole(self) -> Mask:
         """False for what never stands for a class, such as a truncated or an empty frame."""
 
+    @property
+    def is_crop(self) -> Mask: ...
+
     def vectors(self, rows: Ints) -> Floats: ...
 
 
@@ -66,6 +69,10 @@ class Collection:
     @cached_property
     def whole(self) -> Mask:
         return shows_a_kind(self.tracks)
+
+    @property
+    def is_crop(self) -> Mask:
+        return self.tracks.is_crop
 
     def vectors(self, rows: Ints) -> Floats:
         return self.tracks.vectors(rows)

@@ -2,7 +2,8 @@
 
 from typing import Protocol
 
-from finename.arrays import Floats, Ints
+from finename.arrays import Floats, Ints, Mask
+from finename.methods.plain import GatedClassifier
 from finename.methods.verdicts import Model, Verdicts
 from finename.progress import Progress
 
@@ -12,12 +13,19 @@ _CHUNK = 4096
 class HasVectors(Protocol):
     def vectors(self, rows: Ints, /) -> Floats: ...
 
+    @property
+    def is_crop(self) -> Mask: ...
+
 
 def label_in_chunks(model: Model, photos: HasVectors, rows: Ints, progress: Progress) -> Verdicts:
     parts = []
     with progress.task("Labelling photos", len(rows)) as advance:
         for start in range(0, len(rows), _CHUNK):
             chunk = rows[start : start + _CHUNK]
-            parts.append(model.label(photos.vectors(chunk)))
+            vectors = photos.vectors(chunk)
+            if isinstance(model, GatedClassifier):
+                parts.append(model.label(vectors, photos.is_crop[chunk]))
+            else:
+                parts.append(model.label(vectors))
             advance(len(chunk))
     return Verdicts.joined(parts)

@@ -31,6 +31,8 @@ class PlainGate:
     rival_priors: Floats
     # (plain classes,): the most confidence that sentences can give. Empty up to format 2.
     ceilings: Floats = field(default_factory=lambda: np.ones(0))
+    # (plain classes,): those that a crop can have. It holds a subject, however much leaves hide it.
+    of_crops: Mask = field(default_factory=lambda: np.ones(0, dtype=bool))
 
     @classmethod
     def fit(cls, photos: Floats, texts: Floats, classes: Ints, kinds: Names) -> Self:
@@ -72,11 +74,13 @@ class PlainGate:
         leads: Floats = scores - rivals.max(axis=1, keepdims=True)
         return leads
 
-    def judge(self, photos: Floats) -> tuple[Mask, Verdicts]:
+    def judge(self, photos: Floats, is_crop: Mask | bool = False) -> tuple[Mask, Verdicts]:
         """Which photos are plain, and the verdicts of those."""
         scores = self.leads(photos)
         lead = scores.max(axis=1)
         is_plain = lead > 0
+        if len(self.of_crops):
+            is_plain &= np.logical_not(is_crop) | self.of_crops[scores.argmax(axis=1)]
         scores, second = scores[is_plain], np.sort(scores[is_plain], axis=1)[:, -2]
         confidence = expit(np.minimum(lead[is_plain], scores.max(axis=1) - second))
         if len(self.ceilings):
@@ -114,8 +118,8 @@ class GatedClassifier:
     seen: Mask
     kinds: ExpertsClassifier | None
 
-    def label(self, photos: Floats) -> Verdicts:
-        is_plain, plain = self.gate.judge(photos)
+    def label(self, photos: Floats, is_crop: Mask | bool = False) -> Verdicts:
+        is_plain, plain = self.gate.judge(photos, is_crop)
         unseen = ~self.seen[plain.classes[:, 0]]
         confidence = np.where(unseen[:, np.newaxis], 0, plain.confidence)
         plain = replace(plain, confidence=confidence, unknown=unseen)

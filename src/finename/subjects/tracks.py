@@ -8,7 +8,7 @@ from typing import Self
 
 import numpy as np
 
-from finename.arrays import Floats, Ints
+from finename.arrays import Floats, Ints, Mask
 from finename.context.bursts import ALONE, bursts_of
 from finename.methods.tracking import follow
 from finename.run.subjects import Subject
@@ -70,6 +70,11 @@ class Tracks:
         """For each track, the row that shows it best."""
         order, starts = self._grouped
         return order[starts[:-1]]
+
+    @cached_property
+    def is_crop(self) -> Mask:
+        """For each track."""
+        return np.array([self.subjects[row].box is not None for row in self.leads.tolist()])
 
     @cached_property
     def presence(self) -> Floats:

@@ -7,20 +7,23 @@ from dataclasses import dataclass, replace
 import numpy as np
 from scipy.special import expit
 
-from finename.arrays import Floats
+from finename.arrays import Floats, Ints, Mask
 from finename.labelling.class_ids import ClassIds
 from finename.labelling.default.sorting import Sorted
 from finename.methods.confidence import name_shares
 from finename.methods.name_choice import fit_of
 from finename.methods.partition import FREE
 from finename.naming.candidate import Candidate
-from finename.run.classes import UNNAMED, PhotoClass
+from finename.run.classes import ANIMAL, UNNAMED, PhotoClass
 
 _SAFE = 0.8
 # An unnamed class claims nothing, so it goes under the nearest heading with this share.
 _PLAUSIBLE = 0.3
 # Logits by which a class may miss the least fit, and still be of its best name's broad kind.
 _COARSE_SLACK = 3.0
+# An animal's name with less confidence than this only misleads.
+_WORTH_SAYING = 0.05
+_ANIMALS = frozenset({"mammal", "bird", "reptile", "amphibian", "fish", "insect", "invertebrate"})
 
 
 @dataclass(frozen=True)
@@ -33,11 +36,12 @@ class _Opinion:
 
 
 def describe(
-    found: Sorted, kept: Sequence[PhotoClass], least_fit: float | None, ids: ClassIds
+    found: Sorted, kept: Sequence[PhotoClass], least_fit: float | None, ids: ClassIds, is_crop: Mask
 ) -> list[PhotoClass]:
     """A description of each class. Larger classes get lower ids."""
     partition, opinions = found.partition, list(_opinions(found, least_fit))
     sizes = np.bincount(partition.classes)
+    of_animals = _are_of_animals(partition.classes, opinions, is_crop) & (least_fit is not None)
     claims = Counter(opinion.candidate.name for opinion in opinions)
     taken = {each.name for each in kept}
     described = {}
@@ -47,6 +51,8 @@ def describe(
         stands_alone = claims[opinion.candidate.name] == 1 and opinion.candidate.name not in taken
         if found.kept[each] != FREE:
             described[each] = _refreshed(kept[found.kept[each]], opinion)
+        elif of_animals[each] and (partition.unnamed[each] or _is_far_fetched(opinion)):
+            described[each] = _unnamed(_as_animal(opinion), ids)
         elif partition.unnamed[each] and not (
             stands_alone and (sizes[each] == 1 or opinion.confidence >= _SAFE)
         ):
@@ -55,6 +61,34 @@ def describe(
             described[each] = _named(opinion, taken, ids)
         taken.add(described[each].name)
     return [described[each] for each in range(len(sizes))]
+
+
+def _are_of_animals(classes: Ints, opinions: Sequence[_Opinion], is_crop: Mask) -> Mask:
+    """The classes of crops, where most crops are of animals: the rest show one behind leaves."""
+    crops = np.bincount(classes, is_crop)
+    is_animal = [not _ANIMALS.isdisjoint(each.candidate.lineage[:1]) for each in opinions]
+    of_animals: Mask = (2 * crops > np.bincount(classes)) & (
+        2 * crops[is_animal].sum() > crops.sum()
+    )
+    return of_animals
+
+
+def _is_far_fetched(opinion: _Opinion) -> bool:
+    candidate = opinion.candidate
+    is_no_animal = candidate.source == "lexicon" and _ANIMALS.isdisjoint(candidate.lineage[:1])
+    return opinion.confidence < (_SAFE if is_no_animal else _WORTH_SAYING)
+
+
+def _as_animal(opinion: _Opinion) -> _Opinion:
+    """Under its group, or else under the one word that the finder vouches for."""
+
+    def or_animal(path: tuple[str, ...]) -> tuple[str, ...]:
+        return (ANIMAL,) if _ANIMALS.isdisjoint(path[:1]) else path
+
+    confidence = 0.0 if _is_far_fetched(opinion) else opinion.confidence
+    return _Opinion(
+        opinion.candidate, confidence, or_animal(opinion.safe), or_animal(opinion.plausible)
+    )
 
 
 def _opinions(found: Sorted, least_fit: float | None) -> Iterator[_Opinion]:

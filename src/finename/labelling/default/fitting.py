@@ -56,7 +56,7 @@ class DefaultMethod:
         sample = photos.vectors(rows)
         stays = must_stay(earlier) if earlier else np.zeros(len(photos), dtype=bool)
         gate, classes = self._plain_gate(sample)
-        is_plain, plain = gate.judge(sample)
+        is_plain, plain = gate.judge(sample, photos.is_crop[rows])
         if earlier:
             is_kept_kind = stays[rows] & (earlier.places[rows] >= gate.class_count)
             plain = plain[np.flatnonzero(~is_kept_kind[is_plain])]
@@ -68,7 +68,7 @@ class DefaultMethod:
             kind_rows = rows[~is_plain]
             kept = _kept(earlier, kind_rows, stays) if earlier else Kept.nothing(len(kind_rows))
             experts, kinds, of_kinds, said = self._fit_kinds(
-                sample[~is_plain], kind_rows, photos.whole[kind_rows], kept, namings
+                sample[~is_plain], kind_rows, photos, kept, namings
             )
             classes, namings = classes + kinds, namings | said
         model = GatedClassifier(gate, seen, experts)
@@ -100,24 +100,26 @@ class DefaultMethod:
         return each if each.id else replace(each, id=self.ids.id_for(each.name, (PLAIN,)))
 
     def _fit_kinds(
-        self, sample: Floats, rows: Ints, whole: Mask, kept: Kept, namings: Mapping[int, Naming]
+        self, sample: Floats, rows: Ints, photos: Photos, kept: Kept, namings: Mapping[int, Naming]
     ) -> tuple[ExpertsClassifier, list[PhotoClass], Verdicts, dict[int, Naming]]:
         forced = self.namer.is_closed
         least_fit = None if forced else self.lexicon.least_fit
-        sorter = Sorter(sample, kept, least_fit, self.tuning)
+        is_crop, tuning = photos.is_crop[rows], self.tuning
+        if is_crop.mean() > 0.5:
+            # Names fit small, dim crops so badly that their disagreeing says nothing against looks.
+            tuning = replace(tuning, adaptive=False)
+        sorter = Sorter(sample, kept, least_fit, tuning)
         vocabulary = sorter.with_kept_names(self.namer.offer(sample))
-        interview = Interview(sorter, self.namer, rows, whole, namings)
+        interview = Interview(sorter, self.namer, rows, photos.whole[rows], namings)
         with self.progress.task("Finding the classes", None):
             found = interview.run(vocabulary, self.lexicon)
-            experts = ExpertsClassifier.fit(
-                found.evidence, found.partition, self.tuning, forced=forced
-            )
+            experts = ExpertsClassifier.fit(found.evidence, found.partition, tuning, forced=forced)
             verdicts = experts.review(sample, found.partition.classes, forced=forced)
             if forced:
-                found = found.named_without(verdicts.unknown, self.tuning.hub_weight)
+                found = found.named_without(verdicts.unknown, tuning.hub_weight)
         return (
             experts,
-            describe(found, kept.classes, least_fit, self.ids),
+            describe(found, kept.classes, least_fit, self.ids, is_crop),
             verdicts,
             interview.namings,
         )
