@@ -190,7 +190,7 @@ def _second_look(
         return Sighting([], False, 0.5)
     blobs = _moving(frame, looks, thumbnails)
     # What was put down to wind or to a ghost gets no box, but still counts against an empty frame.
-    mass = max(_largest(blobs), _largest(_blobs(seeds, seeds)) * _QUIET / _FOUND)
+    mass = max(_largest(blobs), _largest(_blobs(seeds, seeds)) / 3)
     # Many blobs of one size are flecks or rain, unless they are large.
     third = sorted([0.0, 0.0, 0.0, *(blob.mass for blob in blobs)])[-3]
     least = np.clip(max(mass / 4, 3 * third), _FOUND, 3 * _SURE)
@@ -248,11 +248,11 @@ def _moving(frame: int, looks: Sequence[_Look], thumbnails: Sequence[Thumbnail])
     hidden = np.array([look.covered for look in others])
     unrest = _unrest(others)
     extent = _ranked(near, far, 0.6, hidden) - unrest
-    blobs = _blobs(seeds - unrest, extent)
+    some = [thumbnails[each.reference] for each in (near or far)[:: len(others) // 4 + 1]]
+    blobs = _solid(_blobs(seeds - unrest, extent), seeds, thumbnails[frame], some)
     if len(near + far) == 1:
-        pair = thumbnails[frame], thumbnails[(near + far)[0].reference]
-        return [blob for blob in blobs if _may_own(*pair, blob, extent)]
-    trail = hidden[: len(near)].any(axis=0)
+        return [blob for blob in blobs if _may_own(thumbnails[frame], some[0], blob, extent)]
+    trail = hidden[: len(near)].sum(axis=0) > 0
     return [_Blob(area, mass * (_ON_THE_TRAIL if trail[area].any() else 1)) for area, mass in blobs]
 
 
@@ -265,6 +265,25 @@ def _unrest(others: list[_Look]) -> Floats:
     # An animal that stays on one spot does the same, but wind is mild, and blows far and wide.
     mild = usual * (ndimage.maximum_filter(usual, 7) < 0.75)
     return np.asarray(np.minimum(1.5 * usual, 2 * np.quantile(mild, 0.85)))
+
+
+def _solid(
+    blobs: list[_Blob], seeds: Floats, own: Thumbnail, others: list[Thumbnail]
+) -> list[_Blob]:
+    """A leaf that sways adds as much light as it takes away beside it. An animal does not."""
+    if not blobs:
+        return []
+    shares = []
+    for other in others:
+        apart = _detail(_LOG[own] - _LOG[other], 31)
+        coarse = ndimage.uniform_filter(_pooled(apart, 2), 3) ** 2
+        shares.append(coarse / (ndimage.uniform_filter(_pooled(apart**2, 2), 3) + 1e-5))
+    share, weights = np.mean(shares, axis=0), np.maximum(seeds - _SEED, 1e-6)
+
+    def solidity(area: tuple[slice, slice]) -> float:
+        return float(np.interp(np.average(share[area], weights=weights[area]), [0.1, 0.18], [0, 1]))
+
+    return [_Blob(area, mass * solidity(area)) for area, mass in blobs]
 
 
 def _ranked(
@@ -412,7 +431,7 @@ def _compare(one: _Pattern, other: _Pattern, reference: int) -> _Comparison:
     energy = ndimage.uniform_filter(_pooled(a * a + b * b, 2), 3)
     top, bottom = max(one.rows.start, other.rows.start), min(one.rows.stop, other.rows.stop)
     # Left out are the bars, and the margins that only one of the frames shows.
-    down, across = (round(abs(shift)) for shift in shifts)
+    down, across = (round(abs(shift)) + (abs(shift) > 0.5) for shift in shifts)
     apart[: (top + 1) // 2 + down] = apart[bottom // 2 - down :] = 0
     apart[:, :across] = apart[:, _CELLS[1] - across :] = 0
     noise = _BLANK + _ABOVE_NOISE * np.median(apart[::2, ::2])
@@ -442,4 +461,4 @@ def _detail(plane: Floats, size: int) -> Floats:
 
 def _pooled(plane: Floats, size: int) -> Floats:
     rows = np.asarray(sum(plane[start::size] for start in range(size)))
-    return np.asarray(sum(rows[:, start::size] for start in range(size))) / size**2
+    return np.asarray(sum(rows[:, start::size] for start in range(size)) / size**2)
