@@ -36,7 +36,7 @@ class InMemory:
 
     @property
     def is_crop(self) -> Mask:
-        return ~self.whole
+        return np.zeros(len(self), dtype=bool)
 
     @property
     def whole(self) -> Mask:

@@ -37,7 +37,7 @@ class StoredPhotos:
 
     @property
     def is_crop(self) -> Mask:
-        return ~self.whole
+        return np.zeros(len(self), dtype=bool)
 
     @property
     def whole(self) -> Mask:

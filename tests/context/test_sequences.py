@@ -1,26 +1,58 @@
 import numpy as np
 import pytest
 
-from finename.methods.bursts import ALONE, burst_numbers
+from finename.context.bursts import ALONE, burst_numbers, station_of
 from finename.methods.sequences import pool
 from finename.methods.subjects import may_share, trusted
 from finename.methods.verdicts import Verdicts
+from finename.run.files import FileRecord
 
 
-def at(second):
-    return f"2021-05-03T10:{second // 60:02d}:{second % 60:02d}"
+def shot(second, camera="a", path="0.jpg", **others):
+    time = None if second is None else f"2021-05-03T10:{second // 60:02d}:{second % 60:02d}"
+    return FileRecord(path, 1, 1, digest="d", taken_at=time, camera=camera, **others)
 
 
 def test_a_burst_is_one_cameras_photos_in_quick_succession():
-    seconds = [59, 0, 61, 1, 0, 0, 0, 64, 5, 5]
-    cameras = ["a", "a", "a", "a", "b", None, None, "a", "b", "b"]
-    numbers = burst_numbers([*map(at, seconds), None], [*cameras, "a"])
-    assert numbers.tolist() == [1, 0, 1, 0, ALONE, ALONE, ALONE, ALONE, 2, 2, ALONE]
+    seconds = [59, 0, 61, 1, 0, 64, 5, 5, None]
+    cameras = ["a", "a", "a", "a", "b", "a", "b", "b", "a"]
+    numbers = burst_numbers(list(map(shot, seconds, cameras)))
+    assert numbers.tolist() == [1, 0, 1, 0, ALONE, ALONE, 2, 2, ALONE]
+
+
+def test_a_camera_with_no_name_has_bursts_too():
+    assert burst_numbers([shot(0, None), shot(1, None)]).tolist() == [0, 0]
+
+
+def test_two_stations_never_share_a_burst():
+    by_folder = [shot(0, path="north/0.jpg"), shot(0, path="south/0.jpg")]
+    by_serial = [shot(0, serial="H1"), shot(0, serial="H2")]
+    assert set(burst_numbers(by_folder)) == set(burst_numbers(by_serial)) == {ALONE}
+
+
+@pytest.mark.parametrize(
+    ("path", "station"),
+    [
+        ("0.jpg", "."),
+        ("DCIM/100RECNX/0.jpg", "."),
+        ("north/DCIM/101EK113/0.jpg", "north"),
+        ("north/100MEDIA/0.jpg", "north"),
+        ("2024/north/0.jpg", "2024/north"),
+        ("20240501/0.jpg", "20240501"),
+    ],
+)
+def test_the_folders_on_a_cameras_card_are_no_stations(path, station):
+    assert station_of(shot(0, path=path)) == station
+
+
+def test_frames_that_the_camera_numbered_may_be_further_apart():
+    photos = [shot(10 * place, sequence=number) for place, number in enumerate([1, 2, 3, 1])]
+    assert burst_numbers(photos).tolist() == [0, 0, 0, ALONE]
 
 
 def test_a_scanner_and_a_time_lapse_make_no_burst():
-    assert set(burst_numbers([at(0)] * 200, ["scanner"] * 200)) == {ALONE}
-    assert set(burst_numbers(list(map(at, range(90))), ["a"] * 90, 60)) == {ALONE}
+    assert set(burst_numbers([shot(0, "scanner")] * 200)) == {ALONE}
+    assert set(burst_numbers(list(map(shot, range(90))))) == {ALONE}
 
 
 def frames(*said):

@@ -120,7 +120,7 @@ def test_fetch_says_where_each_model_is():
     lines = command("fetch").succeeded().out.splitlines()
 
     places = dict(line.removesuffix(".").split(" is in ") for line in lines)
-    assert list(places) == [defaults.ENCODER, defaults.SECOND_ENCODER]
+    assert list(places) == [defaults.ENCODER, defaults.SECOND_ENCODER, defaults.DETECTOR]
     for folder in places.values():
         assert json.loads((Path(folder) / "config.json").read_bytes())["model_type"]
 

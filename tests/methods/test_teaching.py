@@ -25,7 +25,9 @@ def test_no_answers_change_nothing(case):
     photos, truth, model = case
     first = model.label(photos)
 
-    _, verdicts = teach(photos, first, np.arange(6), answers_on(np.arange(0), truth))
+    verdicts = teach(photos, first, np.arange(6), answers_on(np.arange(0), truth)).label(
+        photos, first
+    )
 
     assert np.array_equal(verdicts.classes, first.classes)
     assert np.array_equal(verdicts.confidence, first.confidence)
@@ -35,11 +37,11 @@ def test_answers_mend_other_photos_and_leave_probabilities(case):
     photos, truth, model = case
     first, answered = model.label(photos), np.arange(0, 90, 3)
 
-    lesson, verdicts = teach(photos, first, np.arange(6), answers_on(answered, truth))
+    lesson = teach(photos, first, np.arange(6), answers_on(answered, truth))
 
     others, taught = np.setdiff1d(np.arange(90), answered), TaughtClassifier(model, lesson)
     before = (first.classes[others, 0] != truth[others]).sum()
-    for after in (verdicts, taught.label(photos)):
+    for after in (lesson.label(photos, first), taught.label(photos)):
         assert (after.classes[others, 0] != truth[others]).sum() < before
         assert (after.confidence >= 0).all()
         assert (after.confidence.sum(axis=1) <= 1 + 1e-5).all()

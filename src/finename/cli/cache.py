@@ -6,7 +6,7 @@ from typer import Argument
 def cache(
     action: Annotated[Literal["show", "clear"], Argument(help="What to do.")] = "show",
 ) -> None:
-    """Show or clear the cache of vectors and converted models. Clearing it breaks no run."""
+    """Show or clear the cache of vectors, boxes and converted models. That breaks no run."""
     from finename.cli.report import say
     from finename.labelling.failures import plain_errors
     from finename.models.cache import cache_folder, clear, part_sizes

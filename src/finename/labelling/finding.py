@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
@@ -23,7 +24,7 @@ from finename.run.subjects import Search, subjects_of
 from finename.subjects.box_files import BoxFile, read_boxes
 from finename.subjects.choosing import Group, groups_of, needs_search
 from finename.subjects.detection import Detection
-from finename.subjects.finder import Finder, Finding
+from finename.subjects.finder import Finding
 from finename.subjects.motion import Motion
 from finename.subjects.search import search
 
@@ -68,9 +69,9 @@ class SubjectSearch:
             found = self._from_the_file(self._box_file, due, intake.records)
         elif due and self._settings.subject_mode != "whole":
             model = self._settings.detector or defaults.DETECTOR
-            detection = _WhileItWorks(Detection(self._folder, engine, model), self._progress)
+            detection = _WhileItWorks(self._folder, engine, model, self._progress)
             found = self._by_finders(due, earlier, intake, detection, lexicon)
-            lacked_detector = detection.has_failed
+            lacked_detector = bool(detection.failures)
 
         def stamped(photo: FileRecord) -> Search:
             own = found.get(photo.digest or "", Search())
@@ -93,7 +94,7 @@ class SubjectSearch:
         due: Sequence[FileRecord],
         earlier: Mapping[str, Search],
         intake: Intake,
-        detection: Finder,
+        detection: "_WhileItWorks",
         lexicon: Lexicon,
     ) -> dict[str, Search]:
         new = {photo.digest for photo in due}
@@ -115,7 +116,8 @@ class SubjectSearch:
             were_searched = [each is not None and each.outcome != "whole" for each in known]
             if len(were_searched) >= _ENOUGH_TO_FOLLOW:
                 return 2 * sum(were_searched) > len(were_searched)
-            return needs_search(group, glance, detection)
+            # Most folders are close-ups, which must lose no time. A fixed camera's seldom are.
+            return needs_search(group, glance, detection if group.is_fixed else detection.quick)
 
         groups = list(filter(is_wanted, groups_of(self._folder, intake.photos, new)))
         still = [photo for group in groups if group.is_fixed for photo in group.photos]
@@ -161,16 +163,25 @@ class SubjectSearch:
         return read_boxes(Path(path), self._folder.local_path, paths, self._settings.box_threshold)
 
 
+@dataclass(frozen=True)
 class _WhileItWorks:
     """A detector that cannot be had is named once, and the run goes on without it."""
 
-    def __init__(self, detection: Finder, progress: Progress) -> None:
-        self.name, self.has_failed = detection.name, False
-        self._detection, self._progress = detection, progress
+    folder: Folder
+    engine: Engine
+    name: str
+    progress: Progress
+    is_quick: bool = False
+    failures: list[FinenameError] = field(default_factory=list)
+
+    @property
+    def quick(self) -> "_WhileItWorks":
+        return replace(self, is_quick=True)
 
     def find(self, frames: Sequence[FileRecord]) -> Iterator[tuple[FileRecord, Finding]]:
+        detection = Detection(self.folder, self.engine, self.name, quick=self.is_quick)
         try:
-            yield from () if self.has_failed else self._detection.find(frames)
+            yield from () if self.failures else detection.find(frames)
         except FinenameError as error:
-            self.has_failed = True
-            self._progress.note(f"{error} The run goes on with motion and whole frames alone.")
+            self.failures.append(error)
+            self.progress.note(f"{error} The run goes on with motion and whole frames alone.")

@@ -15,7 +15,7 @@ from finename.subjects.detection import are_close_ups, are_small_or_many
 from finename.subjects.finder import Finder
 from finename.subjects.motion import is_fixed
 
-_SAMPLE, _DETECTED_FIRST, _DETECTED = 16, 4, 8
+_SAMPLE, _DETECTED_FIRST, _DETECTED = 16, 4, 7
 # Smaller folders are judged together. Else a sample of each would be most of their photos, and
 # folders that are classes would be treated differently by class.
 _JUDGED_ALONE = 200
@@ -61,7 +61,7 @@ def needs_search(group: Group, glance: Glance, detection: Finder) -> bool:
     if (group.is_fixed and np.median(clarity) < CLEAR) or look_empty.mean() >= _MANY_LOOK_EMPTY:
         return True
     findings = [finding for _, finding in detection.find(sample[:_DETECTED_FIRST])]
-    if are_close_ups(findings):
+    if are_close_ups(findings) or not any(each.found for each in findings):
         return False
     findings += [finding for _, finding in detection.find(sample[_DETECTED_FIRST:_DETECTED])]
     return are_small_or_many(findings)

@@ -31,8 +31,9 @@ class Finding(NamedTuple):
 
 
 class Finder(Protocol):
-    # Stored with each subject that it finds.
-    name: str
+    @property
+    def name(self) -> str:
+        """Stored with each subject that it finds."""
 
     def find(self, frames: Sequence[FileRecord]) -> Iterator[tuple[FileRecord, Finding]]:
         """Each of `frames` once, in any order. A video comes as a record for each sampled frame.

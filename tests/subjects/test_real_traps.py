@@ -1,0 +1,42 @@
+"""The plain command on real camera-trap frames."""
+
+import os
+import shutil
+from pathlib import Path
+
+import pytest
+from as_a_user import Watcher, lacking, table
+
+import finename
+
+DATA = Path(os.environ.get("FINENAME_DATA") or Path(__file__).parents[3] / "shared" / "data")
+# An ocelot, a peccary, and a coati that is gone after one frame.
+SEQUENCES = ("1", "29", "7")
+
+
+@pytest.fixture
+def truth(tmp_path):
+    """By file, of the frames that it copies to the folder `trap`."""
+    if not (DATA / "rainforest").is_dir():
+        lacking(f"there is no rainforest in {DATA}: set FINENAME_DATA to the development photos")
+    (tmp_path / "trap").mkdir()
+    chosen = [r for r in table(DATA / "rainforest" / "labels.csv") if r["sequence"] in SEQUENCES]
+    for row in chosen:
+        shutil.copy(DATA / "rainforest" / row["file"], tmp_path / "trap")
+    return {Path(row["file"]).name: row["label"] for row in chosen}
+
+
+def test_a_trap_needs_no_option_and_loses_no_animal(truth, tmp_path, run):
+    watcher = Watcher()
+
+    labels = finename.discover(tmp_path / "trap", run, progress=watcher).labels
+
+    assert any("found by motion" in note for note in watcher.notes)
+    animals = [each for each in labels if truth[each.file] != "empty"]
+    empties = [each for each in labels if truth[each.file] == "empty"]
+    assert all(each.label != "empty frame" for each in animals)
+    assert sum(each.subjects > 0 for each in animals) >= 0.9 * len(animals)
+    assert sum(each.subjects == 0 for each in empties) > len(empties) / 2
+    assert {each.label for each in animals if truth[each.file] == "ocelot"} == {"ocelot"}
+    assert "ocelot" not in {each.label for each in animals if truth[each.file] != "ocelot"}
+    assert finename.predict(run, tmp_path / "trap") == labels
