@@ -21,6 +21,7 @@ from benchmarks import table
 from finename.datasets.reading import read_labelled
 from finename.models import defaults, hub
 from finename.models.torch_encoder import TorchEncoder
+from finename.models.texts import text_cache
 from finename.models.vector_cache import VectorCache
 from finename.photos.jpeg import encode_jpeg
 from finename.progress import Progress
@@ -60,7 +61,7 @@ def write_class_folders(root: Path, per_class: int) -> None:
     encoder = TorchEncoder(hub.fetch(defaults.ENCODER), "cpu", exact=True)
     with (
         closing(VectorCache(encoder.checkpoint, encoder.recipe)) as photos,
-        closing(VectorCache(encoder.checkpoint, f"{encoder.recipe} texts")) as texts,
+        closing(text_cache(encoder)) as texts,
     ):
         for name in (f"kind {number}" for number in range(_CLASSES)):
             (root / name).mkdir(parents=True)

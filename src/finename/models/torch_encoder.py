@@ -9,6 +9,7 @@ from PIL import Image
 from finename.arrays import Floats
 from finename.errors import FinenameError, first_clause
 from finename.models.hub import Checkpoint
+from finename.models.texts import for_siglip
 
 # For checkpoints that take photos of any size.
 _REDUCED_SIDE = 768
@@ -52,7 +53,7 @@ class TorchEncoder:
         model = self._text_model()
         siglip = "siglip" in model.config.model_type
         inputs = self._part("AutoTokenizer")(
-            [text.lower() for text in texts],
+            [for_siglip(text) if siglip else text.lower() for text in texts],
             padding="max_length" if siglip else "longest",
             max_length=_SIGLIP_TOKENS
             if siglip

@@ -15,6 +15,7 @@ from finename.models.int8.conversion import Tower
 from finename.models.int8.linear import Arithmetic
 from finename.models.int8.runtime import Node
 from finename.models.int8.weights import Weights
+from finename.models.texts import for_siglip
 from finename.samples import sample_photos
 
 _SAMPLE_TEXTS = [
@@ -66,7 +67,7 @@ def text_tower(checkpoint: Checkpoint) -> Tower:
     def samples() -> list[Floats]:
         return list(map(partial(prepare_text, checkpoint), _SAMPLE_TEXTS))
 
-    return Tower(checkpoint, f"{RECIPE} texts", siglip.text_tower, samples)
+    return Tower(checkpoint, f"{RECIPE} texts v2", siglip.text_tower, samples)
 
 
 @cache
@@ -75,4 +76,4 @@ def _text_reader(checkpoint: Checkpoint) -> Callable[[str], Floats]:
     tokenizer = Tokenizer.from_file(str(checkpoint.folder / "tokenizer.json"))
     tokenizer.no_padding()
     tokenizer.enable_truncation(siglip.TEXT_TOKENS)
-    return lambda text: siglip.embed_tokens(weights, tokenizer.encode(text.lower()).ids)
+    return lambda text: siglip.embed_tokens(weights, tokenizer.encode(for_siglip(text)).ids)
