@@ -20,8 +20,8 @@ from PIL import Image
 from benchmarks import table
 from finename.datasets.reading import read_labelled
 from finename.models import defaults, hub
-from finename.models.torch_encoder import TorchEncoder
 from finename.models.texts import text_cache
+from finename.models.torch_encoder import TorchEncoder
 from finename.models.vector_cache import VectorCache
 from finename.photos.jpeg import encode_jpeg
 from finename.progress import Progress
