@@ -6,6 +6,7 @@ from finename.arrays import Floats, unit
 from finename.models.encoder import TextEncoder
 from finename.models.texts import embed_sentences
 from finename.naming.candidate import Candidate
+from finename.naming.taxonomic_text import reads_taxonomy, taxonomic_text
 from finename.progress import Progress
 
 # Said after a name whose lineage holds them: a Bombay is a cat, and a Mustang a car or a horse.
@@ -26,6 +27,9 @@ def sentences(candidate: Candidate) -> tuple[str, str]:
 
 def embed_names(encoder: TextEncoder, names: Sequence[Candidate], progress: Progress) -> Floats:
     """A unit vector for each name. Two sentences average out the quirks of either."""
+    if reads_taxonomy(encoder.checkpoint):
+        texts = [taxonomic_text(name) or sentences(name)[0] for name in names]
+        return embed_sentences(encoder, texts, progress)
     vectors = embed_sentences(
         encoder, [text for name in names for text in sentences(name)], progress
     )
