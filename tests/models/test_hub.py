@@ -25,22 +25,25 @@ OPEN_CLIP = {"open_clip_config.json": "{}", "open_clip_model.safetensors": ""}
 
 
 @pytest.mark.parametrize("more", [{}, {"config.json": '{"architecture": "vit_base"}'}])
-def test_an_open_clip_folder_is_called_one(tmp_path, more):
+def test_an_open_clip_folder_that_states_no_towers_is_refused(tmp_path, more):
     write(tmp_path, OPEN_CLIP | more)
-    with pytest.raises(FinenameError, match="open_clip's format"):
+    with pytest.raises(FinenameError, match="not a whole open_clip model"):
         hub.fetch(str(tmp_path))
 
 
-def test_a_folder_in_both_formats_is_taken(tmp_path):
+def test_a_folder_in_both_formats_goes_to_transformers(tmp_path):
     config = {"config.json": '{"model_type": "clip"}', "preprocessor_config.json": "{}"}
-    write(tmp_path, OPEN_CLIP | config | {"model.safetensors": ""})
-    assert hub.fetch(str(tmp_path)).folder == tmp_path
+    towers = {"open_clip_config.json": '{"model_cfg": {"vision_cfg": {}}}'}
+    write(tmp_path, OPEN_CLIP | towers | config | {"model.safetensors": ""})
+    checkpoint = hub.fetch(str(tmp_path))
+    assert checkpoint.folder == tmp_path
+    assert not checkpoint.needs_open_clip
 
 
 @pytest.mark.parametrize(
     ("files", "cause"),
     [
-        (OPEN_CLIP, "open_clip's format"),
+        (OPEN_CLIP, "not an image"),
         ({"config.json": '{"model_type": "gpt2"}'}, "not an image"),
     ],
 )

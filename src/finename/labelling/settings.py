@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import Any, Literal, Self
 
 from finename.errors import FinenameError
-from finename.models import defaults
+from finename.models import defaults, hub
 from finename.paths import typed_path
 
 Method = Literal["default", "findr"]
@@ -121,7 +121,7 @@ class Settings:
                 given[name] = str(typed_path(given[name]).resolve())
         for name in ("encoder", "detector", *(() if given.get("lmm_url") else ("lmm",))):
             if given.get(name):
-                given[name] = _absolute_if_folder(str(given[name]))
+                given[name] = _absolute_if_folder(hub.bare_id(str(given[name])))
         settings = replace(self, **given)
         settings._check(given)
         return settings

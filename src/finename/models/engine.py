@@ -10,6 +10,7 @@ from finename.models.detector import Detector
 from finename.models.device import choose_device
 from finename.models.encoder import Encoder, TextEncoder
 from finename.models.hub import Checkpoint
+from finename.models.open_clip_encoder import OpenClipEncoder
 from finename.models.torch_detector import TorchDetector
 from finename.models.torch_encoder import TorchEncoder
 from finename.progress import Progress
@@ -29,7 +30,7 @@ class Engine:
         self._asked_device = device
         self.exact = exact
         self._int8_failed: set[str] = set()
-        self._torch: dict[Checkpoint, TorchEncoder] = {}
+        self._torch: dict[Checkpoint, TorchEncoder | OpenClipEncoder] = {}
         # Finding a folder's revision reads all its weights.
         self._checkpoints: dict[tuple[str, str | None], Checkpoint] = {}
 
@@ -99,7 +100,15 @@ class Engine:
             return None
         return encoder
 
-    def _torch_encoder(self, checkpoint: Checkpoint) -> TorchEncoder:
+    def _torch_encoder(self, checkpoint: Checkpoint) -> TorchEncoder | OpenClipEncoder:
         if checkpoint not in self._torch:
-            self._torch[checkpoint] = TorchEncoder(checkpoint, self.device, exact=self.exact)
+            self._torch[checkpoint] = torch_encoder(checkpoint, self.device, exact=self.exact)
         return self._torch[checkpoint]
+
+
+def torch_encoder(
+    checkpoint: Checkpoint, device: str, *, exact: bool
+) -> TorchEncoder | OpenClipEncoder:
+    """Through the library whose format the checkpoint is in."""
+    kind = OpenClipEncoder if checkpoint.needs_open_clip else TorchEncoder
+    return kind(checkpoint, device, exact=exact)

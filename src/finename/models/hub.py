@@ -5,6 +5,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +16,8 @@ from finename.paths import typed_path
 _SETTINGS_FILES = ["*.json", "*.txt", "*.model", "*.jinja"]
 # Repositories often hold the same weights in several formats; one is enough.
 _WEIGHT_FORMATS = ["model*.safetensors", "pytorch_model*.bin"]
+_OPEN_CLIP_CONFIG = "open_clip_config.json"
+_OPEN_CLIP_WEIGHTS = ["open_clip_model.safetensors", "open_clip_pytorch_model.bin"]
 
 
 @dataclass(frozen=True)
@@ -32,6 +35,14 @@ class Checkpoint:
     def config(self) -> dict[str, Any]:
         return _settings(self.folder / "config.json")
 
+    def open_clip_config(self) -> dict[str, Any]:
+        return _settings(self.folder / _OPEN_CLIP_CONFIG)
+
+    @property
+    def needs_open_clip(self) -> bool:
+        """Some repositories hold both formats, and some a `config.json` that is only timm's."""
+        return _is_whole_open_clip(self.folder) and not _is_whole(self.folder)
+
     def has_chat_template(self) -> bool:
         """Every model that answers questions has one, in any of these places."""
         configs = ("processor_config.json", "tokenizer_config.json")
@@ -40,13 +51,24 @@ class Checkpoint:
         )
 
 
+def bare_id(model: str) -> str:
+    """Without the prefix that open_clip's users put before a hub id or a folder."""
+    return model.removeprefix("hf-hub:").removeprefix("local-dir:")
+
+
+def check_open_clip_extra(model: str) -> None:
+    if not _has_open_clip():
+        raise FinenameError(
+            f"The model {model} needs the open-clip extra: pip install 'finename[open-clip]'."
+        )
+
+
 def find(model: str, revision: str | None = None) -> Checkpoint | None:
     """The checkpoint, if it is a folder or has been downloaded."""
+    model = bare_id(model)
     folder = typed_path(model)
     if folder.is_dir():
-        _refuse_open_clip(str(folder), folder)
-        if not _is_whole(folder):
-            raise FinenameError(f"{folder} is not a whole model with its processor and tokenizer.")
+        _check_whole(folder)
         return Checkpoint(str(folder.resolve()), folder, _fingerprint(folder))
     if folder.is_absolute() or model.startswith("."):  # No hub id starts so.
         raise FinenameError(f"There is no folder {model} to load a model from.")
@@ -57,11 +79,14 @@ def find(model: str, revision: str | None = None) -> Checkpoint | None:
             folder = _snapshot(model, revision, _SETTINGS_FILES, offline=True)
     except (OSError, ValueError):
         return None
-    return Checkpoint(model, folder, folder.name) if _is_whole(folder) else None
+    # Without open_clip, weights in the format of transformers may yet be fetched.
+    is_usable = _is_whole(folder) or (_is_whole_open_clip(folder) and _has_open_clip())
+    return Checkpoint(model, folder, folder.name) if is_usable else None
 
 
 def fetch(model: str, revision: str | None = None) -> Checkpoint:
     """The checkpoint, downloaded first if need be."""
+    model = bare_id(model)
     if found := find(model, revision):
         return found
     if model in defaults.FILES:
@@ -69,14 +94,20 @@ def fetch(model: str, revision: str | None = None) -> Checkpoint:
             folder = _listed_files(model, revision, offline=False)
         return Checkpoint(model, folder, folder.name)
     folder = _download(model, revision, _SETTINGS_FILES)
-    _refuse_open_clip(model, folder)
     # The weights come last, so that their presence shows a finished download, and so that none
     # are fetched for a model that could not be loaded.
     if _has_settings(folder):
         for weights in _WEIGHT_FORMATS:
             if _is_whole(folder := _download(model, revision, [weights])):
                 return Checkpoint(model, folder, folder.name)
-    raise FinenameError(f"The model {model} is not an image model that transformers can load.")
+    if _has_open_clip_settings(folder):
+        check_open_clip_extra(model)
+        for weights in _OPEN_CLIP_WEIGHTS:
+            if _is_whole_open_clip(folder := _download(model, revision, [weights])):
+                return Checkpoint(model, folder, folder.name)
+    raise FinenameError(
+        f"The model {model} is not an image model that transformers or open_clip can load."
+    )
 
 
 def find_files(model: str, files: list[str]) -> Checkpoint | None:
@@ -128,14 +159,34 @@ def _listed_files(model: str, revision: str | None, *, offline: bool) -> Path:
     return Path(path).parent
 
 
-def _refuse_open_clip(model: str, folder: Path) -> None:
-    """Some repositories hold both formats, and some a `config.json` that is only timm's."""
-    is_open_clip = (folder / "open_clip_config.json").is_file()
-    if is_open_clip and "model_type" not in _settings(folder / "config.json"):
+def _check_whole(folder: Path) -> None:
+    if _is_whole(folder) or _is_whole_open_clip(folder):
+        return
+    if any(folder.glob("open_clip_*")):
         raise FinenameError(
-            f"The model {model} is in open_clip's format, which finename cannot load: give a "
-            "checkpoint in the format of transformers."
+            f"{folder} is not a whole open_clip model, which has its towers in "
+            f"{_OPEN_CLIP_CONFIG}, any tokenizer that they name, and "
+            f"{' or '.join(_OPEN_CLIP_WEIGHTS)}."
         )
+    raise FinenameError(f"{folder} is not a whole model with its processor and tokenizer.")
+
+
+def _has_open_clip() -> bool:
+    return find_spec("open_clip") is not None
+
+
+def _has_open_clip_settings(folder: Path) -> bool:
+    model = _settings(folder / _OPEN_CLIP_CONFIG).get("model_cfg")
+    if not isinstance(model, dict) or not isinstance(model.get("vision_cfg"), dict):
+        return False
+    # Only CLIP's own tokenizer comes with open_clip.
+    has_own = "hf_tokenizer_name" in (model.get("text_cfg") or {})
+    return not has_own or (folder / "tokenizer_config.json").is_file()
+
+
+def _is_whole_open_clip(folder: Path) -> bool:
+    has_weights = any((folder / file).is_file() for file in _OPEN_CLIP_WEIGHTS)
+    return has_weights and _has_open_clip_settings(folder)
 
 
 def _has_settings(folder: Path) -> bool:
@@ -158,7 +209,8 @@ def _is_whole(folder: Path) -> bool:
 def _fingerprint(folder: Path) -> str:
     """Stands in for a revision: the same for a copy of the folder, new for retrained weights."""
     digest = hashlib.sha256()
-    for pattern in (*_SETTINGS_FILES, *_WEIGHT_FORMATS):
+    weights = _WEIGHT_FORMATS if _is_whole(folder) else _OPEN_CLIP_WEIGHTS
+    for pattern in (*_SETTINGS_FILES, *weights):
         for path in sorted(folder.glob(pattern)):
             with path.open("rb") as file:
                 digest.update(hashlib.file_digest(file, "sha256").digest())
@@ -167,9 +219,11 @@ def _fingerprint(folder: Path) -> str:
 
 def _settings(path: Path) -> dict[str, Any]:
     try:
-        settings: dict[str, Any] = json.loads(path.read_bytes())
+        settings = json.loads(path.read_bytes())
     except FileNotFoundError:
         return {}
     except ValueError as error:
         raise FinenameError(f"{path} is damaged ({error}).") from error
+    if not isinstance(settings, dict):
+        raise FinenameError(f"{path} is damaged (it holds no settings).")
     return settings

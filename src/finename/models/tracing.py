@@ -11,14 +11,15 @@ import numpy as np
 from PIL import Image
 
 from finename.arrays import Floats, unit
+from finename.models.engine import torch_encoder
 from finename.models.hub import Checkpoint
-from finename.models.torch_encoder import TorchEncoder
+from finename.models.open_clip_encoder import OpenClipEncoder
 
 # Left, top, right and bottom, as shares of the photo's width and height.
 Box = tuple[float, float, float, float]
 
 # The norms through which attention, and at last the pooling, read the tokens.
-_READING_NORMS = ("norm1", "layernorm")
+_READING_NORMS = ("norm1", "ln_1", "layernorm")
 # Transformers park global state in a few tokens of outsize length (Darcet et al. 2024).
 _OUTSIZE = 2.5
 
@@ -66,11 +67,13 @@ class Tracer:
     """Making one loads nothing. It traces one photo at a time."""
 
     def __init__(self, checkpoint: Checkpoint, device: str) -> None:
-        self._encoder = TorchEncoder(checkpoint, device, exact=True)
+        self._encoder = torch_encoder(checkpoint, device, exact=True)
 
     def __call__(self, image: Image.Image) -> Trace:
         import torch
 
+        if isinstance(self._encoder, OpenClipEncoder):
+            return self._through_open_clip(self._encoder, image)
         model = self._model
         tower = getattr(model, "vision_model", model)
         inputs = self._encoder.prepare(image).to(model.device)
@@ -85,8 +88,22 @@ class Tracer:
             with torch.no_grad():
                 pooled = tower.head(readings[-1].normed.transpose(0, 1))
             cell_vectors = unit(_on_grid(pooled[None]))
-        # In the first third, a token is still its pixels, and its slope is mostly noise.
-        return Trace(self._box(image.size), cell_vectors, vector, readings[len(readings) // 3 :])
+        return Trace(self._box(image.size), cell_vectors, vector, _later(readings))
+
+    def _through_open_clip(self, encoder: OpenClipEncoder, image: Image.Image) -> Trace:
+        import torch
+
+        pixels = encoder.prepare(image).requires_grad_()
+        with _recording(self._model.visual) as readings:
+            vector = torch.nn.functional.normalize(encoder.traced_vector(pixels), dim=0)
+        has_one_grid = len({each.raw.shape[1] for each in readings}) == 1
+        # A padded photo's grid reaches beyond its edges.
+        is_padded = encoder.resize_mode == "longest"
+        if pixels.shape[1] != pixels.shape[2] or is_padded or not has_one_grid:
+            return Trace((0, 0, 1, 1), None, vector, [])
+        is_cropped = encoder.resize_mode == "shortest"
+        left, top = ((1 - min(image.size) / side) / 2 if is_cropped else 0 for side in image.size)
+        return Trace((left, top, 1 - left, 1 - top), None, vector, _later(readings))
 
     @cached_property
     def _model(self) -> Any:  # noqa: ANN401
@@ -116,6 +133,11 @@ def _recording(tower: Any) -> Iterator[list[_Reading]]:  # noqa: ANN401
             if name.endswith(_READING_NORMS):
                 hooks.enter_context(module.register_forward_hook(record))
         yield readings
+
+
+def _later(readings: list[_Reading]) -> list[_Reading]:
+    """In the first third, a token is still its pixels, and its slope is mostly noise."""
+    return readings[len(readings) // 3 :]
 
 
 def _on_grid(tokens: Any) -> Floats:  # noqa: ANN401
