@@ -29,6 +29,7 @@ def write_contact_sheet(
     standing: Standing,
     result: Result,
     thumbnails: Mapping[str, bytes],
+    caveat: str | None = None,
 ) -> None:
     """`thumbnails` holds those that are made already, by content."""
     shown = _choose(standing, result)
@@ -40,6 +41,7 @@ def write_contact_sheet(
         "index.html",
         title=_title(folder),
         result=result,
+        caveat=caveat,
         statuses=Counter(label.status for label in result.labels),
         least_confidence=LEAST_CONFIDENCE,
         least_name_confidence=LEAST_NAME_CONFIDENCE,

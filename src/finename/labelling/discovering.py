@@ -23,6 +23,7 @@ from finename.labelling.refitting import refit
 from finename.labelling.results import Changes, Result
 from finename.labelling.settings import Settings
 from finename.labelling.sources import Sources
+from finename.labelling.spaces import confidence_caveat
 from finename.labelling.teaching import is_behind, learn_from_answers
 from finename.labelling.views import write_views
 from finename.models.closer_look import CloserLook
@@ -66,6 +67,8 @@ class Discovery:
         with closing(Run(self.out)) as run, run.fitting(self.progress):
             settings, before = self.settings(run), _class_by_photo(run)
             thumbnails = self._update(run, files, settings, tables, search(settings))
+            if caveat := confidence_caveat(settings.encoder, is_learned=bool(settings.given)):
+                self.progress.note(caveat)
             opened = OpenRun(run, self.folder, self.progress, self.device)
             with closing(opened.photos):
                 if is_behind(opened):

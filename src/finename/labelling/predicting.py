@@ -17,7 +17,7 @@ from finename.labelling.labeller import Context, Done, label
 from finename.labelling.placement import Placement
 from finename.labelling.plain_labels import plain_classes
 from finename.labelling.settings import Settings, SubjectMode
-from finename.labelling.spaces import encoders_of
+from finename.labelling.spaces import confidence_caveat, encoders_of
 from finename.labelling.standing import Standing
 from finename.methods.prior import Prior
 from finename.methods.teaching import TaughtClassifier
@@ -79,6 +79,9 @@ def predict(
     with closing(Embedder(encoders)) as embedder, placement.reader(embedder, exact=exact) as read:
         intake = Intake(folder, job.files, {}, embedder, read)
         standing = job.run(intake, here, is_near=bool(folder.local_path) and not placement.ray)
+    is_learned = _first_kind(saved.classifier) == "learned"
+    if caveat := confidence_caveat(saved.classifier.spaces[0].model, is_learned=is_learned):
+        progress.note(caveat)
     return intake.records, standing
 
 
@@ -127,12 +130,16 @@ class Prediction:
         )
 
 
+def _first_kind(classifier: Classifier) -> str:
+    """Before any answers taught it."""
+    model = classifier.model
+    return (model.first if isinstance(model, TaughtClassifier) else model).kind
+
+
 def _settings_of(classifier: Classifier) -> Settings:
     """As far as they bear on finding subjects, and on weighing."""
-    model = classifier.model
-    kind = (model.first if isinstance(model, TaughtClassifier) else model).kind
     return Settings(
-        method="findr" if kind == "findr" else "default",
+        method="findr" if _first_kind(classifier) == "findr" else "default",
         bursts=classifier.bursts,
         subjects=cast(SubjectMode, classifier.subjects),
         detector=classifier.detector,

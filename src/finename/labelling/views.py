@@ -11,6 +11,7 @@ from finename.labelling.contact_sheet import write_contact_sheet
 from finename.labelling.label_table import write_labels, write_subjects
 from finename.labelling.opened import OpenRun
 from finename.labelling.results import Changes, Result
+from finename.labelling.spaces import confidence_caveat
 from finename.labelling.standing import Standing
 from finename.naming.recording import write_recording
 from finename.run import folder as names
@@ -49,6 +50,8 @@ class _Views:
 
     def write(self, thumbnails: Mapping[str, bytes]) -> None:
         folder, photos = self.opened.run.folder, self.opened.photos
+        settings = self.opened.settings
+        caveat = confidence_caveat(settings.encoder, is_learned=bool(settings.given))
         writers: dict[str, Callable[[Path], None]] = {
             names.LABELS: lambda path: write_labels(path, self.result.labels),
             names.SUBJECTS: lambda path: write_subjects(path, self.standing, photos.files),
@@ -57,7 +60,7 @@ class _Views:
             names.CLASSIFIER: self._write_classifier,
             names.RECORDING: self._write_recording,
             names.PAGE: lambda path: write_contact_sheet(
-                path, photos.folder, self.standing, self.result, thumbnails
+                path, photos.folder, self.standing, self.result, thumbnails, caveat
             ),
         }
         for name, write in writers.items():
