@@ -30,8 +30,8 @@ def confidence_caveat(encoder: str, *, is_learned: bool) -> str | None:
     if encoder == defaults.ENCODER or is_learned:
         return None
     return (
-        f"Confidence was never calibrated for {Path(encoder).name}, so the percentages and statuses "
-        "may be far off: check a sample of the labels before you rely on them."
+        f"Confidence was never calibrated for {Path(encoder).name}, so the percentages and "
+        "statuses may be far off: check a sample of the labels before you rely on them."
     )
 
 
