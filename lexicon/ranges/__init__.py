@@ -1,0 +1,1 @@
+"""Builds the tables of `finename.naming.regions`. Run `python -m lexicon.ranges`."""
