@@ -193,7 +193,7 @@ def _neighbours() -> dict[str, set[str]]:
     for code, rings in polygons():
         for corner in rings[0]:
             sharing[tuple(corner)].add(code)
-    neighbours = defaultdict(set)
+    neighbours: dict[str, set[str]] = defaultdict(set)
     for codes in sharing.values():
         for one in codes:
             neighbours[one] |= {

@@ -75,8 +75,8 @@ def _mammals() -> dict[str, Range]:
             if country in ("", "Domesticated"):
                 continue
             code = codes[place_key(country)]
-            main, *others = atlas.realms_of(code)
-            realms = {realm for realm in (main, *others) if realm in continents} or {main}
+            own = atlas.realms_of(code)
+            realms = {realm for realm in own if realm in continents} or {own[0]}
             if country.endswith("?"):
                 found.visited |= realms
             else:

@@ -78,6 +78,7 @@ def region_in(about: str | None) -> Region | None:
         stands_alone = end == len(words) or words[end] in _AFTER or words[end].isdigit()
         # With no word before it, a lesser place may be a breed in a list: "Bengal, Serengeti".
         is_heading = is_plain and (not before or before[-1] in ",;") and places[0].kind != "area"
+        is_heading &= _NATURE.isdisjoint(words[end : end + 1])
         if (is_plain and _describes_nature(words[end:])) or (
             is_noun and stands_alone and (is_joined or is_heading or _leads_to_a_place(before))
         ):
