@@ -1,19 +1,25 @@
-"""Chooses the photos of a run's page, and makes their thumbnails."""
+"""A run's page: its tables of detections, and the thumbnails of each class."""
 
 import hashlib
+import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NamedTuple
 
+from finename.arrays import Mask
+from finename.labelling.events import Survey, is_lent
 from finename.labelling.judging import LEAST_CONFIDENCE, LEAST_NAME_CONFIDENCE
 from finename.labelling.reading import pixels_of
 from finename.labelling.results import Label, Result
 from finename.labelling.standing import Standing
 from finename.pages.rendering import write_page
 from finename.pages.thumbnails import SIDE, thumbnail
+from finename.photos.boxes import WHOLE_FRAME
 from finename.photos.folder import Folder
 from finename.photos.loader import PhotoError
+from finename.run.classes import PhotoClass
 from finename.run.folder import THUMBNAILS
 from finename.run.subjects import Subject
 from finename.threads import in_threads
@@ -21,6 +27,18 @@ from finename.threads import in_threads
 _MOST_A_CLASS = 12
 _MOST_IN_ALL = 3000
 _MOST_FAILURES = 200
+_MOST_STATIONS = 200
+_MOST_DETECTED_CLASSES = 60
+
+
+class _Detections(NamedTuple):
+    """Of one class."""
+
+    own: PhotoClass
+    total: int
+    ok: int
+    by_station: Counter[str]
+    by_hour: Counter[int]
 
 
 def write_contact_sheet(
@@ -28,10 +46,15 @@ def write_contact_sheet(
     folder: Folder,
     standing: Standing,
     result: Result,
+    subjects: Counter[int],
+    survey: Survey,
     thumbnails: Mapping[str, bytes],
 ) -> None:
-    """`thumbnails` holds those that are made already, by content."""
-    shown = _choose(standing, result)
+    """`subjects` counts each class's. `thumbnails` holds those made already, by content."""
+    lent, detections = is_lent(standing), _detections(survey)
+    shown = _choose(standing, result, lent)
+    is_searched = any(each.outcome != "whole" for each in standing.subjects)
+    has_bursts = any(each.burst for each in standing.weighing.influences.values())
     wanted = {_file_name(subject): subject for photos in shown.values() for subject, _ in photos}
     _update_thumbnails(path.with_name(THUMBNAILS), wanted, folder, thumbnails)
     failures = [label for label in result.labels if label.status == "failed"]
@@ -40,6 +63,14 @@ def write_contact_sheet(
         "index.html",
         title=_title(folder),
         result=result,
+        is_searched=is_searched,
+        subjects=subjects,
+        lent=Counter(standing.class_ids[lent].tolist()),
+        reviewed=len({standing.subjects[row].photo.digest for row in standing.reviewed}),
+        survey=survey if is_searched or has_bursts else None,
+        detections=detections[:_MOST_DETECTED_CLASSES],
+        detected_classes=len(detections),
+        stations=sorted(survey.stations, key=_in_counting_order)[:_MOST_STATIONS],
         statuses=Counter(label.status for label in result.labels),
         least_confidence=LEAST_CONFIDENCE,
         least_name_confidence=LEAST_NAME_CONFIDENCE,
@@ -56,20 +87,57 @@ def _title(folder: Folder) -> str:
     return name.encode("utf-8", "replace").decode("utf-8")
 
 
-def _choose(standing: Standing, result: Result) -> dict[int, list[tuple[Subject, Label]]]:
+def _detections(survey: Survey) -> list[_Detections]:
+    """The commonest class first."""
+    by_class = defaultdict(list)
+    for event in survey.events:
+        by_class[event.own.id].append(event)
+    detections = (
+        _Detections(
+            events[0].own,
+            len(events),
+            sum(each.label.status == "ok" for each in events),
+            Counter(each.station for each in events),
+            Counter(each.start.hour for each in events),
+        )
+        for events in by_class.values()
+    )
+    return sorted(detections, key=lambda each: (-each.total, each.own.name))
+
+
+def _in_counting_order(station: str) -> str:
+    """So that "camera 2" comes before "camera 10"."""
+    return re.sub(r"\d+", lambda digits: digits[0].zfill(20), station.casefold())
+
+
+def _choose(
+    standing: Standing, result: Result, lent: Mask
+) -> dict[int, list[tuple[Subject, Label]]]:
     """Each class's surest subjects, and then its least sure, which are where mistakes show."""
-    members = defaultdict(list)
-    for subject, label in zip(standing.subjects, standing.subject_labels, strict=True):
-        members[label.class_id].append((subject, label))
+    subjects, labels, members = standing.subjects, standing.subject_labels, defaultdict(list)
+    for row, class_id in enumerate(standing.class_ids.tolist()):
+        members[class_id].append(row)
     room = max(1, min(_MOST_A_CLASS, _MOST_IN_ALL // len(result.classes)))
-    shown = {}
+    shown, is_aside = {}, lent | standing.is_deleted
     for each in result.classes[:_MOST_IN_ALL]:
+        rows = [row for row in members[each.id] if not is_aside[row]] or members[each.id]
         ranked = sorted(
-            members[each.id], key=lambda m: (m[0].photo.truncated, -(m[1].confidence or 0))
+            _varied(standing, rows, room),
+            key=lambda row: (subjects[row].photo.truncated, -(labels[row].confidence or 0)),
         )
         del ranked[room - room // 3 : max(len(ranked) - room // 3, 0)]
-        shown[each.id] = ranked
+        shown[each.id] = [(subjects[row], labels[row]) for row in ranked]
     return shown
+
+
+def _varied(standing: Standing, rows: Sequence[int], room: int) -> list[int]:
+    """The largest of each track, and as many more as there is `room` for."""
+    subjects, firsts, repeats = standing.subjects, dict[object, int](), []
+    for row in sorted(rows, key=lambda row: -(subjects[row].box or WHOLE_FRAME).area):
+        influence = standing.weighing.influences.get(digest := subjects[row].digest)
+        if firsts.setdefault((influence and influence.track) or digest, row) != row:
+            repeats.append(row)
+    return [*firsts.values(), *repeats[: max(room - len(firsts), 0)]]
 
 
 def _update_thumbnails(

@@ -8,6 +8,7 @@ from pathlib import Path
 from types import MappingProxyType
 
 from finename.labelling.contact_sheet import write_contact_sheet
+from finename.labelling.events import Survey, write_events
 from finename.labelling.label_table import write_labels, write_subjects
 from finename.labelling.opened import OpenRun
 from finename.labelling.results import Changes, Result
@@ -27,7 +28,8 @@ def write_views(
     """`thumbnails` holds those that are made already, by content."""
     standing, latest = opened.standing(), opened.run.fits.latest()
     photos = Counter(int(standing.class_ids[rows[0]]) for rows in standing.rows_by_photo.values())
-    largest_first = sorted(standing.counts, key=lambda class_id: (-photos[class_id], class_id))
+    subjects = Counter[int](standing.class_ids[standing.is_present].tolist())
+    largest_first = sorted({*photos, *subjects}, key=lambda each: (-photos[each], each))
     result = Result(
         run=opened.run.folder,
         labels=standing.labels(opened.photos.files),
@@ -37,7 +39,8 @@ def write_views(
         failed_calls=latest.failed_calls if latest else 0,
         changes=changes,
     )
-    _Views(opened, standing, result).write(thumbnails)
+    survey = Survey.of(standing, opened.photos.files, opened.settings.event_gap)
+    _Views(opened, standing, result, subjects, survey).write(thumbnails)
     return result
 
 
@@ -46,18 +49,28 @@ class _Views:
     opened: OpenRun
     standing: Standing
     result: Result
+    # How many each class has, by its id.
+    subjects: Counter[int]
+    survey: Survey
 
     def write(self, thumbnails: Mapping[str, bytes]) -> None:
         folder, photos = self.opened.run.folder, self.opened.photos
         writers: dict[str, Callable[[Path], None]] = {
             names.LABELS: lambda path: write_labels(path, self.result.labels),
             names.SUBJECTS: lambda path: write_subjects(path, self.standing, photos.files),
+            names.EVENTS: lambda path: write_events(path, self.survey.events),
             names.CLASSES: self._write_classes,
             names.SUMMARY: self._write_summary,
             names.CLASSIFIER: self._write_classifier,
             names.RECORDING: self._write_recording,
             names.PAGE: lambda path: write_contact_sheet(
-                path, photos.folder, self.standing, self.result, thumbnails
+                path,
+                photos.folder,
+                self.standing,
+                self.result,
+                self.subjects,
+                self.survey,
+                thumbnails,
             ),
         }
         for name, write in writers.items():
@@ -75,18 +88,20 @@ class _Views:
             (
                 *(each.id, each.name, self.result.counts[each.id], each.name_confidence),
                 *(each.scientific_name, "; ".join(each.aliases), " > ".join(each.lineage)),
-                *(each.safe_name, each.source),
+                *(each.safe_name, each.source, self.subjects[each.id]),
             )
             for each in self.result.classes
         )
-        write_csv(path, [*header, "lineage", "safe_name", "source"], rows)
+        write_csv(path, [*header, "lineage", "safe_name", "source", "subjects"], rows)
 
     def _write_summary(self, path: Path) -> None:
         result = self.result
         statuses = Counter(label.status for label in result.labels)
         summary = {
             "photos": sum(result.counts.values()),
-            "subjects": int(self.standing.is_present.sum()),
+            "subjects": self.subjects.total(),
+            "events": len(self.survey.events),
+            "photos_left_out_of_events": self.survey.timeless_photos,
             "files": len(result.labels),
             **{status: statuses[status] for status in ("ok", "unsure", "unknown", "failed")},
             "classes": len(result.classes),

@@ -1,0 +1,185 @@
+"""Independent detections: each visit of a class to a station, however many photos it took."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from pathlib import Path
+from typing import NamedTuple, Self
+
+import numpy as np
+
+from finename.arrays import Mask
+from finename.context.bursts import clock_time, station_of
+from finename.labelling.results import Label
+from finename.labelling.standing import Standing
+from finename.naming.candidate import PLAIN
+from finename.run.classes import ANIMAL, PERSON, VEHICLE, PhotoClass
+from finename.run.files import FileRecord
+from finename.tables.writer import write_csv
+
+# Stands for the subjects whose status is `unknown`, as their class is a guess that does not hold.
+UNKNOWN = PhotoClass(id=0, name="unknown", source=PLAIN)
+
+
+class Shot(NamedTuple):
+    """Where and when a photo was taken."""
+
+    station: str
+    time: datetime
+    file: str
+
+
+@dataclass(frozen=True)
+class Event:
+    station: str
+    own: PhotoClass
+    start: datetime
+    end: datetime
+    # Of its subjects.
+    rows: Sequence[int]
+    # The most boxes in one frame. None where it has only whole frames, in which nobody counted.
+    individuals: int | None
+    photos: int
+    reviewed_photos: int
+    # Its surest subject's row, label and file.
+    row: int
+    label: Label
+    file: str
+
+
+@dataclass(frozen=True)
+class Survey:
+    events: Sequence[Event]
+    gap_minutes: float
+    # The photos that have a time at each station, whatever they show.
+    stations: Counter[str]
+    # Those that show a subject, and are in no event for want of a time.
+    timeless_photos: int
+
+    @classmethod
+    def of(cls, standing: Standing, files: Sequence[FileRecord], gap_minutes: float) -> Self:
+        shots, rows = shots_of(files), np.flatnonzero(is_seen(standing)).tolist()
+        return cls(
+            events_of(standing, shots, gap_minutes),
+            gap_minutes,
+            Counter(shot.station for shot in shots.values()),
+            len({standing.subjects[row].photo.digest for row in rows} - shots.keys()),
+        )
+
+
+def is_seen(standing: Standing) -> Mask:
+    """The rows that show a subject in their own frame, by the word of a model or of a person."""
+    book, is_unknown = standing.classes, standing.verdicts.unknown
+    is_blank = np.isin(standing.class_ids, [c.id for c in book.living.values() if shows_nothing(c)])
+    is_box = np.array([each.box is not None for each in standing.subjects])
+    is_answered = standing.is_reviewed & ~is_unknown
+    is_found = standing.is_present & ~is_lent(standing)
+    seen: Mask = (is_found | is_answered) & (~is_blank | (is_box & is_unknown))
+    return seen
+
+
+def is_lent(standing: Standing) -> Mask:
+    """The frames that look empty themselves, and have the label of their burst."""
+    book, influences = standing.classes, standing.weighing.influences
+    looks_empty = standing.is_vacant.copy()
+    for row, subject in enumerate(standing.subjects):
+        if subject.is_whole and (each := influences.get(subject.digest)) and each.burst:
+            looks_empty[row] = shows_nothing(book[book.resolve(each.by_looks.class_id)])
+    lent: Mask = looks_empty & ~standing.is_nothing & ~standing.is_reviewed
+    return lent
+
+
+def shows_nothing(own: PhotoClass) -> bool:
+    """True for "empty frame", and for the likes of "scenery" and "screenshot"."""
+    return own.is_nothing or (own.source == PLAIN and own.name not in (ANIMAL, PERSON, VEHICLE))
+
+
+def class_of(standing: Standing, row: int) -> PhotoClass:
+    is_unknown = standing.verdicts.unknown[row]
+    return UNKNOWN if is_unknown else standing.classes[int(standing.class_ids[row])]
+
+
+def surest(standing: Standing, rows: Iterable[int]) -> int:
+    def rank(row: int) -> tuple[bool, bool, float, float]:
+        label, box = standing.subject_labels[row], standing.subjects[row].box
+        is_ok, area = label.status == "ok", box.area if box else 0
+        return is_ok, bool(label.reviewed_by), label.confidence or 0, area
+
+    return max(rows, key=rank)
+
+
+def most_in_a_frame(standing: Standing, rows: Iterable[int]) -> int | None:
+    subjects = (standing.subjects[row] for row in rows)
+    frames = Counter((each.photo.digest, each.photo.frame) for each in subjects if each.box)
+    return max(frames.values(), default=None)
+
+
+def shots_of(files: Iterable[FileRecord]) -> dict[str, Shot]:
+    """By digest, for the photos that have a time. Any one of a photo's files may hold it."""
+    shots = dict[str, Shot]()
+    for file in sorted(files, key=lambda file: (bool(file.twin_of), file.path)):
+        if file.digest and file.digest not in shots and (time := clock_time(file)):
+            shots[file.digest] = Shot(station_of(file), time, file.path)
+    return shots
+
+
+def events_of(standing: Standing, shots: Mapping[str, Shot], gap_minutes: float) -> list[Event]:
+    """In order of station and time. Only the photos in `shots` count."""
+    sightings = defaultdict(list)
+    for row in np.flatnonzero(is_seen(standing)).tolist():
+        if shot := shots.get(standing.subjects[row].photo.digest or ""):
+            sightings[shot.station, class_of(standing, row).id].append((shot, row))
+    events = [
+        _event(standing, visit)
+        for own in sightings.values()
+        for visit in _visits(sorted(own), timedelta(minutes=gap_minutes))
+    ]
+    return sorted(events, key=lambda each: (each.station, each.start, each.own.id))
+
+
+def write_events(path: Path, events: Sequence[Event]) -> None:
+    header = [
+        *("event", "station", "label", "class_id", "scientific_name", "start", "end"),
+        *("individuals", "photos", "reviewed_photos", "confidence", "status", "safe_name", "file"),
+    ]
+    rows = (
+        (
+            *(number, each.station, each.own.name, each.own.id or None, each.own.scientific_name),
+            *(each.start.isoformat(), each.end.isoformat()),
+            *(each.individuals, each.photos, each.reviewed_photos),
+            None if each.own is UNKNOWN else each.label.confidence,
+            *(each.label.status, each.label.safe_name, each.file),
+        )
+        for number, each in enumerate(events, start=1)
+    )
+    write_csv(path, header, rows, path_columns=["file"])
+
+
+def _visits(
+    sightings: Sequence[tuple[Shot, int]], gap: timedelta
+) -> Iterator[Sequence[tuple[Shot, int]]]:
+    start = 0
+    for place in range(1, len(sightings)):
+        if sightings[place][0].time - sightings[place - 1][0].time > gap:
+            yield sightings[start:place]
+            start = place
+    yield sightings[start:]
+
+
+def _event(standing: Standing, visit: Sequence[tuple[Shot, int]]) -> Event:
+    files = {row: shot.file for shot, row in visit}
+    best = surest(standing, files)
+    return Event(
+        station=visit[0][0].station,
+        own=class_of(standing, best),
+        start=visit[0][0].time,
+        end=visit[-1][0].time,
+        rows=list(files),
+        individuals=most_in_a_frame(standing, files),
+        photos=len(set(files.values())),
+        reviewed_photos=len({file for row, file in files.items() if row in standing.reviewed}),
+        row=best,
+        label=standing.subject_labels[best],
+        file=files[best],
+    )
