@@ -1,15 +1,17 @@
-"""Answers from a table, which may be a run's own `labels.csv` with some labels changed."""
+"""Answers from a table, which may be a run's `labels.csv` or `subjects.csv`, edited."""
 
 import re
 from pathlib import Path
 
 from finename.curation.class_names import ClassNames
 from finename.curation.typed_answers import TypedAnswer, alternatives
-from finename.datasets.cells import MISSING
+from finename.datasets.cells import MISSING, number
 from finename.datasets.notes import left_out
 from finename.datasets.paths import locate
 from finename.datasets.truth_table import SYNONYMS, unguarded
 from finename.labelling.opened import OpenRun
+from finename.labelling.standing import Standing
+from finename.photos.boxes import WHOLE_FRAME, Box
 from finename.run.class_book import class_key
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError
@@ -19,14 +21,25 @@ _SYNONYMS = {
     "label": [["answer"], *SYNONYMS["label"], ["species"]],
     "reviewer": [["annotator", "labeller", "labeler", "expert"]],
 }
-_OPTIONAL = ("reviewer", "class_id", "status", "machine_label", "reviewed_by")
+_OPTIONAL = (
+    "reviewer",
+    "class_id",
+    "status",
+    "machine_label",
+    "reviewed_by",
+    "frame",
+    *Box._fields,
+)
 _BLANK = MISSING - {"?"}
 _CLASS_ID = re.compile(r"(\d{1,9})(\.0)?")  # pandas makes decimals of a column with gaps.
+# A spreadsheet may have rounded a box, or a new search moved it.
+_LEAST_OVERLAP = 0.5
 
 
 def read_answer_table(
-    path: Path, opened: OpenRun, names: ClassNames, *, all_rows: bool
+    path: Path, opened: OpenRun, standing: Standing, names: ClassNames, *, all_rows: bool
 ) -> list[TypedAnswer]:
+    """A row with a box is about that subject, and any other about its photo."""
     rows = read_table(
         path, ["file", "label"], _OPTIONAL, synonyms=_SYNONYMS, may_be_blank=["label"]
     )
@@ -48,6 +61,17 @@ def read_answer_table(
         raise TableError(path, strays[0].number, cause)
     for note in left_out("files that failed", [f for f in files if f and not digests[f]]):
         opened.progress.note(note)
+    placed = [
+        (row, _about(path, row, photo, standing))
+        for row, file in zip(rows, files, strict=True)
+        if (photo := digests[file or ""])
+    ]
+    if boxless := [row for row, digest in placed if digest is None]:
+        if len(boxless) == len(placed):
+            cause = f"{boxless[0].cells['file']} has no box there; draw a missed one in review"
+            raise TableError(path, boxless[0].number, cause)
+        for note in left_out("boxes that the run lacks", [f"row {r.number}" for r in boxless]):
+            opened.progress.note(note)
     return [
         TypedAnswer(
             f"row {row.number}",
@@ -55,9 +79,32 @@ def read_answer_table(
             alternatives(unguarded(row.cells["label"]), names.is_class),
             "" if row.cells["reviewer"] in MISSING else unguarded(row.cells["reviewer"]),
         )
-        for row, file in zip(rows, files, strict=True)
-        if (digest := digests[file or ""])
+        for row, digest in placed
+        if digest
     ]
+
+
+def _about(path: Path, row: Row, photo: str, standing: Standing) -> str | None:
+    """The digest of the row's box, or of its photo. None where the photo has no such box."""
+    cells = [row.cells[column] for column in Box._fields]
+    subjects = [standing.subjects[each] for each in standing.rows_by_photo[photo]]
+    # A width and a height alone are those of the photo.
+    if subjects[0].is_whole or all(cell in MISSING for cell in cells[:2]):
+        return photo
+    shares = [share for share in map(number, cells) if share is not None and 0 <= share <= 1]
+    if len(shares) < len(cells):
+        cause = "x, y, width and height must be shares of the frame, from 0 to 1"
+        raise TableError(path, row.number, cause)
+    box, frame = Box(*shares), number(row.cells["frame"])
+    overlaps = {
+        each.digest: box.overlap(each.box or WHOLE_FRAME)
+        for each in subjects
+        if frame is None or each.photo.frame in (None, frame)
+    }
+    best = max(overlaps, key=overlaps.__getitem__, default=None)
+    if best and overlaps[best] >= _LEAST_OVERLAP:
+        return best
+    return photo if box == WHOLE_FRAME else None
 
 
 def _is_unchanged(row: Row, names: ClassNames) -> bool:

@@ -1,7 +1,7 @@
 """Answers that were given elsewhere, taken into a run: all of a file's, or none."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -15,6 +15,7 @@ from finename.labelling.opened import OpenRun
 from finename.labelling.standing import Standing
 from finename.run.answers import Shares
 from finename.run.class_book import class_key
+from finename.run.classes import PhotoClass
 from finename.tables.text import TableError, read_lines
 
 
@@ -41,11 +42,13 @@ def import_answers(
         if reviewer and len({each.reviewer for each in typed}) == 1:
             typed = [each._replace(reviewer="") for each in typed]
     else:
-        typed = read_answer_table(path, opened, names, all_rows=all_rows)
+        typed = read_answer_table(path, opened, standing, names, all_rows=all_rows)
     spelt = reviewers_by_key(opened.run)
     checked = _checked(path, typed, curator.reviewer, spelt, standing, names)
-    answers = _once_each(path, checked, names)
-    new = _not_yet_known(opened, standing, answers, names)
+    is_known = _knowledge(opened, standing, names)
+    placed = (each for said in checked for each in _on_subjects(said, standing, names, is_known))
+    answers = _once_each(path, placed, names)
+    new = [each for each in answers if not is_known(each)]
 
     ids, new_classes = {}, {}
     for name in dict.fromkeys(name for each in new for name in each.names):
@@ -84,6 +87,28 @@ def _checked(
         yield each._replace(names=tidy, reviewer=spelt.setdefault(class_key(who), who))
 
 
+def _on_subjects(
+    answer: TypedAnswer,
+    standing: Standing,
+    names: ClassNames,
+    is_known: Callable[[TypedAnswer], bool],
+) -> list[TypedAnswer]:
+    """What is said of a photo is said of its main subject. That it is empty deletes every box."""
+    if (rows := standing.rows_by_photo.get(answer.digest)) is None:
+        return [answer]
+    of_row = {row: answer._replace(digest=standing.subjects[row].digest) for row in rows}
+
+    def is_nothing(name: str) -> bool:
+        found = names.find(name)
+        return (standing.classes[found] if found else PhotoClass(id=0, name=name)).is_nothing
+
+    if answer.names and all(map(is_nothing, answer.names)):
+        return list(of_row.values())
+    # Where its box has been deleted since an earlier import, it must not pass on to the next.
+    earlier = [each for row, each in of_row.items() if standing.is_deleted[row] and is_known(each)]
+    return earlier[:1] or [of_row[rows[0]]]
+
+
 def _once_each(path: Path, answers: Iterator[TypedAnswer], names: ClassNames) -> list[TypedAnswer]:
     def meaning(answer: TypedAnswer) -> set[int | str]:
         return {names.find(name) or class_key(name) for name in answer.names}
@@ -93,15 +118,15 @@ def _once_each(path: Path, answers: Iterator[TypedAnswer], names: ClassNames) ->
         first = firsts.setdefault((each.digest, each.reviewer), each)
         if meaning(first) != meaning(each):
             cause = (
-                f"{each.reviewer} gives one photo two answers, in {first.place} and {each.place}"
+                f"{each.reviewer} gives one subject two answers, in {first.place} and {each.place}"
             )
             raise TableError(path, None, cause)
     return list(firsts.values())
 
 
-def _not_yet_known(
-    opened: OpenRun, standing: Standing, answers: Sequence[TypedAnswer], names: ClassNames
-) -> list[TypedAnswer]:
+def _knowledge(
+    opened: OpenRun, standing: Standing, names: ClassNames
+) -> Callable[[TypedAnswer], bool]:
     """What was imported before stays out, so that it cannot undo a later answer or a rename."""
     imported = opened.run.answers.in_force(drawn="imported")
     before = {(each.digest, each.reviewer): each.shares for each in imported}
@@ -121,4 +146,4 @@ def _not_yet_known(
             and all(any(names.has_meant(name, each) for each in before[key]) for name in said)
         )
 
-    return [each for each in answers if not is_known(each)]
+    return is_known

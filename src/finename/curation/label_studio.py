@@ -65,6 +65,7 @@ def read_label_studio(
     path: Path, text: str, opened: OpenRun, is_class: Callable[[str], bool]
 ) -> list[TypedAnswer]:
     finder, answers, gone = _Finder(opened.photos.files), [], []
+    photos = {file.digest for file in opened.photos.files}
     for number, task in enumerate(_tasks(path, text), start=1):
         place, said = f"task {task.id or number}", {}
         for each in sorted(task.annotations, key=lambda each: each.updated_at or ""):
@@ -77,7 +78,7 @@ def read_label_studio(
             continue
         if (digest := finder.digest(task.data)) is None:
             raise TableError(path, None, f"the picture of {place} is not one photo of the run")
-        if digest in opened.photos.row_of:
+        if digest in photos:
             answers += [TypedAnswer(place, digest, names, who) for who, names in said.items()]
         else:
             gone.append(str(task.data["file"]))
