@@ -4,14 +4,17 @@ from typing import Annotated
 from typer import Option
 
 from finename.cli.options import MovedPhotos, Overwrite, RunFolder
-from finename.export.options import Files, Format, Options, Sidecars
+from finename.export.options import CaptureMethod, Files, Format, Options, SamplingDesign, Sidecars
+
+_CAMTRAP = "For camtrap-dp"
 
 
 def export(
     run: RunFolder,
     format: Annotated[Format, Option(help="What to write.")],
     output: Annotated[
-        Path, Option(metavar="PATH", help="A folder for folders and xmp, and else a file.")
+        Path,
+        Option(metavar="PATH", help="A folder for folders, xmp and camtrap-dp, and else a file."),
     ],
     min_confidence: Annotated[
         float, Option(metavar="0..1", help="Only photos with at least this confidence.")
@@ -19,12 +22,16 @@ def export(
     reviewed_only: Annotated[
         bool, Option("--reviewed-only", help="Only photos that a person has labelled.")
     ] = False,
+    without_people: Annotated[
+        bool, Option("--without-people", help="Leave out every burst that may show a person.")
+    ] = False,
     test_share: Annotated[
         float | None, Option(metavar="0..1", help="Split into train and test, with this in test.")
     ] = None,
     seed: Annotated[int | None, Option(metavar="N", help="Of the split. Default: 0.")] = None,
     files: Annotated[
-        Files | None, Option(help="folders: copies (default), links, or upright JPEGs to train on.")
+        Files | None,
+        Option(help="folders: copies (default), links, upright JPEGs, or a crop of each subject."),
     ] = None,
     sidecars: Annotated[
         Sidecars | None,
@@ -35,6 +42,35 @@ def export(
     coordinates: Annotated[
         bool, Option("--coordinates", help="darwin-core: say where each photo was taken.")
     ] = False,
+    deployments: Annotated[
+        Path | None,
+        Option(
+            metavar="FILE",
+            help="A table of station, latitude, longitude, start, end and time zone.",
+            rich_help_panel=_CAMTRAP,
+        ),
+    ] = None,
+    project: Annotated[
+        str | None, Option(metavar="TITLE", help="The survey's title.", rich_help_panel=_CAMTRAP)
+    ] = None,
+    contributor: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="A person or organization. Repeat it.", rich_help_panel=_CAMTRAP
+        ),
+    ] = None,
+    sampling_design: Annotated[
+        SamplingDesign | None,
+        Option(case_sensitive=False, help="How stations were chosen.", rich_help_panel=_CAMTRAP),
+    ] = None,
+    capture_method: Annotated[
+        list[CaptureMethod] | None,
+        Option(case_sensitive=False, help="What fired the cameras.", rich_help_panel=_CAMTRAP),
+    ] = None,
+    marked_animals: Annotated[
+        bool | None,
+        Option(help="Whether individuals are marked or recognizable.", rich_help_panel=_CAMTRAP),
+    ] = None,
     overwrite: Overwrite = False,
     photos: MovedPhotos = None,
 ) -> None:
@@ -48,16 +84,24 @@ def export(
         format=format,
         min_confidence=min_confidence,
         reviewed_only=reviewed_only,
+        without_people=without_people,
         test_share=test_share,
         seed=seed,
         files=files,
         sidecars=sidecars,
         coordinates=coordinates,
         overwrite=overwrite,
+        deployments=deployments and typed_path(deployments),
+        project=project,
+        contributors=tuple(contributor or ()),
+        sampling_design=sampling_design,
+        capture_methods=tuple(capture_method or ()),
+        marked_animals=marked_animals,
     )
     output = typed_path(output)
     done = export_run(typed_path(run), output, options, TerminalProgress(), photos=photos)
     classes = counted(done.classes, "class", "classes")
-    say(f"Exported {counted(done.photos, 'photo')} in {classes} to {output}.")
+    boxes = f" with {counted(done.boxes, 'box', 'boxes')}" if done.boxes else ""
+    say(f"Exported {counted(done.photos, 'photo')}{boxes} in {classes} to {output}.")
     if sides := sorted(done.sides.items(), reverse=True):
         say(f"Split: {', '.join(f'{count:,} {side}' for side, count in sides)}.")

@@ -1,4 +1,4 @@
-"""Every answer in force as a CSV file, each beside the soft label of its photo."""
+"""Every answer in force as a CSV file, each beside the soft label of its subject."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -7,23 +7,28 @@ from finename.curation.typed_answers import CANNOT_TELL
 from finename.export.destination import remembering
 from finename.labelling.opened import OpenRun
 from finename.labelling.standing import Standing
+from finename.photos.boxes import Box
 from finename.run.answers import Answer
 from finename.tables.writer import write_csv
 
 _HEADER = ("file", "label", "reviewer", "drawn", "made_at", "soft_label", "disputed")
+_PLACE = (*Box._fields, "frame")
 
 
 def write_answers(opened: OpenRun, standing: Standing, output: Path) -> None:
     """Another run can import the file."""
+    has_boxes = any(each.box for each in standing.subjects)
+    header = (*_HEADER, *_PLACE) if has_boxes else _HEADER
+    rows = (row[: len(header)] for row in _rows(opened, standing))
     with remembering(opened, [output]):
-        write_csv(output, _HEADER, _rows(opened, standing), path_columns=["file"])
+        write_csv(output, header, rows, path_columns=["file"])
 
 
 def in_words(standing: Standing, answer: Answer) -> str:
     return " | ".join(standing.classes[each].name for each in answer.shares) or CANNOT_TELL
 
 
-def _rows(opened: OpenRun, standing: Standing) -> Iterator[tuple[str, ...]]:
+def _rows(opened: OpenRun, standing: Standing) -> Iterator[tuple[object, ...]]:
     records, book = opened.photos.records, standing.classes
     for row in sorted(standing.reviewed, key=lambda row: records[row].path):
         agreed = standing.reviewed[row]
@@ -31,6 +36,8 @@ def _rows(opened: OpenRun, standing: Standing) -> Iterator[tuple[str, ...]]:
             f"{book[each].name} ({share:.3f})" for each, share in agreed.shares.items()
         )
         disputed = "yes" if agreed.is_disputed else "no"
+        box = standing.subjects[row].box
+        place = (*box, records[row].frame) if box else (None,) * len(_PLACE)
         for answer in agreed.answers:
             said = (in_words(standing, answer), answer.reviewer, answer.drawn, answer.made_at)
-            yield records[row].path, *said, soft, disputed
+            yield records[row].path, *said, soft, disputed, *place

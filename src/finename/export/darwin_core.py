@@ -1,6 +1,8 @@
-"""A table of Darwin Core occurrences, one for each photo."""
+"""A table of Darwin Core occurrences, one for each class in each photo."""
 
+from collections import defaultdict
 from pathlib import Path
+from typing import NamedTuple
 from uuid import NAMESPACE_URL, uuid5
 
 import numpy as np
@@ -9,28 +11,37 @@ from finename.datasets.notes import left_out, with_example
 from finename.errors import FinenameError
 from finename.export.selection import Item, Selection
 from finename.export.split import burst_groups
-from finename.export.taxa import kingdom, scientific_name
+from finename.export.taxa import is_person, kingdom, scientific_name
+from finename.labelling.events import most_in_a_frame, surest
 from finename.naming.candidate import PLAIN
+from finename.run.classes import VEHICLE
 from finename.tables.writer import write_csv
 
 
+class _Occurrence(NamedTuple):
+    # Its surest subject.
+    item: Item
+    name: str
+    individuals: int | None
+
+
 def write(selection: Selection, output: Path) -> list[Item]:
-    photos, items, others = selection.opened.photos, list[Item](), list[Item]()
-    for item in selection.once_each():
-        (others if item.label.status == "unknown" or item.own.source == PLAIN else items).append(
-            item
-        )
-    if not items:
+    photos, occurrences, others = selection.opened.photos, list[_Occurrence](), list[Item]()
+    for photo in selection.once_each():
+        occurrences += (own := _occurrences(selection, photo))
+        others += [] if own else [photo]
+    if not (items := [each.item for each in occurrences]):
         raise FinenameError("No photo shows a known subject, so there is no occurrence to export.")
     _, firsts, places = np.unique(burst_groups(photos), return_index=True, return_inverse=True)
-    events = [photos.digests[row] for row in firsts[places].tolist()]
+    events = [photos.records[row].digest or "" for row in firsts[places].tolist()]
 
-    def terms(item: Item) -> dict[str, object]:
+    def terms(each: _Occurrence) -> dict[str, object]:
+        item, count = each.item, {"individualCount": each.individuals}
         place = _place(item, selection.options.coordinates)
-        return _occurrence(item, events[item.row]) | _identification(item) | place
+        return _record(each, events[item.row]) | _identification(item) | place | count
 
-    rows = (list(terms(item).values()) for item in items)
-    write_csv(output, list(terms(items[0])), rows, path_columns=["associatedMedia"])
+    rows = (list(terms(each).values()) for each in occurrences)
+    write_csv(output, list(terms(occurrences[0])), rows, path_columns=["associatedMedia"])
     selection.note(left_out("photos of no known subject", [each.record.path for each in others]))
     for term, lacking in (
         ("eventDate", [each for each in items if not each.record.taken_at]),
@@ -41,10 +52,28 @@ def write(selection: Selection, output: Path) -> list[Item]:
     return items
 
 
-def _occurrence(item: Item, event: str) -> dict[str, object]:
-    record = item.record
+def _occurrences(selection: Selection, photo: Item) -> list[_Occurrence]:
+    by_class = defaultdict[int, dict[int, Item]](dict)
+    for item in selection.subjects_in(photo):
+        is_plain = item.own.source == PLAIN or item.own.name.casefold() == VEHICLE
+        if not (item.label.status == "unknown" or is_plain or is_person(item.own)):
+            by_class[item.own.id][item.row] = item
+    standing = selection.standing
+    # Each goes by its largest subject, which for a whole frame has the photo's digest.
+    return [
+        _Occurrence(
+            items[surest(standing, items)],
+            f"photo/{standing.subjects[min(items)].digest}",
+            most_in_a_frame(standing, items),
+        )
+        for items in by_class.values()
+    ]
+
+
+def _record(occurrence: _Occurrence, event: str) -> dict[str, object]:
+    record = occurrence.item.record
     return {
-        "occurrenceID": _identifier(f"photo/{record.digest}"),
+        "occurrenceID": _identifier(occurrence.name),
         "basisOfRecord": "MachineObservation",
         "occurrenceStatus": "present",
         "eventID": _identifier(f"burst/{event}"),

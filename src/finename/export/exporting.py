@@ -6,16 +6,26 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from finename.errors import FinenameError
-from finename.export import darwin_core, folders, label_studio, parquet, sidecars
+from finename.export import (
+    camtrap_dp,
+    coco,
+    darwin_core,
+    folders,
+    label_studio,
+    megadetector,
+    parquet,
+    sidecars,
+)
 from finename.export.destination import can_remember, check_files, remembering
-from finename.export.options import Format, Options
+from finename.export.options import Files, Format, Options
 from finename.export.selection import Item, Selection, select
 from finename.labelling.failures import plain_errors
 from finename.labelling.label_table import write_labels
 from finename.labelling.opened import OpenRun, open_run
 from finename.progress import Progress
 
-_TABLES = (Format.CSV, Format.DARWIN_CORE, Format.PARQUET)
+_WITH_BOXES = (Format.MEGADETECTOR, Format.COCO, Format.CAMTRAP_DP)
+_TABLES = (Format.CSV, Format.DARWIN_CORE, Format.PARQUET, *_WITH_BOXES)
 
 
 @dataclass(frozen=True)
@@ -23,6 +33,8 @@ class Exported:
     # Copies of a photo count once.
     photos: int
     classes: int
+    # In the formats that hold them.
+    boxes: int
     # The photos on each side of the split, if there is one.
     sides: dict[str, int]
 
@@ -42,21 +54,26 @@ def export_run(
         selection = select(opened, options)
         with remembering(opened, files):
             written = _WRITERS[options.format](selection, output)
-    sides = {item.row: item.side for item in written}
+    sides = {item.record.digest: item.side for item in written}
     classes = len({item.own.id for item in written})
-    return Exported(len(sides), classes, dict(Counter(filter(None, sides.values()))))
+    has_boxes = options.format in _WITH_BOXES or options.files == Files.CROP
+    boxes = {item.row for item in written if has_boxes and selection.subject(item).box}
+    return Exported(len(sides), classes, len(boxes), dict(Counter(filter(None, sides.values()))))
 
 
 def _checked_files(opened: OpenRun, output: Path, options: Options) -> list[Path]:
     """Refuse before the long work. A folder keeps its own record, so it gives no files."""
+    is_folder = options.format in (Format.FOLDERS, Format.XMP, Format.CAMTRAP_DP)
+    if is_folder and output.exists() and not output.is_dir():
+        raise FinenameError(f"{output} is a file: give --output the name of a folder.")
     if options.format in (Format.FOLDERS, Format.XMP):
-        if output.exists() and not output.is_dir():
-            raise FinenameError(f"{output} is a file: give --output the name of a folder.")
         (folders if options.format == Format.FOLDERS else sidecars).check(opened, output, options)
         return []
     if options.format == Format.PARQUET:
         parquet.check_installed()
     files = [output]
+    if options.format == Format.CAMTRAP_DP:
+        files = camtrap_dp.checked_files(opened, output, options)
     if options.format == Format.LABEL_STUDIO and not output.is_dir():
         files.append(label_studio.config_path(output))
     check_files(opened, files, overwrite=options.overwrite)
@@ -77,4 +94,7 @@ _WRITERS: dict[Format, Callable[[Selection, Path], list[Item]]] = {
     Format.DARWIN_CORE: darwin_core.write,
     Format.PARQUET: parquet.write,
     Format.LABEL_STUDIO: label_studio.write,
+    Format.MEGADETECTOR: megadetector.write,
+    Format.COCO: coco.write,
+    Format.CAMTRAP_DP: camtrap_dp.write,
 }

@@ -25,12 +25,13 @@ from finename.photos.scan import is_skipped
 _TRAINABLE = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
 _MOST_STEM_BYTES = 200
 _JPEG_QUALITY = 95
+_DRAWN_ANEW = (Files.JPEG, Files.CROP)
 
 
 def check(opened: OpenRun, output: Path, options: Options) -> None:
     check_place(opened, output)
     root = opened.photos.folder.local_path
-    if root is None and options.files != Files.JPEG:
+    if root is None and options.files not in _DRAWN_ANEW:
         raise FinenameError("Photos at a URL cannot be copied or linked: add --files jpeg.")
     for held in filter(None, (root, opened.run.folder)):
         if held.resolve().is_relative_to(output.resolve()):
@@ -64,7 +65,7 @@ def write(selection: Selection, output: Path) -> list[Item]:
                     unread.append(f"{item.record.path} ({error})")
                 advance(1)
     selection.note(left_out("files that cannot be read", unread))
-    if how != Files.JPEG:
+    if how not in _DRAWN_ANEW:
         awkward = [item.record.path for item in written if not _is_trainable(item)]
         event = "For training add --files jpeg, as ImageFolder skips or misreads some files"
         selection.note(with_example(event, awkward))
@@ -73,9 +74,14 @@ def write(selection: Selection, output: Path) -> list[Item]:
 
 def _planned(selection: Selection, how: Files) -> dict[str, Item]:
     """By path in the export. A file keeps its name, after those of the folders that it was in."""
-    items = selection.once_each() if how == Files.JPEG else selection.items
+    items, endings = selection.once_each() if how in _DRAWN_ANEW else selection.items, {}
+    if how == Files.CROP:
+        if not (items := [each for item in items for each in selection.subjects_in(item)]):
+            raise FinenameError("No photo shows a subject, so there is nothing to crop.")
+        endings = _crop_endings(selection)
     unknown = [item.record.path for item in items if item.label.status == "unknown"]
-    selection.note(left_out("photos of no known class", unknown))
+    what = "subjects" if how == Files.CROP else "photos"
+    selection.note(left_out(f"{what} of no known class", unknown))
     items = _on_both_sides(selection, [item for item in items if item.label.status != "unknown"])
     # Of all the run's classes, so that no filter changes a folder's name.
     names = folder_names(selection.standing.classes[each] for each in selection.standing.counts)
@@ -83,9 +89,20 @@ def _planned(selection: Selection, how: Files) -> dict[str, Item]:
     for item in items:
         stem, suffix = posixpath.splitext(item.record.path.replace("/", "_"))
         stem = shortened(stem[::-1], _MOST_STEM_BYTES)[::-1]  # Its end tells it from the others.
-        stem = posixpath.join(item.side or "", names[item.own.id], stem)
-        planned[unused_name(stem, ".jpg" if how == Files.JPEG else suffix, taken)] = item
+        stem = posixpath.join(item.side or "", names[item.own.id], stem + endings.get(item.row, ""))
+        planned[unused_name(stem, ".jpg" if how in _DRAWN_ANEW else suffix, taken)] = item
     return planned
+
+
+def _crop_endings(selection: Selection) -> dict[int, str]:
+    """By row. Deleted boxes keep their numbers, so that no answer renames another's crop."""
+    standing = selection.standing
+    return {
+        row: f"_{number}"
+        for rows in standing.rows_by_photo.values()
+        for number, row in enumerate(sorted(rows), start=1)
+        if standing.subjects[row].box
+    }
 
 
 def _on_both_sides(selection: Selection, items: Sequence[Item]) -> list[Item]:
@@ -105,8 +122,8 @@ def _remove_outdated(selection: Selection, ledger: Ledger, planned: Collection[s
     root = photos.folder.local_path
     for path in sorted(ledger.ours.keys() - planned):
         origin = ledger.ours[path]
-        row = photos.row_of.get(origin.digest)
-        has_original = row is not None and (not root or (root / photos.records[row].path).exists())
+        rows = selection.standing.rows_by_photo.get(origin.digest)
+        has_original = rows and (not root or (root / photos.records[rows[0]].path).exists())
         if has_original or origin.how == Files.LINK:
             ledger.remove(path)
         else:
@@ -116,8 +133,10 @@ def _remove_outdated(selection: Selection, ledger: Ledger, planned: Collection[s
 
 def _origin(selection: Selection, item: Item, how: Files) -> Origin:
     record, root = item.record, selection.opened.photos.folder.local_path
-    if root is None or how == Files.JPEG:
-        return Origin(record.digest or "", how, record.content, 0, 0)
+    if root is None or how in _DRAWN_ANEW:
+        subject = selection.subject(item)
+        content = subject.content if how == Files.CROP else subject.photo.content
+        return Origin(record.digest or "", how, content, 0, 0)
     source = root / record.path
     if not os.access(source, os.R_OK):
         raise PhotoError("it is gone or locked")
@@ -126,8 +145,10 @@ def _origin(selection: Selection, item: Item, how: Files) -> Origin:
 
 
 def _make(selection: Selection, item: Item, origin: Origin, target: Path) -> None:
-    if origin.how == Files.JPEG:
-        selection.opened.photos.pixels(item.row).save(target, "JPEG", quality=_JPEG_QUALITY)
+    if origin.how in _DRAWN_ANEW:
+        photos = selection.opened.photos
+        pixels = photos.pixels(item.row) if origin.how == Files.CROP else photos.frame(item.row)
+        pixels.save(target, "JPEG", quality=_JPEG_QUALITY)
         return
     if origin.how == Files.LINK:
         with suppress(OSError):  # Windows needs a privilege for links, and FAT has none.

@@ -67,7 +67,7 @@ def _task(selection: Selection, item: Item) -> dict[str, object]:
 def _address(selection: Selection, item: Item) -> str:
     photos, path = selection.opened.photos, item.record.path
     if not path.lower().endswith(_SHOWN_BY_BROWSERS):
-        return data_url(photos.pixels(item.row, _PREVIEW_SIDE), _PREVIEW_SIDE)
+        return data_url(photos.frame(item.row, _PREVIEW_SIDE), _PREVIEW_SIDE)
     if root := photos.folder.local_path:
         # Label Studio serves a folder that lies below its document root, and not the root itself.
         return f"/data/local-files/?d={quote(f'{root.name}/{path}', errors='surrogateescape')}"

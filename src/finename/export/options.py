@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from enum import StrEnum
+from pathlib import Path
 
 from finename.errors import FinenameError
 
@@ -13,6 +14,9 @@ class Format(StrEnum):
     DARWIN_CORE = "darwin-core"
     PARQUET = "parquet"
     LABEL_STUDIO = "label-studio"
+    MEGADETECTOR = "megadetector"
+    COCO = "coco"
+    CAMTRAP_DP = "camtrap-dp"
 
 
 class Files(StrEnum):
@@ -21,6 +25,7 @@ class Files(StrEnum):
     COPY = "copy"
     LINK = "link"
     JPEG = "jpeg"
+    CROP = "crop"
 
 
 class Sidecars(StrEnum):
@@ -29,6 +34,22 @@ class Sidecars(StrEnum):
     FULL = "full"
     SHORT = "short"
     BOTH = "both"
+
+
+class SamplingDesign(StrEnum):
+    """As Camtrap DP spells them, like the capture methods."""
+
+    SIMPLE_RANDOM = "simpleRandom"
+    SYSTEMATIC_RANDOM = "systematicRandom"
+    CLUSTERED_RANDOM = "clusteredRandom"
+    EXPERIMENTAL = "experimental"
+    TARGETED = "targeted"
+    OPPORTUNISTIC = "opportunistic"
+
+
+class CaptureMethod(StrEnum):
+    ACTIVITY_DETECTION = "activityDetection"
+    TIME_LAPSE = "timeLapse"
 
 
 _SPLIT_FORMATS = (Format.CSV, Format.FOLDERS, Format.PARQUET)
@@ -40,12 +61,20 @@ class Options:
     format: Format
     min_confidence: float = 0
     reviewed_only: bool = False
+    without_people: bool = False
     test_share: float | None = None
     seed: int | None = None
     files: Files | None = None
     sidecars: Sidecars | None = None
     coordinates: bool = False
     overwrite: bool = False
+    # What Camtrap DP requires, and no photo can tell.
+    deployments: Path | None = None
+    project: str | None = None
+    contributors: tuple[str, ...] = ()
+    sampling_design: SamplingDesign | None = None
+    capture_methods: tuple[CaptureMethod, ...] = ()
+    marked_animals: bool | None = None
 
     def __post_init__(self) -> None:
         if not 0 <= self.min_confidence <= 1:
@@ -56,11 +85,19 @@ class Options:
             raise FinenameError("--seed is that of a split, so it needs --test-share.")
         if not 0 <= (self.seed or 0) <= _MOST_SEED:
             raise FinenameError(f"--seed goes from 0 to {_MOST_SEED}.")
+        if self.without_people and self.format == Format.XMP:
+            raise FinenameError("Sidecars withhold no photo, so xmp takes no --without-people.")
         for flag, given, formats in (
             ("--test-share", self.test_share, _SPLIT_FORMATS),
             ("--files", self.files, [Format.FOLDERS]),
             ("--sidecars", self.sidecars, [Format.XMP]),
             ("--coordinates", self.coordinates, [Format.DARWIN_CORE]),
+            ("--deployments", self.deployments, [Format.CAMTRAP_DP]),
+            ("--project", self.project, [Format.CAMTRAP_DP]),
+            ("--contributor", self.contributors, [Format.CAMTRAP_DP]),
+            ("--sampling-design", self.sampling_design, [Format.CAMTRAP_DP]),
+            ("--capture-method", self.capture_methods, [Format.CAMTRAP_DP]),
+            ("--marked-animals", self.marked_animals is not None, [Format.CAMTRAP_DP]),
         ):
             if given and self.format not in formats:
                 raise FinenameError(f"{flag} goes only with --format {' or '.join(formats)}.")

@@ -10,7 +10,7 @@ from finename.datasets.notes import left_out, with_example
 from finename.errors import FinenameError
 from finename.export.destination import check_place
 from finename.export.options import Options, Sidecars
-from finename.export.selection import Item, Selection
+from finename.export.selection import Item, Selection, passes
 from finename.export.xmp import NotXmpError, with_keywords
 from finename.labelling.opened import OpenRun
 from finename.photos.formats import RAW_EXTENSIONS, VIDEO_EXTENSIONS
@@ -47,7 +47,7 @@ def write(selection: Selection, output: Path) -> list[Item]:
             for name in {*found, *_wanted(names, found, asked)} if item else found:
                 target = within.find(name) or output / name
                 try:
-                    _merge(target, beside.find(name), item)
+                    _merge(target, beside.find(name), _named(selection, item))
                     written += [item] if item else []
                 except (NotXmpError, PermissionError, FileExistsError) as error:
                     untouched.append(f"{target} ({getattr(error, 'strerror', error)})")
@@ -66,16 +66,24 @@ def _wanted(names: list[str], found: list[str], asked: Sidecars | None) -> list[
     return {Sidecars.FULL: names[:1], Sidecars.SHORT: names[-1:], Sidecars.BOTH: names}[asked]
 
 
-def _merge(target: Path, beside_photo: Path | None, item: Item | None) -> None:
+def _named(selection: Selection, photo: Item | None) -> list[Item]:
+    """The photo's own label, and then that of each subject in it."""
+    if photo is None:
+        return []
+    own = [photo] if passes(photo.label, selection.options) else []
+    return own + selection.subjects_in(photo)
+
+
+def _merge(target: Path, beside_photo: Path | None, items: Sequence[Item]) -> None:
     if len(os.fsencode(target.name)) > _MOST_NAME_BYTES:
         raise NotXmpError("its name is too long")
     # A new mirror starts from the user's sidecar, so that it can take its place.
-    source, old = target if target.exists() else item and beside_photo, b""
+    source, old = target if target.exists() else beside_photo if items else None, b""
     if source:
         if not source.is_file() or source.stat().st_size > _MOST_BYTES:
             raise NotXmpError(f"it is not a file of up to {_MOST_BYTES // 10**6} MB")
         old = source.read_bytes()
-    new = with_keywords(old, *_keywords(item))
+    new = with_keywords(old, *_keywords(items))
     if source != target:
         if new:
             _create(target, new)
@@ -99,15 +107,12 @@ def _create(path: Path, packet: bytes) -> None:
         raise
 
 
-def _keywords(item: Item | None) -> tuple[list[str], list[list[str]]]:
-    if item is None:
-        return [], []
-    own, status = item.own, item.label.status
-    if status == "unknown":
-        return [], [[status]]
-    subjects = list(dict.fromkeys(filter(None, (own.name, own.scientific_name))))
-    path = [*own.lineage, own.name]
-    return subjects, [path] if status == "ok" else [path, ["unsure"]]
+def _keywords(items: Sequence[Item]) -> tuple[list[str], list[tuple[str, ...]]]:
+    classes = [item.own for item in items if item.label.status != "unknown"]
+    names = (name for own in classes for name in (own.name, own.scientific_name) if name)
+    paths = [(*own.lineage, own.name) for own in classes]
+    doubts = [(item.label.status,) for item in items if item.label.status != "ok"]
+    return list(dict.fromkeys(names)), list(dict.fromkeys([*paths, *doubts]))
 
 
 def _owners(files: Sequence[FileRecord]) -> dict[str, FileRecord]:

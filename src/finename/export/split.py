@@ -17,8 +17,9 @@ from finename.run.subjects import first_rows
 def split_sides(opened: OpenRun, standing: Standing, test_share: float, seed: int) -> list[str]:
     """By row. No rule alone could keep a photo in place, as a new one can join two groups."""
     photos, exports = opened.photos, opened.run.exports
-    known = exports.sides(seed, test_share)
-    if not all(digest in known for digest in photos.digests):
+    # A side is a photo's, so it outlasts a new search for subjects.
+    known, digests = exports.sides(seed, test_share), [r.digest or "" for r in photos.records]
+    if not all(digest in known for digest in digests):
         if not can_remember(opened.run.folder):
             raise FinenameError(
                 f"{opened.run.folder} is read-only, and a run must store its split."
@@ -27,11 +28,11 @@ def split_sides(opened: OpenRun, standing: Standing, test_share: float, seed: in
             duplicates = duplicate_groups(photos.vectors)
         firsts = np.unique(duplicates, return_index=True)[1][duplicates]
         groups = joined(burst_groups(photos), np.arange(len(photos)), firsts)
-        before = [known.get(digest) for digest in photos.digests]
+        before = [known.get(digest) for digest in digests]
         sides = deal(groups, standing.class_ids, before, test_share, seed)
-        exports.add_sides(seed, test_share, dict(zip(photos.digests, sides, strict=True)))
+        exports.add_sides(seed, test_share, dict(zip(digests, sides, strict=True)))
         known = exports.sides(seed, test_share)  # Another export may have stored its own first.
-    return [known[digest] for digest in photos.digests]
+    return [known[digest] for digest in digests]
 
 
 def burst_groups(photos: RunPhotos) -> Ints:

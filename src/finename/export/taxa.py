@@ -1,10 +1,16 @@
-"""The narrowest scientific name that a label can safely stand for."""
+"""What a label can safely stand for: a scientific name, and an animal, person or vehicle."""
+
+from typing import Literal
 
 from finename.labelling.results import Label
-from finename.run.classes import PhotoClass
+from finename.run.classes import ANIMAL, PERSON, VEHICLE, PhotoClass
+from finename.run.subjects import Subject
+
+Kind = Literal["animal", "person", "vehicle", "other"]
 
 # The top levels of the lexicon's lineages, with their taxon and kingdom.
 _GROUPS = {
+    "animal": ("Animalia", "Animalia"),
     "bird": ("Aves", "Animalia"),
     "mammal": ("Mammalia", "Animalia"),
     "amphibian": ("Amphibia", "Animalia"),
@@ -28,6 +34,11 @@ _BRED = {
     ("mammal", "rabbit"): "Oryctolagus cuniculus",
     ("bird", "chicken"): "Gallus gallus domesticus",
 }
+_PEOPLE = {PERSON, "people", "human", "humans", "homo sapiens"}
+_NO_ANIMALS = {
+    *("plant", "fungus", "fungus-like organism", "food", "mineral"),
+    *("object", "product", "structure", VEHICLE),
+}
 
 
 def scientific_name(own: PhotoClass, label: Label) -> str | None:
@@ -47,3 +58,23 @@ def scientific_name(own: PhotoClass, label: Label) -> str | None:
 def kingdom(own: PhotoClass) -> str | None:
     """It tells a plant from an animal of the same genus name."""
     return next((_GROUPS[top][1] for top in own.lineage[:1] if top in _GROUPS), None)
+
+
+def is_person(own: PhotoClass) -> bool:
+    """A reviewer or a checklist may have another word for it."""
+    names = (own.name, own.scientific_name or "", *own.lineage[:1])
+    return any(name.casefold() in _PEOPLE for name in names)
+
+
+def kind_of(subject: Subject, own: PhotoClass, label: Label) -> Kind:
+    """A name that nobody has checked does not overrule the finder, or it could hide an animal."""
+    if label.status == "unknown":
+        return "person" if subject.category == PERSON else "animal"
+    if is_person(own):
+        return "person"
+    if own.name.casefold() == VEHICLE:
+        return "vehicle"
+    top = own.lineage[0] if own.lineage else ANIMAL
+    if top not in _NO_ANIMALS or (subject.category == ANIMAL and not label.reviewed_by):
+        return "animal"
+    return "vehicle" if top == VEHICLE else "other"
