@@ -23,8 +23,8 @@ def in_pairs_by_season(number):
 
 @pytest.mark.parametrize("part", ["", "classifier.safetensors"])
 def test_they_agree_in_every_column_before_and_after_answers(tmp_path, part):
-    made = toy_run(tmp_path, KINDS, noise=4, exif=in_pairs_by_season)
-    finename.discover(made.photos, made.run)
+    made = toy_run(tmp_path, KINDS, noise=6, exif=in_pairs_by_season)
+    finename.discover(made.photos, made.run, bursts=True)
 
     def predicted():
         finename.predict(made.run / part, made.photos, tmp_path / "labels.csv", exact=True)

@@ -67,11 +67,16 @@ def show_plan(plan: "Plan") -> None:
         say(f"LMM calls: at most {plan.most_calls:,}{usual} ({source}).")
     else:
         say("LMM calls: none.")
-    downloads = [
+    say(f"Downloads: {_with_sizes(plan.downloads) or 'none'}.")
+    if plan.possible_downloads:
+        say(f"If the photos call for the detector: {_with_sizes(plan.possible_downloads)}.")
+
+
+def _with_sizes(models: dict[str, int | None]) -> str:
+    return ", ".join(
         model if size is None else f"{model} ({size / 1e6:,.0f} MB)"
-        for model, size in plan.downloads.items()
-    ]
-    say(f"Downloads: {', '.join(downloads) or 'none'}.")
+        for model, size in models.items()
+    )
 
 
 def _show_changes(changes: Changes, result: Result) -> None:

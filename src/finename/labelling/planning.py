@@ -27,6 +27,8 @@ class Plan:
     seconds: float
     # The models that are not on this machine, with their size in bytes where that is known.
     downloads: dict[str, int | None]
+    # The same of the detector, which is fetched only if some photo calls for it.
+    possible_downloads: dict[str, int | None]
 
 
 def plan(discovery: Discovery) -> Plan:
@@ -52,6 +54,13 @@ def plan(discovery: Discovery) -> Plan:
     is_fast = not settings.exact and settings.encoder == defaults.ENCODER
     each = _GPU_SECONDS if engine.device != "cpu" else _INT8_SECONDS if is_fast else _FP32_SECONDS
     local_lmm = [settings.lmm] if settings.lmm and settings.lmm_url is None else []
-    absent = [model for model in [*settings.encoders, *local_lmm] if not hub.find(model)]
-    downloads = {model: defaults.DOWNLOAD_BYTES.get(model) for model in absent}
-    return Plan(settings, len(files), len(unread), calls, embeddings * each / cores(), downloads)
+    may_detect = unread and settings.subject_mode != "whole" and not settings.boxes
+    return Plan(
+        *(settings, len(files), len(unread), calls, embeddings * each / cores()),
+        downloads=_absent([*settings.encoders, *local_lmm]),
+        possible_downloads=_absent([settings.detector or defaults.DETECTOR] if may_detect else []),
+    )
+
+
+def _absent(models: list[str]) -> dict[str, int | None]:
+    return {model: defaults.DOWNLOAD_BYTES.get(model) for model in models if not hub.find(model)}

@@ -84,6 +84,10 @@ class Answers:
             )
             for (action,) in database.execute(earlier).fetchall():
                 self._add_action(GIVER, "given", action)
+            # Their boxes are stored only later, with the fit that these labels lead to.
+            database.executemany(
+                "INSERT OR IGNORE INTO subjects (digest) VALUES (?)", [(each,) for each in labels]
+            )
             self._add_labels(self._add_action(GIVER, "given", None), labels)
 
     def undo(self, reviewer: str, action: int) -> None:
