@@ -17,6 +17,7 @@ from finename.export.options import CaptureMethod, Options, SamplingDesign
 from finename.export.people import is_private
 from finename.export.selection import Item, Selection
 from finename.export.taxa import kind_of, kingdom, scientific_name
+from finename.labelling.contact_sheet import folder_name
 from finename.labelling.events import Event, Shot, events_of
 from finename.labelling.opened import OpenRun
 from finename.run.files import FileRecord
@@ -53,9 +54,10 @@ def checked_files(opened: OpenRun, output: Path, options: Options) -> list[Path]
         raise FinenameError(
             "Camtrap DP requires the time of each photo, and none of these has one."
         )
+    root = folder_name(opened.photos.folder)
     table = "a table of station, latitude, longitude, start, end and time zone"
     wanted = {
-        f"--deployments FILE ({table}, for {stations_in_words(timed, _root(opened))})": (
+        f"--deployments FILE ({table}, for {stations_in_words(timed, root)})": (
             options.deployments
         ),
         "--project TITLE": (options.project or "").strip(),
@@ -82,7 +84,8 @@ def write(selection: Selection, output: Path) -> list[Item]:
         raise FinenameError(
             "Camtrap DP requires times, and no photo that passes the filters has one."
         )
-    deployments = read_deployments(selection.options.deployments or Path(), timed, _root(opened))
+    root = folder_name(opened.photos.folder)
+    deployments = read_deployments(selection.options.deployments or Path(), timed, root)
     shots = {
         photo.digest or "": Shot(each.id, time.replace(tzinfo=each.start.tzinfo), photo.path)
         for each in deployments
@@ -113,10 +116,6 @@ def write(selection: Selection, output: Path) -> list[Item]:
     dotted = [shot.file for _, shot in placed if ".." in shot.file]
     selection.note(with_example('Wrote ".%2E" for "..", which no filePath may hold', dotted))
     return [each for item, _ in placed for each in selection.subjects_in(item) or [item]]
-
-
-def _root(opened: OpenRun) -> str:
-    return posixpath.basename(opened.photos.folder.location.replace("\\", "/").rstrip("/"))
 
 
 def _medium(selection: Selection, item: Item, shot: Shot, is_withheld: bool) -> _Cells:

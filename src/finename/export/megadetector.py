@@ -28,8 +28,9 @@ def write(selection: Selection, output: Path) -> list[Item]:
         if photo.record.frames and rate is None:
             images.append(_failure(path, "its frame rate cannot be read"))
             rateless.append(path)
-        elif not subjects and selection.is_in_doubt(photo):
-            # With no detections it would pass for empty, and be cleared out unseen.
+        elif not subjects and photo.label.status != "ok" and not selection.is_lent[photo.row]:
+            # With no detections it would be cleared out unseen, and no frame of its burst has a
+            # box to keep the visit.
             images.append(_failure(path, "no subject was found, but it may not be empty"))
             doubtful.append(path)
         else:

@@ -45,12 +45,12 @@ class Selection:
     is_seen: Mask
 
     @cached_property
-    def _is_lent(self) -> Mask:
+    def is_lent(self) -> Mask:
         return is_lent(self.standing)
 
     def is_in_doubt(self, photo: Item) -> bool:
         """Whether a photo in which no subject is seen may hold one all the same."""
-        return photo.label.status != "ok" or bool(self._is_lent[photo.row])
+        return photo.label.status != "ok" or bool(self.is_lent[photo.row])
 
     def subject(self, item: Item) -> Subject:
         return self.standing.subjects[item.row]

@@ -52,7 +52,7 @@ def write_contact_sheet(
 ) -> None:
     """`subjects` counts each class's. `thumbnails` holds those made already, by content."""
     lent, detections = is_lent(standing), _detections(survey)
-    shown = _choose(standing, result, lent)
+    shown, present = _choose(standing, result, lent), standing.is_present.nonzero()[0].tolist()
     is_searched = any(each.outcome != "whole" for each in standing.subjects)
     has_bursts = any(each.burst for each in standing.weighing.influences.values())
     wanted = {_file_name(subject): subject for photos in shown.values() for subject, _ in photos}
@@ -61,15 +61,20 @@ def write_contact_sheet(
     write_page(
         path,
         "index.html",
-        title=_title(folder),
+        title=folder_name(folder),
         result=result,
         is_searched=is_searched,
         subjects=subjects,
+        with_subjects=len({standing.subjects[row].photo.digest for row in present}),
         lent=Counter(standing.class_ids[lent].tolist()),
         reviewed=len({standing.subjects[row].photo.digest for row in standing.reviewed}),
         survey=survey if is_searched or has_bursts else None,
         detections=detections[:_MOST_DETECTED_CLASSES],
         detected_classes=len(detections),
+        maybe_twice=sum(
+            bool(mates) and event.label.status != "ok"
+            for event, mates in zip(survey.events, survey.burst_mates, strict=True)
+        ),
         stations=sorted(survey.stations, key=_in_counting_order)[:_MOST_STATIONS],
         statuses=Counter(label.status for label in result.labels),
         least_confidence=LEAST_CONFIDENCE,
@@ -82,7 +87,7 @@ def write_contact_sheet(
     )
 
 
-def _title(folder: Folder) -> str:
+def folder_name(folder: Folder) -> str:
     name = folder.location.replace("\\", "/").rstrip("/").rpartition("/")[2]
     return name.encode("utf-8", "replace").decode("utf-8")
 

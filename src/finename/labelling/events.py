@@ -4,6 +4,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from pathlib import Path
 from typing import NamedTuple, Self
 
@@ -38,6 +39,7 @@ class Event:
     end: datetime
     # Of its subjects.
     rows: Sequence[int]
+    bursts: frozenset[int]
     # The most boxes in one frame. None where it has only whole frames, in which nobody counted.
     individuals: int | None
     photos: int
@@ -52,20 +54,38 @@ class Event:
 class Survey:
     events: Sequence[Event]
     gap_minutes: float
-    # The photos that have a time at each station, whatever they show.
-    stations: Counter[str]
+    # The times of each station's photos, in order, whatever they show.
+    stations: Mapping[str, Sequence[datetime]]
     # Those that show a subject, and are in no event for want of a time.
     timeless_photos: int
 
     @classmethod
-    def of(cls, standing: Standing, files: Sequence[FileRecord], gap_minutes: float) -> Self:
-        shots, rows = shots_of(files), np.flatnonzero(is_seen(standing)).tolist()
+    def of(
+        cls, standing: Standing, files: Sequence[FileRecord], gap_minutes: float, root: str
+    ) -> Self:
+        """`root` is the name of the photo folder."""
+        shots, rows = _shots_of(files, root), np.flatnonzero(is_seen(standing)).tolist()
+        stations = defaultdict(list)
+        for shot in sorted(shots.values()):
+            stations[shot.station].append(shot.time)
         return cls(
             events_of(standing, shots, gap_minutes),
             gap_minutes,
-            Counter(shot.station for shot in shots.values()),
+            dict(stations),
             len({standing.subjects[row].photo.digest for row in rows} - shots.keys()),
         )
+
+    @cached_property
+    def burst_mates(self) -> list[list[int]]:
+        """For each event, the places of those that share a burst with it."""
+        by_burst = defaultdict(set)
+        for place, event in enumerate(self.events):
+            for burst in event.bursts:
+                by_burst[burst].add(place)
+        return [
+            sorted({other for burst in event.bursts for other in by_burst[burst]} - {place})
+            for place, event in enumerate(self.events)
+        ]
 
 
 def is_seen(standing: Standing) -> Mask:
@@ -115,12 +135,13 @@ def most_in_a_frame(standing: Standing, rows: Iterable[int]) -> int | None:
     return max(frames.values(), default=None)
 
 
-def shots_of(files: Iterable[FileRecord]) -> dict[str, Shot]:
+def _shots_of(files: Sequence[FileRecord], root: str) -> dict[str, Shot]:
     """By digest, for the photos that have a time. Any one of a photo's files may hold it."""
-    shots = dict[str, Shot]()
+    shots, names = dict[str, Shot](), {} if root in map(station_of, files) else {".": root}
     for file in sorted(files, key=lambda file: (bool(file.twin_of), file.path)):
         if file.digest and file.digest not in shots and (time := clock_time(file)):
-            shots[file.digest] = Shot(station_of(file), time, file.path)
+            station = station_of(file)
+            shots[file.digest] = Shot(names.get(station, station), time, file.path)
     return shots
 
 
@@ -138,10 +159,11 @@ def events_of(standing: Standing, shots: Mapping[str, Shot], gap_minutes: float)
     return sorted(events, key=lambda each: (each.station, each.start, each.own.id))
 
 
-def write_events(path: Path, events: Sequence[Event]) -> None:
+def write_events(path: Path, survey: Survey) -> None:
     header = [
         *("event", "station", "label", "class_id", "scientific_name", "start", "end"),
-        *("individuals", "photos", "reviewed_photos", "confidence", "status", "safe_name", "file"),
+        *("individuals", "photos", "reviewed_photos", "confidence", "name_confidence", "status"),
+        *("safe_name", "shares_burst_with", "file"),
     ]
     rows = (
         (
@@ -149,9 +171,10 @@ def write_events(path: Path, events: Sequence[Event]) -> None:
             *(each.start.isoformat(), each.end.isoformat()),
             *(each.individuals, each.photos, each.reviewed_photos),
             None if each.own is UNKNOWN else each.label.confidence,
-            *(each.label.status, each.label.safe_name, each.file),
+            *(each.own.name_confidence, each.label.status, each.label.safe_name),
+            *("; ".join(str(1 + place) for place in survey.burst_mates[number - 1]), each.file),
         )
-        for number, each in enumerate(events, start=1)
+        for number, each in enumerate(survey.events, start=1)
     )
     write_csv(path, header, rows, path_columns=["file"])
 
@@ -170,12 +193,14 @@ def _visits(
 def _event(standing: Standing, visit: Sequence[tuple[Shot, int]]) -> Event:
     files = {row: shot.file for shot, row in visit}
     best = surest(standing, files)
+    influences = (standing.weighing.influences.get(standing.subjects[row].digest) for row in files)
     return Event(
         station=visit[0][0].station,
         own=class_of(standing, best),
         start=visit[0][0].time,
         end=visit[-1][0].time,
         rows=list(files),
+        bursts=frozenset(each.burst for each in influences if each and each.burst),
         individuals=most_in_a_frame(standing, files),
         photos=len(set(files.values())),
         reviewed_photos=len({file for row, file in files.items() if row in standing.reviewed}),

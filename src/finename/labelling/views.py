@@ -7,7 +7,7 @@ from dataclasses import asdict, dataclass
 from pathlib import Path
 from types import MappingProxyType
 
-from finename.labelling.contact_sheet import write_contact_sheet
+from finename.labelling.contact_sheet import folder_name, write_contact_sheet
 from finename.labelling.events import Survey, write_events
 from finename.labelling.label_table import write_labels, write_subjects
 from finename.labelling.opened import OpenRun
@@ -39,7 +39,8 @@ def write_views(
         failed_calls=latest.failed_calls if latest else 0,
         changes=changes,
     )
-    survey = Survey.of(standing, opened.photos.files, opened.settings.event_gap)
+    root = folder_name(opened.photos.folder)
+    survey = Survey.of(standing, opened.photos.files, opened.settings.event_gap, root)
     _Views(opened, standing, result, subjects, survey).write(thumbnails)
     return result
 
@@ -58,7 +59,7 @@ class _Views:
         writers: dict[str, Callable[[Path], None]] = {
             names.LABELS: lambda path: write_labels(path, self.result.labels),
             names.SUBJECTS: lambda path: write_subjects(path, self.standing, photos.files),
-            names.EVENTS: lambda path: write_events(path, self.survey.events),
+            names.EVENTS: lambda path: write_events(path, self.survey),
             names.CLASSES: self._write_classes,
             names.SUMMARY: self._write_summary,
             names.CLASSIFIER: self._write_classifier,
