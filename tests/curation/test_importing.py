@@ -6,10 +6,12 @@ from contextlib import closing
 
 import pytest
 from as_a_user import command, rows, table
-from toy_runs import toy_run
+from toy_runs import toy_run, toy_survey
 
+from finename import Progress
 from finename.curation.curator import Curator
 from finename.curation.typed_answers import alternatives
+from finename.labelling.opened import open_run
 from finename.run.folder import Run
 
 
@@ -219,3 +221,75 @@ def test_written_answers_replace_no_file_of_the_users(run, tmp_path):
     outcome = imported(run, THREE_REVIEWERS, "--output", tmp_path / "mine.csv")
     assert "add --overwrite" in outcome.refusal()
     assert "no answers yet" in command("answers", run).succeeded().out
+
+
+@pytest.fixture(scope="module")
+def made_survey(tmp_path_factory):
+    return toy_survey(tmp_path_factory.mktemp("survey"))
+
+
+@pytest.fixture
+def survey(made_survey, tmp_path):
+    """Its ridge/04.jpg has a deer and a smaller fox."""
+    return shutil.copytree(made_survey.run, tmp_path / "survey")
+
+
+def subjects_in(run, file):
+    rows = (row for row in table(run / "subjects.csv") if row["file"] == file)
+    return [(row["label"], row["reviewed_by"]) for row in rows]
+
+
+def test_an_answer_by_file_reaches_the_main_subject(survey):
+    imported(
+        survey, "file,label,reviewer\nridge/04.jpg,badger,Ann\nriver/07.jpg,fox,Ann"
+    ).succeeded()
+    assert subjects_in(survey, "ridge/04.jpg") == [("badger", "Ann"), ("fox", "")]
+    assert rows(survey)["river/07.jpg"]["label"] == "fox"
+
+
+def test_saying_that_a_file_is_empty_deletes_all_its_boxes(survey):
+    imported(survey, "file,label\nridge/04.jpg,empty frame").succeeded()
+    assert subjects_in(survey, "ridge/04.jpg") == []
+    assert rows(survey)["ridge/04.jpg"]["label"] == "empty frame"
+
+
+def test_a_second_import_does_not_pass_from_a_deleted_box_to_the_next(survey):
+    by_file = "file,label,reviewer\nridge/04.jpg,badger,Ann"
+    imported(survey, by_file).succeeded()
+    with open_run(survey, Progress(), device="cpu") as opened:
+        main = next(each for each in opened.photos.subjects if each.photo.path == "ridge/04.jpg")
+        Curator(opened.run, "Ann").delete([main.digest])
+    imported(survey, by_file).succeeded()
+    assert subjects_in(survey, "ridge/04.jpg") == [("fox", "")]
+
+
+def test_only_the_changed_rows_of_subjects_csv_are_answers(survey):
+    text = (survey / "subjects.csv").read_text(encoding="utf-8")
+    row = "ridge/04.jpg,0.1,0.5,0.2,0.25,"
+    outcome = imported(survey, text.replace(f"{row}fox", f"{row}badger"), "--reviewer", "Bo")
+    assert "Imported 1 answer." in outcome.succeeded().out
+    assert subjects_in(survey, "ridge/04.jpg") == [("deer", ""), ("badger", "Bo")]
+
+
+def test_written_answers_on_boxes_can_be_imported_into_another_run(made_survey, survey, tmp_path):
+    text = (
+        "file,label,reviewer,x,y,width,height\n"
+        "ridge/04.jpg,badger,Ann,0.1,0.5,0.2,0.25\n"
+        "ridge/04.jpg,empty frame,Bo,0.55,0.25,0.35,0.5\n"
+        "river/07.jpg,badger,Ann,,,,\n"
+    )
+    imported(survey, text).succeeded()
+    written, other = tmp_path / "answers.csv", shutil.copytree(made_survey.run, tmp_path / "other")
+    command("answers", survey, "--output", written).succeeded()
+    command("answers", other, "--import", written).succeeded()
+    assert subjects_in(other, "ridge/04.jpg") == [("badger", "Ann")]
+    assert rows(other) == rows(survey)
+
+
+@pytest.mark.parametrize(
+    ("box", "cause"), [("32,120,64,60", "shares of the frame"), ("0,0,0.1,0.1", "no box there")]
+)
+def test_an_answer_on_no_box_of_the_run_is_refused(survey, box, cause):
+    text = f"file,label,x,y,width,height\nridge/04.jpg,badger,{box}"
+    assert cause in imported(survey, text).refusal()
+    assert stored(survey) == {}

@@ -3,7 +3,7 @@ from contextlib import closing
 
 import pytest
 from as_a_user import command
-from toy_runs import toy_run
+from toy_runs import toy_run, toy_survey
 
 from finename import Progress
 from finename.curation.curator import Curator
@@ -26,6 +26,19 @@ class Exporter:
             curator = Curator(run, reviewer)
             class_ids = [curator.class_named(name).id for name in names]
             curator.label([self.record(file).digest], class_ids, "chosen")
+
+    def answer_box(self, file, place, *names):
+        """`place` is 0 for the largest subject."""
+        with self.opened() as opened:
+            subjects = [each for each in opened.photos.subjects if each.photo.path == file]
+            curator = Curator(opened.run, "Ann")
+            class_ids = [curator.class_named(name).id for name in names]
+            curator.label([subjects[place].digest], class_ids, "chosen")
+
+    def draw(self, file, box, name):
+        with closing(Run(self.run)) as run:
+            curator = Curator(run, "Ann")
+            curator.draw(self.record(file), box, [curator.class_named(name).id])
 
     def rename(self, class_id, name):
         with closing(Run(self.run)) as run:
@@ -67,6 +80,21 @@ def toy(tmp_path_factory):
 @pytest.fixture
 def export(toy, tmp_path):
     """Its photos 0 to 11 are wrens, 12 to 21 robins, 22 to 29 rooks, then jays and magpies."""
+    return _own_copy(toy, tmp_path)
+
+
+@pytest.fixture(scope="session")
+def made_survey(tmp_path_factory):
+    return toy_survey(tmp_path_factory.mktemp("survey"))
+
+
+@pytest.fixture
+def survey(made_survey, tmp_path):
+    """Of the frames in `toy_runs.SURVEY`."""
+    return _own_copy(made_survey, tmp_path)
+
+
+def _own_copy(toy, tmp_path):
     exporter = Exporter(toy, tmp_path)
     exporter.run = shutil.copytree(toy.run, tmp_path / "run")
     exporter.photos = shutil.copytree(toy.photos, tmp_path / "photos")
