@@ -1,4 +1,7 @@
-"""Time to export a run of 100,000 photos in each format. Needs an idle machine."""
+"""Time to export a run of 100,000 photos in each format that needs no times.
+
+Needs an idle machine.
+"""
 
 import time
 from pathlib import Path
@@ -18,6 +21,8 @@ _EXPORTS = {
     "darwin-core": Options(format=Format.DARWIN_CORE),
     "parquet": Options(format=Format.PARQUET),
     "label-studio": Options(format=Format.LABEL_STUDIO),
+    "megadetector": Options(format=Format.MEGADETECTOR),
+    "coco": Options(format=Format.COCO),
 }
 
 

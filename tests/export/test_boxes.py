@@ -68,6 +68,14 @@ def test_megadetector_passes_no_doubtful_frame_off_as_empty(survey):
     assert {file for file, own in found.items() if own is None} == failures
 
 
+def test_a_class_is_no_surer_than_its_name_until_a_person_says_so(survey):
+    survey.answer_box("ridge/04.jpg", 0, "deer")
+    survey("megadetector").succeeded()
+    deer, fox = validated(survey.out, survey.photos)[1]["ridge/04.jpg"]["detections"]
+    assert deer["classifications"] == [["2", 1.0]]
+    assert fox["classifications"] == [["1", pytest.approx(0.95 * 0.9)]]
+
+
 def test_megadetector_follows_a_reviewers_work(survey):
     survey.answer_box("ridge/04.jpg", 0, "empty frame")
     survey.answer_box("ridge/09.jpg", 0, "empty frame")

@@ -16,7 +16,7 @@ from finename.export.deployments import COLUMNS, Deployment, read_deployments, s
 from finename.export.options import CaptureMethod, Options, SamplingDesign
 from finename.export.people import is_private
 from finename.export.selection import Item, Selection
-from finename.export.taxa import kind_of, kingdom, scientific_name
+from finename.export.taxa import kind_of, kingdom, name_chance, scientific_name
 from finename.labelling.contact_sheet import folder_name
 from finename.labelling.events import Event, Shot, events_of
 from finename.labelling.opened import OpenRun
@@ -192,7 +192,7 @@ def _identification(selection: Selection, item: Item) -> _Cells:
     return _credit(selection, item) | {
         "observationType": _TYPES[kind],
         "scientificName": taxon.get(kind) or None,
-        "classificationProbability": label.confidence,
+        "classificationProbability": name_chance(item.own, label, label.confidence or 0),
         "observationTags": f"label:{name} | status:{label.status}",
     }
 

@@ -67,6 +67,7 @@ def _annotation(selection: Selection, item: Item) -> dict[str, object]:
         "segmentation": [],
         "score": presence(selection, item),
         "label_confidence": None if own is UNKNOWN else item.label.confidence,
+        "name_confidence": own.name_confidence,
         "status": item.label.status,
         "reviewed": bool(item.label.reviewed_by),
         "whole_frame": subject.box is None,

@@ -159,6 +159,7 @@ def _moment(cells: Mapping[str, str], column: str, day_first: bool | None) -> da
     month = dates.month_of_date(cell, day_first)  # It refuses a date that can be read two ways.
     text = re.sub(r"^(\d{4}):(\d\d):", r"\1-\2-", cell)
     order = bool(day_first) and not re.match(r"\d{4}", text)
+    early: datetime
     try:
         # Whatever the cell leaves out differs between the two.
         early, late = (

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from finename.datasets.notes import with_example
 from finename.export.selection import Item, Selection
-from finename.export.taxa import kind_of
+from finename.export.taxa import kind_of, name_chance
 from finename.labelling.events import shows_nothing
 from finename.naming.candidate import PLAIN
 from finename.photos.boxes import WHOLE_FRAME
@@ -16,6 +16,7 @@ from finename.tables.atomic import replacing
 
 _CATEGORIES = {"animal": "1", "person": "2", "vehicle": "3", "other": "4"}
 _USUAL_THRESHOLD = 0.2
+_LEAST_RIVAL = 0.005
 # What the format gives a video that failed.
 _NO_FRAMES = {"frame_rate": -1.0, "frames_processed": []}
 
@@ -119,9 +120,9 @@ def _classifications(selection: Selection, item: Item) -> list[tuple[int, float]
     """The label first. "animal", "person" and "vehicle" are said by the detection's category."""
     if item.label.status == "unknown" or item.own.source == PLAIN:
         return []
-    own, *others = _ranked(selection, item)
-    book = selection.standing.classes
-    rivals = [(c, share) for c, share in others if share <= own[1] and book[c].source != PLAIN]
+    book, ranked = selection.standing.classes, _ranked(selection, item)
+    own, *others = ((c, name_chance(book[c], item.label, share)) for c, share in ranked)
+    rivals = [(c, p) for c, p in others if _LEAST_RIVAL <= p <= own[1] and book[c].source != PLAIN]
     return [own, *sorted(rivals, key=lambda each: -each[1])]
 
 

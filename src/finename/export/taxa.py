@@ -55,6 +55,12 @@ def scientific_name(own: PhotoClass, label: Label) -> str | None:
     return _GROUPS[path[0]][0] if path[0] in _GROUPS else None
 
 
+def name_chance(own: PhotoClass, label: Label, confidence: float) -> float:
+    """For formats with one figure, in which a sure class would pass for a sure name."""
+    is_guessed = own.name_confidence is not None and not (own.is_unnamed or label.reviewed_by)
+    return round(confidence * (own.name_confidence or 0) if is_guessed else confidence, 4)
+
+
 def kingdom(own: PhotoClass) -> str | None:
     """It tells a plant from an animal of the same genus name."""
     return next((_GROUPS[top][1] for top in own.lineage[:1] if top in _GROUPS), None)
