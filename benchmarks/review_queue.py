@@ -33,7 +33,7 @@ class _Expert:
     def __init__(self, opened: OpenRun, name: str) -> None:
         photos = load(name)
         by_digest = {r.digest: label for r, label in zip(photos.records, photos.truth, strict=True)}
-        self.truth = np.array([by_digest[digest] for digest in opened.photos.digests])
+        self.truth = np.array([by_digest[each.digest] for each in opened.photos.records])
         self._opened, self._curator = opened, Curator(opened.run, "truth")
         kinds, kind_of = np.unique(self.truth, return_inverse=True)
         ids, place_of = np.unique(opened.standing().class_ids, return_inverse=True)

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from as_a_user import command, rows, table
 from audits import audit, worries, written
-from toy_runs import toy_run
+from toy_runs import toy_run, toy_survey
 
 from finename import Progress
 from finename.audit.prediction_sets import fit_sets
@@ -171,3 +171,27 @@ def test_a_new_draw_keeps_the_old_sheet_and_refuses_its_answers(run):
     assert len(table(sheet)) == 50
     assert "not in the latest draw" in command("audit", run, "--answers", sheet).refusal()
     assert "from 1 to 2,000" in command("audit", run, "--draw", 0).refusal()
+
+
+def test_a_survey_is_checked_by_its_boxes(tmp_path):
+    run = toy_survey(tmp_path).run
+    command("audit", run, "--draw", 100).succeeded()
+    sheet, subjects = run / "spot-check-1.csv", table(run / "subjects.csv")
+    drawn = table(sheet)
+    assert sorted((row["file"], row["label"]) for row in drawn) == sorted(
+        (row["file"], row["label"]) for row in subjects
+    )
+    boxless = written(tmp_path / "boxless.csv", ["file", "answer"], [("ridge/04.jpg", "yes")])
+    assert "several boxes" in command("audit", run, "--answers", boxless).refusal()
+
+    wrong = ("ridge/04.jpg", "fox")
+    cells = [
+        (row["file"], row["box"], "badger" if (row["file"], row["label"]) == wrong else "yes")
+        for row in drawn
+    ]
+    written(sheet, ["file", "box", "answer"], cells)
+
+    check = audit(run, "--answers", sheet, "--reviewer", "ann")["spot_check"]
+    assert check["accuracy"]["value"] == pytest.approx(1 - 1 / len(subjects), abs=1e-3)
+    labels = [row["label"] for row in table(run / "subjects.csv") if row["file"] == wrong[0]]
+    assert sorted(labels) == ["badger", "deer"]

@@ -15,13 +15,17 @@ from finename.audit.findings import (
     with_interval,
 )
 from finename.audit.prediction_sets import COVERAGE, SetRule, fit_sets
-from finename.curation.spot_check import USUAL_SIZE, SpotCheck, current_spot_check
+from finename.curation.spot_check import USUAL_SIZE, SpotCheck, current_spot_check, unit_of
 from finename.labelling.opened import OpenRun
 
 _KEY, _TITLE = "spot_check", "Spot check"
 _HOW = f"`finename audit RUN --draw {USUAL_SIZE}`, or in `finename review`"
 _STALE = (
     "The labels have been fitted again since the spot check, which speaks only of the earlier ones."
+)
+_OF_FOUND_SUBJECTS = (
+    " It is of the subjects that were found, so it says nothing of any that were missed: check the "
+    "empties in `finename review` for those."
 )
 
 
@@ -31,7 +35,7 @@ def spot_check(audited: Audited, opened: OpenRun) -> Section:
         text = f"Nobody has measured how many labels are right. Check a random sample with {_HOW}."
         worries = [] if audited.truth else [Worry(Severity.NOTE, text)]
         return Section(_KEY, _TITLE, {}, worries, [f"None has been drawn. Start one with {_HOW}."])
-    rule = fit_sets(check)
+    rule, unit = fit_sets(check), unit_of(opened)
     figures: dict[str, object] = {
         "drawn_at": check.draw.made_at,
         "size": check.size,
@@ -42,27 +46,28 @@ def spot_check(audited: Audited, opened: OpenRun) -> Section:
         "temperature": rule and rule.temperature,
         "prediction_sets": None,
     }
-    worries = [Worry(Severity.NOTE, verdict := spot_check_verdict(check))]
+    worries = [Worry(Severity.NOTE, verdict := spot_check_verdict(check, unit))]
     if check.is_stale:
         worries.append(Worry(Severity.WARNING, f"{_STALE} Draw another with {_HOW}."))
     blocks: list[Block] = [
         f"{verdict} {_STALE if check.is_stale else ''}",
-        f"The draw of {check.draw.made_at[:10]} fixed the photos and the machine's labels. Only "
-        "answers that were given through it count. The interval is exact, and lets any photo that "
-        f"was passed over or left undecided ({check.marks.count(None):,} here) be right or wrong.",
+        f"The draw of {check.draw.made_at[:10]} fixed the {unit}s and the machine's labels. Only "
+        f"answers that were given through it count. The interval is exact, and lets any {unit} "
+        f"that was passed over or left undecided ({check.marks.count(None):,} here) be right or "
+        f"wrong.{_OF_FOUND_SUBJECTS if unit == 'subject' else ''}",
         Gallery("Labels that were found wrong", [Strip("", _wrong(opened, check))]),
     ]
     columns: dict[str, dict[int, object]] = {}
     if rule:
-        figures["prediction_sets"], sentences, columns = _sets(audited, check, rule)
+        figures["prediction_sets"], sentences, columns = _sets(audited, check, rule, unit)
         blocks.append(sentences)
         if rule.threshold == -np.inf and rule.undiscovered:
             worries.append(Worry(Severity.WARNING, _out_of_reach(rule)))
     return Section(_KEY, _TITLE, figures, worries, blocks, columns)
 
 
-def spot_check_verdict(check: SpotCheck) -> str:
-    photos = counted(check.size, "random photo")
+def spot_check_verdict(check: SpotCheck, unit: str) -> str:
+    photos = counted(check.size, f"random {unit}")
     if check.accuracy is None:
         return f"The spot check of {photos} has no decided answer yet."
     labels = f"the machine's {check.draw.population:,} labels"
@@ -75,7 +80,7 @@ def spot_check_verdict(check: SpotCheck) -> str:
 
 
 def _sets(
-    audited: Audited, check: SpotCheck, rule: SetRule
+    audited: Audited, check: SpotCheck, rule: SetRule, unit: str
 ) -> tuple[dict[str, object], str, dict[str, dict[int, object]]]:
     """The figures, the sentences, and the column of each photo's set."""
     sentences = (
@@ -102,7 +107,7 @@ def _sets(
     figures["mean_size"] = size = sets.sum(axis=1).mean()
     sentences += (
         f"Another {rule.threshold_answers:,} answers give conformal prediction sets. These hold "
-        f"the true class of at least {COVERAGE:.0%} of photos, on average over draws, and their "
+        f"the true class of at least {COVERAGE:.0%} of {unit}s, on average over draws, and their "
         f"mean size is {size:.2f}. A class that was never discovered counts as a miss."
     )
     if probabilities is None:
@@ -111,7 +116,7 @@ def _sets(
         row: "; ".join(predictions.names[place] for place in ranked[held] if place >= 0)
         for row, (ranked, held) in enumerate(zip(predictions.ranked, sets, strict=True))
     }
-    return figures, f"{sentences} Each photo's set is in audit.csv.", {"prediction_set": cells}
+    return figures, f"{sentences} Each {unit}'s set is in audit.csv.", {"prediction_set": cells}
 
 
 def _out_of_reach(rule: SetRule) -> str:

@@ -1,11 +1,12 @@
 """A spot check without the review page: a page of photos to look at, and a table to fill in."""
 
 import re
+from collections import defaultdict
 from itertools import count
 from pathlib import Path
 
 from finename.curation.curator import Curator, find_class, tidy_name
-from finename.curation.spot_check import SpotCheck, current_spot_check, draw_spot_check
+from finename.curation.spot_check import SpotCheck, current_spot_check, draw_spot_check, unit_of
 from finename.datasets.cells import entries
 from finename.datasets.paths import locate
 from finename.datasets.truth_table import unguarded
@@ -16,6 +17,7 @@ from finename.pages.rendering import write_page
 from finename.pages.thumbnails import data_url
 from finename.photos.errors import PhotoError
 from finename.run.class_book import class_key
+from finename.run.subjects import Subject
 from finename.tables.reader import read_table
 from finename.tables.text import TableError
 from finename.tables.writer import write_csv
@@ -40,21 +42,31 @@ def write_sheet(opened: OpenRun, size: int) -> Path:
         catch_up(opened)
     check, book = draw_spot_check(opened, size), opened.run.class_book()
     rows = [opened.photos.row_of[digest] for digest in check.draw.digests]
-    files = [opened.photos.records[row].path for row in rows]
+    subjects, unit = [opened.photos.subjects[row] for row in rows], unit_of(opened)
     names = [book[class_id].name for class_id in check.draw.ranked[:, 0].tolist()]
     tables = (opened.run.folder / f"spot-check-{number}.csv" for number in count(1))
     table = next(path for path in tables if not path.exists())
 
-    def picture(row: int) -> str | None:
+    def pictures(row: int) -> list[str]:
+        """The subject, and then the frame that a box is in."""
+        photos = opened.photos
+        views = [photos.pixels, photos.frame] if photos.subjects[row].box else [photos.pixels]
         try:
-            return data_url(opened.photos.pixels(row, _SIDE), _SIDE)
+            return [data_url(view(row, _SIDE), _SIDE) for view in views]
         except PhotoError:
-            return None
+            return []
 
-    photos = zip(in_threads(picture, rows, ahead=16), files, names, strict=True)
-    write_page(table.with_suffix(".html"), "spot_sheet.html", photos=photos, table=table.name)
-    cells = zip(count(1), files, names, [""] * len(rows))
-    write_csv(table, ["number", "file", "label", "answer"], cells, path_columns=["file"])
+    shown = zip(in_threads(pictures, rows, ahead=16), subjects, names, strict=True)
+    page = table.with_suffix(".html")
+    write_page(page, "spot_sheet.html", shown=shown, table=table.name, unit=unit)
+    columns = {
+        "number": range(1, len(rows) + 1),
+        "file": [each.photo.path for each in subjects],
+        **({"box": list(map(_box_cell, subjects))} if unit == "subject" else {}),
+        "label": names,
+        "answer": [""] * len(rows),
+    }
+    write_csv(table, list(columns), zip(*columns.values(), strict=True), path_columns=["file"])
     return table
 
 
@@ -82,14 +94,22 @@ def _answers(opened: OpenRun, check: SpotCheck, table: Path) -> dict[str, tuple[
     """By digest: None for yes, or the names that were given, which are none for "cannot tell"."""
     book = opened.run.class_book()
     drawn = dict(zip(check.draw.digests, check.draw.ranked[:, 0].tolist(), strict=True))
-    digests = {file.path: file.digest for file in opened.photos.files if file.digest in drawn}
-    rows = read_table(table, ["file", "answer"], ["label"], may_be_blank=["answer"])
+    by_photo = defaultdict[str | None, dict[str, str]](dict)
+    for each in (each for each in opened.photos.subjects if each.digest in drawn):
+        by_photo[each.photo.digest][_box_cell(each)] = each.digest
+    digests = {f.path: by_photo[f.digest] for f in opened.photos.files if f.digest in by_photo}
+    rows = read_table(table, ["file", "answer"], ["label", "box"], may_be_blank=["answer"])
     root = opened.photos.folder.local_path or table.parent
     files = locate([row.cells["file"] for row in rows], table.parent, root, digests)
     answers: dict[str, tuple[str, ...] | None] = {}
     for row, file in zip(rows, files, strict=True):
-        if not (digest := digests.get(file or "")):
-            raise TableError(table, row.number, f"{row.cells['file']} is not in the latest draw")
+        boxes, box = digests.get(file or "", {}), row.cells["box"]
+        if len(boxes) > 1 and not box:
+            cause = f'{file} has several boxes in the draw, so the "box" column must say which'
+            raise TableError(table, row.number, cause)
+        if not (digest := boxes.get(box) if box else next(iter(boxes.values()), None)):
+            named = f"the box {box} of {row.cells['file']}" if box else row.cells["file"]
+            raise TableError(table, row.number, f"{named} is not in the latest draw")
         if cell := row.cells["answer"]:
             try:
                 said = _said(cell)
@@ -105,6 +125,14 @@ def _answers(opened: OpenRun, check: SpotCheck, table: Path) -> dict[str, tuple[
     if not answers:
         raise TableError(table, None, 'the "answer" column is empty')
     return answers
+
+
+def _box_cell(subject: Subject) -> str:
+    """As in `subjects.csv`: x, y, width and height, and for a video the frame."""
+    if subject.box is None:
+        return ""
+    time = "" if subject.photo.frame is None else f" at {subject.photo.frame} ms"
+    return " ".join(map(str, subject.box)) + time
 
 
 def _said(cell: str) -> tuple[str, ...] | None:

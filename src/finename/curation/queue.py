@@ -1,16 +1,19 @@
 """Which questions are most worth a person's time."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
+from math import sqrt
 from typing import Literal
 
 import numpy as np
 
-from finename.arrays import Floats, Ints
+from finename.arrays import Floats, Ints, Mask
 from finename.labelling.standing import Standing
 from finename.methods import asking
 from finename.methods.likeness import Likeness
 from finename.naming.candidate import PLAIN
+from finename.run.subjects import DRAWN, Subject
 
 # A question about a class takes about as long as this many about photos.
 CLASS_QUESTION_COST = 3
@@ -28,10 +31,10 @@ _LEAST_LEAD = -0.1
 
 @dataclass(frozen=True)
 class Question:
-    """Which class a `photo` has, whether two classes are the `same`, or a class's `name`."""
+    """The class of a subject (`photo`), whether two classes are the `same`, or a class's `name`."""
 
     kind: Literal["photo", "same", "name"]
-    # The photo's row, the two class ids, or the one class id.
+    # The subject's row, the two class ids, or the one class id.
     about: tuple[int, ...]
 
 
@@ -39,15 +42,18 @@ def next_questions(
     standing: Standing, vectors: Floats, count: int, skipped: Collection[Question] = ()
 ) -> list[Question]:
     """The best first. They are about different classes, so that no answer spoils the next."""
-    likeness, members = Likeness.of(vectors, len(standing.counts)), _members(standing)
+    if not (shown := _shows_a_subject(standing)).any():
+        return []
+    likeness, members = _likeness(standing, vectors), _members(standing, shown)
     # Whoever skips most photos is better asked about classes.
     skips = [question.about[0] for question in skipped if question.kind == "photo"]
     willing = 1 - len(skips) / (len(skips) + len(standing.reviewed) + _PATIENCE)
-    about_photos = _about_photos(standing, vectors, likeness, members, skips)
+    askable = _members(standing, shown & _speaks_for_its_track(standing, skips))
+    about_photos = _about_photos(standing, vectors, likeness, askable, skips)
     worths = [
         *((willing * worth, question) for worth, question in about_photos),
         *_about_pairs(standing, vectors, likeness, members),
-        *_about_names(standing),
+        *_about_names(standing, members),
     ]
     chosen, busy, skipped = list[Question](), set[int](), set(skipped)
     for worth, question in sorted(worths, key=lambda pair: -pair[0]):
@@ -62,12 +68,17 @@ def next_questions(
 
 
 def look_alikes(standing: Standing, vectors: Floats, rows: Ints, most: int) -> Ints:
-    """Unreviewed photos that may need the fix that `rows` have just had, the likeliest first."""
-    likeness, old = Likeness.of(vectors, len(standing.counts)), standing.machine.classes[rows, 0]
+    """Unreviewed subjects that may need the fix that `rows` have just had, the likeliest first."""
+    # The machine had no label for a drawn box, and a false box says little of any other.
+    shown = _shows_a_subject(standing)
+    rows = rows[shown[rows] & [standing.subjects[row].found_by != DRAWN for row in rows]]
+    if not len(rows):
+        return np.zeros(0, dtype=int)
+    likeness, old = _likeness(standing, vectors), standing.machine.classes[rows, 0]
     found: list[Ints] = [np.zeros(0, dtype=int)]
     leads: list[Floats] = [np.zeros(0)]
     for class_id in np.unique(old[old != standing.class_ids[rows]]):
-        others = np.flatnonzero((standing.class_ids == class_id) & ~standing.is_reviewed)
+        others = np.flatnonzero((standing.class_ids == class_id) & shown & ~standing.is_reviewed)
         fixed = likeness.looks(vectors[rows[old == class_id]])
         lead = asking.follow_fix(likeness.looks(vectors[others]), fixed)
         found.append(others[lead > _LEAST_LEAD])
@@ -75,11 +86,50 @@ def look_alikes(standing: Standing, vectors: Floats, rows: Ints, most: int) -> I
     return np.concatenate(found)[np.argsort(-np.concatenate(leads), kind="stable")][:most]
 
 
-def _members(standing: Standing) -> dict[int, Ints]:
-    """Rows follow content, so a class's first photos are a fair sample of it."""
+def track_of(standing: Standing, row: int) -> int | None:
+    """Of a box that was followed through a burst or a video. Tracks count from 1."""
+    subject = standing.subjects[row]
+    influence = standing.weighing.influences.get(subject.digest)
+    return influence.track if influence and subject.box else None
+
+
+def clarity_of(subject: Subject) -> float:
+    """Ranks the boxes of a track by how well they show their subject."""
+    return subject.score * sqrt(subject.box.area) if subject.box else 0.0
+
+
+def _shows_a_subject(standing: Standing) -> Mask:
+    return ~standing.is_vacant & ~standing.is_deleted
+
+
+def _likeness(standing: Standing, vectors: Floats) -> Likeness:
+    if not standing.is_vacant.any():
+        return Likeness.of(vectors, len(standing.counts))
+    rows = np.flatnonzero(~standing.is_vacant)
+    return Likeness.of(vectors[rows[:: 1 + len(rows) // _MOST_COMPARED]], len(standing.counts))
+
+
+def _speaks_for_its_track(standing: Standing, skips: Collection[int]) -> Mask:
+    """A track is asked about once, by its clearest box, since the refit carries the answer on."""
+    tracks, subjects = defaultdict(list), standing.subjects
+    for row, subject in enumerate(subjects):
+        if track := track_of(standing, row):
+            tracks[track].append((clarity_of(subject), row))
+    speaks, settled = np.ones(len(subjects), dtype=bool), {*standing.reviewed, *skips}
+    for boxes in tracks.values():
+        rows = [row for _, row in boxes]
+        speaks[rows] = standing.is_reviewed[rows]
+        if settled.isdisjoint(rows):
+            speaks[max(boxes)[1]] = True
+    return speaks
+
+
+def _members(standing: Standing, among: Mask) -> dict[int, Ints]:
+    """Rows follow content, so a class's first subjects are a fair sample of it."""
     order = np.argsort(standing.class_ids, kind="stable")
+    order = order[among[order]]
     ids, starts = np.unique(standing.class_ids[order], return_index=True)
-    return dict(zip(ids.tolist(), np.split(order, starts[1:]), strict=True))
+    return dict(zip(ids.tolist(), np.split(order, starts)[1:], strict=True))
 
 
 def _about_photos(
@@ -125,9 +175,11 @@ def _about_pairs(
             yield chance * moved / CLASS_QUESTION_COST, Question("same", pair)
 
 
-def _about_names(standing: Standing) -> Iterator[tuple[float, Question]]:
+def _about_names(standing: Standing, members: dict[int, Ints]) -> Iterator[tuple[float, Question]]:
     accepted = set(standing.class_ids[standing.is_reviewed].tolist())
     for class_id, size in standing.counts.items():
+        if class_id not in members:
+            continue
         own = standing.classes[class_id]
         if own.name_confidence is not None and (own.is_unnamed or class_id not in accepted):
             misnamed = (1 - own.name_confidence) * size * _MISNAMED

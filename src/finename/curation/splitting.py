@@ -15,7 +15,7 @@ def halves(vectors: Floats, rows: Ints) -> tuple[Ints, Ints]:
     The larger half comes first, and each starts with its clearest photos. Neither is empty.
     """
     if len(rows) < 2:
-        raise FinenameError("A class needs two photos or more to be split.")
+        raise FinenameError("A class needs two photos or subjects to be split.")
     sample = vectors[rows[:: 1 + (len(rows) - 1) // _SAMPLE]]
     centre = sample.mean(axis=0)
     # At unit length, one stray photo cannot become a half by itself.

@@ -16,6 +16,7 @@ from finename.metrics.sampling import share_of_population
 from finename.run.answers import Shares
 from finename.run.folder import Run
 from finename.run.spot_checks import Draw
+from finename.run.subjects import DRAWN
 
 USUAL_SIZE, LARGEST_SIZE = 100, 2000
 # The classes that are ranked for each photo. No prediction set is larger.
@@ -39,7 +40,7 @@ class SpotCheck:
 
     @property
     def waiting(self) -> list[str]:
-        """The digests of the photos that have no answer. Show them in this order."""
+        """The digests of the subjects that have no answer. Show them in this order."""
         return [digest for digest in self.draw.digests if digest not in self.answers]
 
     @cached_property
@@ -77,13 +78,24 @@ class SpotCheck:
         return share_of_population(right, len(self.marks), self.draw.population, undecided)
 
 
+def unit_of(opened: OpenRun) -> str:
+    """What a check of this run counts."""
+    is_searched = any(each.outcome != "whole" for each in opened.photos.subjects)
+    return "subject" if is_searched else "photo"
+
+
 def draw_spot_check(opened: OpenRun, size: int = USUAL_SIZE, seed: int | None = None) -> SpotCheck:
-    """Start a check in place of any earlier one. A run with fewer photos is checked whole."""
+    """Start a check in place of any earlier one. A run with fewer subjects is checked whole."""
     if not 1 <= size <= LARGEST_SIZE:
-        raise FinenameError(f"A spot check takes from 1 to {LARGEST_SIZE:,} photos, not {size:,}.")
+        limit = f"{LARGEST_SIZE:,} {unit_of(opened)}s"
+        raise FinenameError(f"A spot check takes from 1 to {limit}, not {size:,}.")
     standing = opened.standing()
+    # Vacant frames are many and easy, and would hide the mistakes among the subjects.
+    is_found = np.array([not s.is_vacant and s.found_by != DRAWN for s in standing.subjects])
+    if not is_found.any():
+        raise FinenameError("No subject was found in the run, so there is none to check.")
     # The labels that `learn` was given are no work of the machine's.
-    rows = np.flatnonzero(~standing.is_given)
+    rows = np.flatnonzero(is_found & ~standing.is_given)
     if not len(rows):
         raise FinenameError("Every photo of the run came with its label, so none is left to check.")
     chosen = np.random.default_rng(seed).permutation(rows)[:size]
