@@ -34,5 +34,13 @@ def files_in(options):
     return [text[:8] for text in options.all_text_contents()]
 
 
+def skip_to(page, question):
+    title, skip = page.get_by_role("heading", level=1), page.get_by_role("button", name="Skip")
+    while title.inner_text() != question:
+        shown = title.element_handle()
+        skip.click()
+        shown.wait_for_element_state("hidden")
+
+
 def said(server, reviewer="ana"):
     return {file: names for (file, who), names in server.answers().items() if who == reviewer}

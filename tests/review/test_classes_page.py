@@ -44,6 +44,7 @@ def test_every_answer_is_given_by_keys_and_undone_after_a_reload(server, visit):
     press(page, "Space", "Shift+ArrowRight", "c", "u", "x")
     name_it(page, "r", "mag")
     name_it(page, "e", "rook")
+    expect(page.get_by_role("combobox", name="Either rook or…")).to_be_focused()
     page.keyboard.type("jay\n")
     told(page, "rook or jay")
 

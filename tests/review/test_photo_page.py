@@ -10,7 +10,7 @@ from finename.curation.spot_check import current_spot_check
 from finename.labelling.opened import open_run
 from finename.run.folder import Run
 from finename.run.weighings import Influence
-from review.at_the_page import cells, files_in, heading, name_it, press, said, told
+from review.at_the_page import cells, files_in, heading, name_it, press, said, skip_to, told
 from review.served import eventually
 
 
@@ -57,14 +57,6 @@ def test_a_photo_says_what_context_did_to_it_and_that_its_file_has_gone(server, 
 
     expect(photo).to_contain_text("It would be rook, but for the month.")
     expect(photo).to_contain_text("cannot read the file")
-
-
-def skip_to(page, question):
-    title, skip = page.get_by_role("heading", level=1), page.get_by_role("button", name="Skip")
-    while title.inner_text() != question:
-        shown = title.element_handle()
-        skip.click()
-        shown.wait_for_element_state("hidden")
 
 
 def test_the_queue_asks_of_photos_and_undo_brings_the_question_back(serve, visit):

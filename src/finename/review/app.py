@@ -15,6 +15,7 @@ from finename.review.routes import (
     agreement,
     answers,
     classes,
+    empties,
     evidence,
     photos,
     queue,
@@ -30,7 +31,8 @@ def review_app(desk: Desk, token: str) -> Guard:
     mimetypes.add_type("text/javascript", ".js")
     app = FastAPI(openapi_url=None)
     app.state.desk = desk
-    for routes in (answers, state, classes, photos, evidence, queue, spot_check, agreement):
+    views = (classes, photos, evidence, queue, empties, spot_check, agreement)
+    for routes in (answers, state, *views):
         app.include_router(routes.router, prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.add_route("/", lambda request: FileResponse(_STATIC / "index.html"))

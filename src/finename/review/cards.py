@@ -1,13 +1,14 @@
-"""Classes and photos, as the page is sent them."""
+"""Classes and subjects, as the page is sent them."""
 
 from collections.abc import Collection
 from typing import Any
 
 import numpy as np
 
-from finename.arrays import Floats
+from finename.arrays import Floats, Ints
 from finename.labelling.judging import LEAST_CONFIDENCE, judge
 from finename.review.snapshot import Snapshot
+from finename.run.subjects import DRAWN, Subject
 
 Json = dict[str, Any]
 
@@ -19,6 +20,15 @@ _EXEMPLARS = 4
 def class_card(snapshot: Snapshot, class_id: int) -> Json:
     own, standing = snapshot.known_class(class_id), snapshot.standing
     rows, verdicts = snapshot.members(own.id), standing.verdicts
+    is_subject = standing.is_present[rows]
+    size = {
+        "count": len(rows),
+        "subjects": int(is_subject.sum()),
+        # The rest of the count are frames in which no subject was found.
+        "deleted": int(standing.is_deleted[rows].sum()),
+    }
+    if snapshot.frames.has_boxes and is_subject.any():
+        rows = rows[is_subject]
     doubted = verdicts.unknown[rows] | (verdicts.confidence[rows, 0] < LEAST_CONFIDENCE)
     reviewed = standing.is_reviewed[rows]
     return {
@@ -28,10 +38,23 @@ def class_card(snapshot: Snapshot, class_id: int) -> Json:
         "aliases": own.aliases,
         "lineage": own.lineage,
         "isUnnamed": own.is_unnamed,
-        "count": len(rows),
+        **size,
+        # What the next two are shares of: its subjects, if it has any.
+        "main": len(rows),
         "reviewed": int(reviewed.sum()),
         "doubted": int((doubted & ~reviewed).sum()),
         "covers": snapshot.exemplars(own.id, _COVERS),
+    }
+
+
+def whereabouts(subject: Subject) -> Json:
+    """`frame` is what its whole frame goes by under `pictures`: the same for all boxes in it."""
+    in_video = subject.box is not None and subject.photo.frame is not None
+    frame = f"{subject.digest if in_video else subject.photo.digest}/frame"
+    return {
+        "digest": subject.digest,
+        "box": subject.box,
+        "frame": subject.digest if subject.outcome == "whole" else frame,
     }
 
 
@@ -41,15 +64,20 @@ def photo_cards(snapshot: Snapshot, rows: list[int]) -> list[Json]:
     labels = judge(verdicts[chosen], book.living, standing.is_reviewed[chosen])
     cards = []
     for row, label in zip(rows, labels, strict=True):
-        record, agreed = snapshot.photos.records[row], standing.reviewed.get(row)
+        subject, agreed = standing.subjects[row], standing.reviewed.get(row)
         answers = [
             {"reviewer": answer.reviewer, "names": [book[each].name for each in answer.shares]}
             for answer in (agreed.answers if agreed else ())
         ]
         cards.append(
             {
-                "digest": record.digest,
-                "file": record.path,
+                **whereabouts(subject),
+                "file": subject.photo.path,
+                "track": snapshot.track_of(row),
+                "isSubject": bool(standing.is_present[row]),
+                "isVacant": subject.is_vacant,
+                "isDeleted": bool(standing.is_deleted[row]),
+                "isNothing": bool(standing.is_nothing[row]),
                 "classId": label.class_id,
                 "name": book[label.class_id].name,
                 "confidence": label.confidence,
@@ -74,12 +102,25 @@ def candidate(snapshot: Snapshot, class_id: int, but: Collection[int] = ()) -> J
     }
 
 
+def is_drawn(snapshot: Snapshot, row: int) -> bool:
+    """The machine has said nothing of a box that a person drew."""
+    return snapshot.standing.subjects[row].found_by == DRAWN
+
+
+def by_likeness(snapshot: Snapshot, row: int, vectors: Floats) -> Ints:
+    """The subjects of other bursts, the nearest first."""
+    is_other = ~snapshot.shows_nothing
+    is_other[snapshot.frames.rows_in_burst_of(row)] = False
+    order = np.argsort(-(vectors @ vectors[row]))
+    return order[is_other[order]]
+
+
 def plausible(snapshot: Snapshot, row: int, vectors: Floats | None, count: int) -> list[int]:
     """The machine's classes for a photo, and then those of its nearest photos."""
     standing = snapshot.standing
-    ids = standing.machine.classes[row].tolist()
+    ids = [] if is_drawn(snapshot, row) else standing.machine.classes[row].tolist()
     if vectors is not None and sum(each in standing.counts for each in ids) < count:
-        ids += standing.class_ids[np.argsort(-(vectors @ vectors[row]))].tolist()
+        ids += standing.class_ids[by_likeness(snapshot, row, vectors)].tolist()
     return [each for each in dict.fromkeys(ids) if each in standing.counts][:count]
 
 
@@ -87,10 +128,11 @@ def candidates(snapshot: Snapshot, row: int, vectors: Floats | None) -> list[Jso
     """A photo's class, any other that a person chose, and its runners-up."""
     standing, machine = snapshot.standing, snapshot.standing.machine
     shares = dict(zip(machine.classes[row].tolist(), machine.confidence[row].tolist(), strict=True))
-    own = standing.verdicts.classes[row].tolist()
+    shares = {} if is_drawn(snapshot, row) else shares
+    own, burst = standing.verdicts.classes[row].tolist(), snapshot.frames.rows_in_burst_of(row)
     ranked = dict.fromkeys([*own, *plausible(snapshot, row, vectors, _CANDIDATES)])
     return [
-        candidate(snapshot, class_id, [row]) | {"confidence": shares.get(class_id)}
+        candidate(snapshot, class_id, burst) | {"confidence": shares.get(class_id)}
         for class_id in ranked
         if class_id >= 0
     ]

@@ -14,6 +14,7 @@ from finename.errors import FinenameError
 from finename.labelling.failures import plain_errors
 from finename.labelling.opened import OpenRun
 from finename.labelling.run_photos import RunPhotos
+from finename.review.frames import Frames
 from finename.review.learner import Learner
 from finename.review.snapshot import Snapshot
 from finename.run.folder import Run
@@ -37,6 +38,7 @@ class Desk:
         """Whom a tab answers as, until it is given another name."""
         self._snapshot: tuple[tuple[RunPhotos, str], Snapshot] | None = None
         self._snapshot_lock = Lock()
+        self._frames: tuple[RunPhotos, Frames] | None = None
         self._explainer: tuple[RunPhotos, Explainer] | None = None
         self._explainer_lock = Lock()
 
@@ -59,8 +61,17 @@ class Desk:
             last_action = opened.run.answers.last_action()
             version = opened.photos, version_of(opened)
             if not self._snapshot or self._snapshot[0] != version:
-                self._snapshot = version, Snapshot(opened, opened.standing(), last_action)
+                snapshot = Snapshot(opened, opened.standing(), last_action, self.frames(opened))
+                self._snapshot = version, snapshot
             return self._snapshot[1]
+
+    def frames(self, opened: OpenRun) -> Frames:
+        known = self._frames
+        if not known or known[0] is not opened.photos:
+            gone, joins_bursts = self.learner.photo_of_gone, opened.settings.joins_bursts
+            frames = Frames(opened.photos, gone, joins_bursts=joins_bursts)
+            known = self._frames = opened.photos, frames
+        return known[1]
 
     def vectors(self, snapshot: Snapshot) -> Floats:
         if self.learner.has_vectors_of(snapshot.photos):

@@ -3,10 +3,11 @@
 import gc
 import logging
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
-from threading import Event, Thread
+from threading import Event, Lock, Thread
 
+import numpy as np
 from threadpoolctl import threadpool_limits
 
 from finename.errors import FinenameError, first_clause
@@ -17,6 +18,7 @@ from finename.labelling.teaching import catch_up, is_behind, learn_from_answers
 from finename.machine import cores
 from finename.naming.lexicon import lexicon_index
 from finename.progress import Progress
+from finename.run.refits import Refit
 
 _TICK = 0.2
 # In seconds without an answer. One refit then serves a burst of them.
@@ -37,7 +39,13 @@ class Learner:
         self._path, self._progress = path, progress
         self._closer = ExitStack()
         self.opened = self._closer.enter_context(open_run(path, progress, photos=photos))
-        """Replaced when a `discover` has changed the run."""
+        """Replaced when a `discover` has changed the run, or a box is drawn or undone."""
+        self.openings = 0
+        self.photo_of_gone: dict[str, str] = {}
+        """By the digest of each subject that the run has lost since, that of its photo."""
+        self._opening = Lock()
+        # The learner's thread closes these, as it may still be at work on one.
+        self._replaced: list[ExitStack] = []
         self.problem: str | None = None
         """Why the last attempt to learn failed. The next answer brings another."""
         self._loaded: RunPhotos | None = None
@@ -52,10 +60,17 @@ class Learner:
     def has_vectors_of(self, photos: RunPhotos) -> bool:
         return photos is self._loaded
 
+    def follow_drawing(self) -> None:
+        """Take in a box that was just drawn or undone, without waiting for a refit to end."""
+        # The learner's own thread meets the same failure, and tells of it.
+        with suppress(FinenameError), plain_errors(self._path), self._opening:
+            self._open_again()
+
     def finish(self) -> None:
         """Stop, and leave the run's files up to date."""
         self._stopping.set()
         self._thread.join()
+        self._close_replaced()
         with self._closer:
             if self._written != self.opened.run.answers.last_action():
                 with self._progress.task("Writing the labels", None):
@@ -78,13 +93,17 @@ class Learner:
             self._stopping.wait(_TICK)
 
     def _step(self) -> None:
+        self._close_replaced()
         run, now = self.opened.run, time.monotonic()
         if (latest := (edition_of(run), run.answers.last_action())) != self._seen:
             self._seen, self._changed_at, self.problem = latest, now, None
         if self.problem:
             return
         if self.opened.is_outdated():
-            self._open_again()
+            # The `discover` may be only half done.
+            with run.fitting(self._progress), self._opening:
+                if self.opened.is_outdated():
+                    self._open_again()
         opened, quiet = self.opened, now - self._changed_at
         if self._loaded is not opened.photos:
             lexicon_index()  # Or the first new name would wait for it.
@@ -103,11 +122,31 @@ class Learner:
 
     def _open_again(self) -> None:
         # The old one is closed only afterwards, so that a failure leaves the page working.
-        closer = ExitStack()
-        with self.opened.run.fitting(self._progress):  # The `discover` may be only half done.
-            self.opened = closer.enter_context(open_run(self._path, self._progress))
-        self._closer.close()
-        self._closer, self._written = closer, 0
+        closer, old = ExitStack(), self.opened
+        new = closer.enter_context(open_run(self._path, self._progress))
+        new.refit = new.refit or _carried_over(old, new)
+        gone = (each for each in old.photos.subjects if each.digest not in new.photos.row_of)
+        self.photo_of_gone.update({each.digest: each.photo.digest or "" for each in gone})
+        self._replaced.append(self._closer)
+        self.opened, self._closer, self._written = new, closer, 0
+        self.openings += 1
+
+    def _close_replaced(self) -> None:
+        with self._opening:
+            while self._replaced:
+                self._replaced.pop().close()
+
+
+def _carried_over(old: OpenRun, new: OpenRun) -> Refit | None:
+    """So that no label falls back to the fit's own between a drawn box and the refit to it."""
+    if not old.refit or old.fit_id != new.fit_id:
+        return None
+    if old.refit.last_action >= new.run.answers.last_correction():  # No refit would replace it.
+        return None
+    were = np.array([old.photos.row_of.get(digest, -1) for digest in new.photos.digests])
+    verdicts, kept = new.weighing.verdicts[np.arange(len(were))], np.flatnonzero(were >= 0)
+    verdicts[kept] = old.refit.verdicts[were[kept]]
+    return old.refit._replace(verdicts=verdicts)
 
 
 def _write_views(opened: OpenRun) -> None:

@@ -6,13 +6,16 @@ from fastapi import APIRouter, HTTPException
 from pydantic import BaseModel, Field
 
 from finename.curation.curator import Curator
+from finename.photos.boxes import Box
 from finename.review.desk import TheDesk
-from finename.review.snapshot import row_of
 from finename.run.folder import Run
 
 router = APIRouter()
 
 Number = Annotated[int, Field(strict=True, ge=0, lt=2**53)]
+Share = Annotated[float, Field(ge=0, le=1)]
+# Ids, or names that may be new. Several mean "one of these", and none "cannot tell".
+Classes = list[Number | str]
 
 
 class Said(BaseModel):
@@ -21,8 +24,7 @@ class Said(BaseModel):
 
 class Group(BaseModel):
     digests: list[str] = Field(min_length=1)
-    # Ids, or names that may be new. Several mean "one of these", and none "cannot tell".
-    classes: list[Number | str]
+    classes: Classes
 
 
 class Labels(Said):
@@ -31,6 +33,14 @@ class Labels(Said):
     # The last action that the tab's photos showed, and its own actions since.
     seen: Number
     own: list[Number]
+
+
+class Drawing(Said):
+    # Of any subject in the frame.
+    digest: str
+    # Left, top, right and bottom.
+    edges: tuple[Share, Share, Share, Share]
+    classes: Classes
 
 
 class Renaming(Said):
@@ -53,20 +63,33 @@ class Undoing(Said):
 
 @router.post("/label")
 def label(desk: TheDesk, said: Labels) -> int:
+    """A frame that another tab has just drawn on is left out, and so is a box that it undid."""
+    opened = desk.learner.opened
     digests = {digest for group in said.groups for digest in group.digests}
-    for digest in digests:
-        row_of(desk.learner.opened.photos, digest)
+    for digest in digests - opened.photos.row_of.keys():
+        desk.frames(opened).row_for(digest)
+        digests.remove(digest)
+    if not digests:
+        raise HTTPException(409, "The boxes of this photo have just changed: look again first.")
     with desk.writing() as run:
         curator = Curator(run, said.reviewer)
         _refuse_if_overtaken(run, curator.reviewer, said, digests)
         groups = [
-            (
-                group.digests,
-                [c if isinstance(c, int) else curator.class_named(c).id for c in group.classes],
-            )
+            (digests.intersection(group.digests), _ids(curator, group.classes))
             for group in said.groups
         ]
         return curator.label_groups(groups, said.drawn)
+
+
+@router.post("/draw")
+def draw(desk: TheDesk, said: Drawing) -> dict[str, int | str]:
+    opened = desk.learner.opened
+    photo = opened.photos.records[desk.frames(opened).row_for(said.digest)]
+    with desk.writing() as run:
+        curator = Curator(run, said.reviewer)
+        action, digest = curator.draw(photo, Box.between(*said.edges), _ids(curator, said.classes))
+    desk.learner.follow_drawing()
+    return {"action": action, "digest": digest}
 
 
 @router.post("/rename")
@@ -91,7 +114,15 @@ def keep_apart(desk: TheDesk, said: Parting) -> int:
 @router.post("/undo")
 def undo(desk: TheDesk, said: Undoing) -> None:
     with desk.writing() as run:
+        drawings = run.searches.drawings()
         Curator(run, said.reviewer).undo(said.action)
+        was_a_drawing = run.searches.drawings() != drawings
+    if was_a_drawing:
+        desk.learner.follow_drawing()
+
+
+def _ids(curator: Curator, classes: Classes) -> list[int]:
+    return [each if isinstance(each, int) else curator.class_named(each).id for each in classes]
 
 
 def _refuse_if_overtaken(run: Run, reviewer: str, said: Labels, digests: set[str]) -> None:

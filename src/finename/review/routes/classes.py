@@ -43,14 +43,15 @@ def members(
     elif order == "looks":
         vectors = desk.vectors(snapshot)
         rows = rows[np.argsort((vectors @ vectors[rows[:_TYPICAL]].sum(axis=0))[rows])]
-    return snapshot.digests(rows.tolist())
+    return snapshot.digests(rows[np.argsort(snapshot.shows_nothing[rows], kind="stable")].tolist())
 
 
 @router.get("/classes/{class_id}/halves")
 def proposed_halves(desk: TheDesk, class_id: int) -> list[list[Json]]:
-    """Only photos that are shown get a person's label. The refit sorts the rest."""
+    """Only subjects that are shown get a person's label. The refit sorts the rest."""
     snapshot = desk.snapshot()
     rows = snapshot.members(snapshot.known_class(class_id).id)
+    rows = rows[~snapshot.shows_nothing[rows]]
     return [
         photo_cards(snapshot, half[:_SHOWN_OF_A_HALF].tolist())
         for half in halves(desk.vectors(snapshot), rows)

@@ -4,7 +4,6 @@ from fastapi import APIRouter
 
 from finename.review.cards import Json
 from finename.review.desk import TheDesk
-from finename.review.snapshot import row_of
 
 router = APIRouter()
 
@@ -18,6 +17,6 @@ def evidence(desk: TheDesk, digest: str) -> Json:
     desk.vectors(desk.snapshot())
     with desk.reading() as opened:
         standing = opened.standing()
-        case = case_of_row(opened, standing, row_of(opened.photos, digest))
+        case = case_of_row(opened, standing, desk.frames(opened).row_for(digest))
         explanation = desk.explainer(opened).explain(opened, standing, case)
     return explanation.as_json() | {"summary": summary(explanation)}

@@ -1,4 +1,4 @@
-"""Looking at photos. They go by digest, so no request can name a file outside the run."""
+"""Looking at subjects. They go by digest, so no request can name a file outside the run."""
 
 import io
 from typing import Annotated, Literal
@@ -9,16 +9,16 @@ from PIL import Image
 
 from finename.curation.queue import look_alikes
 from finename.pages.thumbnails import thumbnail
-from finename.review.cards import Json, candidates, photo_cards
+from finename.review.cards import Json, by_likeness, candidates, is_drawn, photo_cards
 from finename.review.desk import TheDesk
-from finename.review.snapshot import row_of
 
 router = APIRouter()
 
+Size = Literal["small", "medium", "large", "full"]
 Digests = Annotated[list[str], Body(embed=True)]
 
 # The least pixels on the short side that are decoded. A thumbnail is then cut down further.
-_SHORT_SIDES = {"small": 260, "large": 1000, "full": None}
+_SHORT_SIDES = {"small": 260, "medium": 600, "large": 1000, "full": None}
 _THUMBNAIL_SIDE = 400
 # An hour, since turning a photo upright changes its pixels and not its digest.
 _CACHED = {"Cache-Control": "private, max-age=3600", "Vary": "Authorization"}
@@ -37,12 +37,14 @@ def cards(desk: TheDesk, digests: Digests) -> list[Json]:
 @router.get("/photos/{digest}")
 def details(desk: TheDesk, digest: str) -> Json:
     snapshot = desk.snapshot()
-    row = row_of(snapshot.photos, digest)
+    row = snapshot.frames.row_for(digest)
     record, machine = snapshot.photos.records[row], snapshot.standing.machine
     vectors = snapshot.photos.vectors if desk.learner.has_vectors_of(snapshot.photos) else None
+    said = snapshot.standing.classes[int(machine.classes[row, 0])]
     return photo_cards(snapshot, [row])[0] | {
         "candidates": candidates(snapshot, row, vectors),
-        "machineName": snapshot.standing.classes[int(machine.classes[row, 0])].name,
+        "machineName": None if is_drawn(snapshot, row) else said.name,
+        "burst": [photo_cards(snapshot, frame) for frame in snapshot.frames.burst_of(row)],
         "width": record.width,
         "height": record.height,
         "takenAt": record.taken_at,
@@ -60,15 +62,14 @@ def grounds(desk: TheDesk, digest: str) -> list[str]:
 @router.get("/photos/{digest}/nearest")
 def nearest(desk: TheDesk, digest: str) -> list[Json]:
     snapshot = desk.snapshot()
-    row, vectors = row_of(snapshot.photos, digest), desk.vectors(snapshot)
-    order = np.argsort(-(vectors @ vectors[row]))
-    return photo_cards(snapshot, order[order != row][:_NEAREST].tolist())
+    order = by_likeness(snapshot, snapshot.frames.row_for(digest), desk.vectors(snapshot))
+    return photo_cards(snapshot, order[:_NEAREST].tolist())
 
 
 @router.post("/look-alikes")
 def look_alike_fixes(desk: TheDesk, digests: Digests) -> list[Json]:
     snapshot = desk.snapshot()
-    rows = np.array([row_of(snapshot.photos, digest) for digest in digests], dtype=int)
+    rows = np.array([snapshot.frames.row_for(digest) for digest in digests], dtype=int)
     if not len(rows):
         return []
     found = look_alikes(snapshot.standing, desk.vectors(snapshot), rows, _MOST_LOOK_ALIKES)
@@ -76,10 +77,23 @@ def look_alike_fixes(desk: TheDesk, digests: Digests) -> list[Json]:
 
 
 @router.get("/pictures/{digest}/{size}")
-def picture(desk: TheDesk, digest: str, size: Literal["small", "large", "full"]) -> Response:
-    """Always encoded afresh: upright, in sRGB, and in a format that browsers show."""
-    photos = desk.learner.opened.photos
-    pixels = photos.pixels(row_of(photos, digest), _SHORT_SIDES[size])
+def picture(desk: TheDesk, digest: str, size: Size) -> Response:
+    """A box with its surroundings, or else the whole frame."""
+    opened = desk.learner.opened
+    row = desk.frames(opened).row_for(digest)
+    cut = opened.photos.pixels if digest in opened.photos.row_of else opened.photos.frame
+    return _encoded(cut(row, _SHORT_SIDES[size]), size)
+
+
+@router.get("/pictures/{digest}/frame/{size}")
+def whole_frame(desk: TheDesk, digest: str, size: Size) -> Response:
+    opened = desk.learner.opened
+    row = desk.frames(opened).row_for(digest)
+    return _encoded(opened.photos.frame(row, _SHORT_SIDES[size]), size)
+
+
+def _encoded(pixels: Image.Image, size: Size) -> Response:
+    """Always afresh: upright, in sRGB, and in a format that browsers show."""
     jpeg = thumbnail(pixels, _THUMBNAIL_SIDE) if size == "small" else _fine_jpeg(pixels)
     return Response(jpeg, media_type="image/jpeg", headers=_CACHED)
 

@@ -18,7 +18,7 @@ _SHOWN_OF_A_CLASS = 16
 
 
 class Asked(BaseModel):
-    """A photo goes by its digest, since a new fit changes the rows."""
+    """A subject goes by its digest, since a new fit changes the rows."""
 
     kind: Literal["photo", "same", "name"]
     digest: str | None = None
@@ -49,5 +49,6 @@ def sample(desk: TheDesk, class_id: int) -> Json:
 
 
 def _spread(snapshot: Snapshot, class_id: int) -> list[int]:
-    rows: list[int] = snapshot.members(class_id).tolist()
+    members = snapshot.members(class_id)
+    rows: list[int] = members[~snapshot.shows_nothing[members]].tolist()
     return rows[:: max(1, len(rows) // _SHOWN_OF_A_CLASS)][:_SHOWN_OF_A_CLASS]

@@ -9,7 +9,7 @@ from finename.arrays import Floats
 from finename.curation.spot_check import SpotCheck, current_spot_check, draw_spot_check
 from finename.labelling.teaching import is_behind
 from finename.metrics.sampling import share_of_population
-from finename.review.cards import Json, candidate, plausible
+from finename.review.cards import Json, candidate, plausible, whereabouts
 from finename.review.desk import NotReadyError, TheDesk
 from finename.review.snapshot import Snapshot
 
@@ -53,9 +53,10 @@ def _question(snapshot: Snapshot, vectors: Floats, check: SpotCheck, digest: str
     row = snapshot.photos.row_of[digest]
     label = int(check.draw.ranked[check.draw.digests.index(digest), 0])
     ids = list(dict.fromkeys([label, *plausible(snapshot, row, vectors, _OPTIONS)]))[:_OPTIONS]
-    options = [candidate(snapshot, each, [row]) for each in ids]
+    # Another frame of the same animal among a class's exemplars would give the label away.
+    options = [candidate(snapshot, each, snapshot.frames.rows_in_burst_of(row)) for each in ids]
     return {
-        "digest": digest,
+        **whereabouts(snapshot.photos.subjects[row]),
         "seen": snapshot.last_action,
         "candidates": sorted(options, key=lambda each: (each["name"].casefold(), each["id"])),
     }

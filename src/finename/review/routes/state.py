@@ -14,6 +14,8 @@ router = APIRouter()
 
 @router.get("/state")
 def state(desk: TheDesk) -> Json:
+    # Read first: it may lag behind the run that is read next, and must not be ahead of it.
+    openings = desk.learner.openings
     with desk.reading() as opened:
         location = opened.photos.folder.location.replace("\\", "/").rstrip("/")
         return {
@@ -22,7 +24,8 @@ def state(desk: TheDesk) -> Json:
             "title": location.rpartition("/")[2].encode(errors="replace").decode(),
             "reviewer": desk.reviewer,
             "fit": opened.fit_id,
-            "version": version_of(opened),
+            "version": f"{openings}.{version_of(opened)}",
+            "hasBoxes": desk.frames(opened).has_boxes,
             "isLearning": is_behind(opened),
             "problem": desk.learner.problem,
         }

@@ -77,6 +77,19 @@ export function label(groups, text, { drawn = "chosen", question } = {}) {
   return act("label", body, text, question);
 }
 
+/** Resolves to the new subject's digest, or to null where it was not stored. */
+export async function draw(photo, edges, to) {
+  const [{ reviewer }, text] = [answers, `A box is drawn: ${to.name}`];
+  let drawn = null;
+  await write(text, async () => {
+    const body = { reviewer, digest: photo.digest, edges, classes: [to.id ?? to.name] };
+    drawn = await post("draw", body, "high");
+    answers.steps.push({ action: drawn.action, reviewer, text });
+    notify(text);
+  });
+  return drawn?.digest ?? null;
+}
+
 export const rename = (own, name, question) =>
   act("rename", () => ({ id: own.id, name }), `${own.name} is now called ${name}`, question);
 

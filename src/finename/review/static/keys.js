@@ -2,7 +2,14 @@
 
 import { h } from "./dom.js";
 
-const SHOWN = { ArrowLeft: "←", ArrowRight: "→", ArrowUp: "↑", ArrowDown: "↓", Escape: "Esc" };
+const SHOWN = {
+  ArrowLeft: "←",
+  ArrowRight: "→",
+  ArrowUp: "↑",
+  ArrowDown: "↓",
+  Escape: "Esc",
+  Delete: "Del",
+};
 
 /** As commands spell it: "r", "Enter", "Shift+ArrowUp" or "Ctrl+z". */
 export function keyOf(event) {

@@ -10,6 +10,7 @@ import { follow, run } from "./run.js";
 import { classView } from "./views/class.js";
 import { classesView } from "./views/classes.js";
 import { disputedView } from "./views/disputed.js";
+import { emptiesView } from "./views/empties.js";
 import { photoView } from "./views/photo.js";
 import { queueView } from "./views/queue.js";
 import { spotCheckView } from "./views/spot-check.js";
@@ -18,6 +19,7 @@ const VIEWS = {
   classes: classesView,
   class: classView,
   queue: queueView,
+  empties: emptiesView,
   "spot-check": spotCheckView,
   disputed: disputedView,
 };

@@ -58,8 +58,10 @@ export async function pictureUrl(path) {
   return kept.get(path).url;
 }
 
-export function thumbnail(digest) {
-  const path = `${digest}/small`;
+export const thumbnail = (digest) => picture(digest, "small");
+
+export function picture(digest, size) {
+  const path = `${digest}/${size}`;
   const image = h("img", { alt: "", draggable: "false", src: kept.get(path)?.url });
   if (!kept.has(path)) {
     paths.set(image, path);

@@ -3,6 +3,7 @@
 import { h, meter } from "../dom.js";
 import { keepFocus, onClick } from "../keys.js";
 import { thumbnail } from "../pictures.js";
+import { run } from "../run.js";
 import { percent } from "../words.js";
 
 const DIGITS = 9;
@@ -27,7 +28,10 @@ export function candidateList(candidates, answer) {
       ),
       exemplars.length
         ? h("span.exemplars", exemplars.map(thumbnail))
-        : h("span.faint", "No other photo"),
+        : h(
+            "span.faint",
+            run.state.hasBoxes ? "None outside this photo or burst" : "No other photo",
+          ),
     );
   return { element: h("div.candidates", shown.map(row)), commands };
 }

@@ -18,7 +18,7 @@ export function classList(id) {
       { href: `#/class/${each.id}`, tabindex: -1, "aria-current": each.id === id && "page" },
       thumbnail(each.covers[0]),
       h("span.clipped", each.name),
-      h(each.reviewed === each.count ? "span.done" : "span.faint", number(each.count)),
+      h(each.reviewed === each.main ? "span.done" : "span.faint", number(each.main)),
     );
 
   function step(by) {

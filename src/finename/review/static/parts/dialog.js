@@ -4,8 +4,8 @@ import { h } from "../dom.js";
 import { button, buttons, listen } from "../keys.js";
 
 /**
- * `build(finish)` gives {body, commands, focus}. Resolves to what `finish` is called with, or to
- * null where the dialog is dismissed.
+ * `build(finish)` gives {body, commands, keys, focus}, where `keys` are commands with no button.
+ * Resolves to what `finish` is called with, or to null where the dialog is dismissed.
  */
 export function showDialog(title, style, build) {
   return new Promise((resolve) => {
@@ -14,7 +14,7 @@ export function showDialog(title, style, build) {
       dialog.remove();
       resolve(result);
     }
-    const { body, commands = [], focus } = build(finish);
+    const { body, commands = [], keys = [], focus } = build(finish);
     const dismiss = { key: "Escape", label: "Close", run: () => finish(null) };
     const dialog = h(
       `dialog.${style}`,
@@ -23,7 +23,7 @@ export function showDialog(title, style, build) {
       h("div.body", body),
       commands.length && h("footer", buttons(commands)),
     );
-    listen(dialog, () => [...commands, dismiss]);
+    listen(dialog, () => [...commands, ...keys, dismiss]);
     document.body.append(dialog);
     dialog.showModal();
     focus?.();

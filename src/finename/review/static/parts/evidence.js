@@ -3,7 +3,7 @@
 import { fill, h } from "../dom.js";
 import { pictureUrl } from "../pictures.js";
 import { get } from "../server.js";
-import { percent } from "../words.js";
+import { percent, unit } from "../words.js";
 import { showDialog } from "./dialog.js";
 
 const MARKS = { supported: "good", contradicted: "bad", "not visible": "plain" };
@@ -44,7 +44,9 @@ function contender({ class_id: id, name, confidence, exemplars }, traits) {
       h("h3.clipped", name),
       confidence !== null && h("span.faint", percent(confidence)),
     ),
-    exemplars.length ? h("div.matches", exemplars.map(exemplar)) : h("p.faint", "No other photo"),
+    exemplars.length
+      ? h("div.matches", exemplars.map(exemplar))
+      : h("p.faint", `No other ${unit()}`),
     h("ul", traits?.separating.filter((each) => each.class_id === id).map(trait)),
   );
 }
@@ -55,7 +57,7 @@ function explanation(found) {
     "div.evidence",
     h(
       "section",
-      h("h3", "This photo"),
+      h("h3", `This ${unit()}`),
       marked(found.photo_id, found.file, found.regions, shade(found.heat)),
       sentences,
     ),

@@ -46,6 +46,21 @@ export class Grid {
     return this.#cells.map((cell) => cell.item);
   }
 
+  /** The cells, each {key, item, element}, whose pictures are whole on the screen. */
+  get onScreen() {
+    const room = this.element.getBoundingClientRect();
+    return this.#cells.filter(({ element }) => {
+      const { top, bottom } = element.querySelector(".picture").getBoundingClientRect();
+      return top >= room.top - 1 && bottom <= room.bottom + 1;
+    });
+  }
+
+  /** On to the item behind `key`, whose row comes to the top. */
+  turnPast(key) {
+    this.#moveTo(this.#cells.findIndex((cell) => cell.key === key) + 1);
+    this.#cells[this.#cursor]?.element.scrollIntoView({ block: "start" });
+  }
+
   /** Start again from the top. */
   show(keys) {
     [this.#cursor, this.#anchor, this.#wanted, this.element.scrollTop] = [0, 0, PAGE, 0];

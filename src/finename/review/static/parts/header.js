@@ -10,9 +10,10 @@ import { askText } from "./dialog.js";
 import { showHelp } from "./help.js";
 import { lookAlikeCommands } from "./look-alikes.js";
 
-const TABS = [
+const tabs = () => [
   { key: "g c", label: "Classes", path: "classes" },
   { key: "g q", label: "Queue", path: "queue" },
+  ...(run.state.hasBoxes ? [{ key: "g e", label: "Empties", path: "empties" }] : []),
   { key: "g s", label: "Spot check", path: "spot-check" },
   { key: "g d", label: "Disputed", path: "disputed" },
 ];
@@ -27,7 +28,7 @@ const HELP = {
 };
 
 export const everywhere = () => [
-  ...TABS.map((tab) => ({ ...tab, run: () => go(tab.path) })),
+  ...tabs().map((tab) => ({ ...tab, run: () => go(tab.path) })),
   UNDO,
   ...lookAlikeCommands(),
   REVIEWER,
@@ -59,7 +60,7 @@ function showTabs() {
   const current = router.path.replace(/^class\/.*/, "classes");
   const link = ({ label, path }) =>
     h("a", { href: `#/${path}`, "aria-current": path === current && "page" }, label);
-  fill(byId("tabs"), TABS.map(link));
+  fill(byId("tabs"), tabs().map(link));
 }
 
 function showStatus() {

@@ -1,24 +1,34 @@
 // The answers that can be given for photos, wherever they are shown.
 
 import { label } from "../answers.js";
-import { counted } from "../words.js";
+import { run } from "../run.js";
+import { counted, described } from "../words.js";
 import { offerLookAlikes, withdrawOffer } from "./look-alikes.js";
 import { pick } from "./picker.js";
 
 const NOT_A_SUBJECT = { name: "not a subject" };
+/** Said of a box, it deletes the box. */
+export const EMPTY = { name: "empty frame" };
 
 /**
  * `targets()` gives the photos, and `likely()` the classes to suggest. `sent(stored)` is called with
  * each answer's promise. `drawn` and `question` are passed on with it.
  */
-export function labelling({ targets, likely = () => [], sent, relabel = "Relabel", ...how }) {
+export function labelling({
+  targets,
+  likely = () => [],
+  sent,
+  relabel = "Relabel",
+  emptying = "Delete",
+  ...how
+}) {
   function say(photos, classes) {
     const names = classes.map((each) => each.name).join(" or ") || "unknown";
-    const stored = label(
-      [{ photos, classes }],
-      `${counted(photos.length, "photo")}: ${names}`,
-      how,
-    );
+    const text =
+      names === EMPTY.name && photos.every((photo) => photo.box)
+        ? `${counted(photos.length, "box", "boxes")} deleted`
+        : `${described(photos)}: ${names}`;
+    const stored = label([{ photos, classes }], text, how);
     const fixed = photos.filter((photo) => classes.length === 1 && photo.classId !== classes[0].id);
     withdrawOffer();
     // A fix made during a spot check would outdate the labels that it measures.
@@ -42,7 +52,7 @@ export function labelling({ targets, likely = () => [], sent, relabel = "Relabel
   const first = () => likely().map((each) => each.id);
 
   async function one(photos) {
-    const chosen = await pick(`Label ${counted(photos.length, "photo")} as`, { first: first() });
+    const chosen = await pick(`Label ${described(photos)} as`, { first: first() });
     return chosen && [chosen];
   }
 
@@ -61,6 +71,9 @@ export function labelling({ targets, likely = () => [], sent, relabel = "Relabel
       command("e", "Either…", two),
       command("u", "Unknown", () => []),
       command("x", "Not a subject", () => [NOT_A_SUBJECT]),
+      ...(run.state.hasBoxes
+        ? [{ ...command("Delete", emptying, () => [EMPTY]), also: "Backspace" }]
+        : []),
     ],
   };
 }

@@ -6,7 +6,7 @@ import { button } from "../keys.js";
 import { offer } from "../notices.js";
 import { thumbnail } from "../pictures.js";
 import { post } from "../server.js";
-import { counted } from "../words.js";
+import { counted, described, unit } from "../words.js";
 import { showDialog } from "./dialog.js";
 import { photoGrid } from "./photo-grid.js";
 
@@ -33,7 +33,7 @@ export async function offerLookAlikes(fixed, to) {
   const element = h(
     "div.notice.offer",
     photos.slice(0, PREVIEWS).map((photo) => thumbnail(photo.digest)),
-    h("span", `${counted(photos.length, "other photo")} may be ${to.name} too`),
+    h("span", `${counted(photos.length, `other ${unit()}`)} may be ${to.name} too`),
     button({ ...command, label: "Look" }, "main"),
     h("button.quiet", { "aria-label": "Dismiss", onclick: withdrawOffer }, "×"),
   );
@@ -46,7 +46,7 @@ async function review(photos, to) {
   const hint = h("p.faint");
   const onChange = () => {
     const ticked = `${grid.selected.size} of ${photos.length} ticked`;
-    hint.textContent = `${ticked}. Space or a click unticks a photo, which then stays as it is.`;
+    hint.textContent = `${ticked}. Space or a click unticks a ${unit()}, which then stays as it is.`;
   };
   const grid = photoGrid({ label: "Look-alikes", click: "toggle", onChange });
   await grid.show(photos.map((photo) => photo.digest));
@@ -65,9 +65,6 @@ async function review(photos, to) {
     focus: () => grid.focus(),
   }));
   if (chosen?.length) {
-    await label(
-      [{ photos: chosen, classes: [to] }],
-      `${counted(chosen.length, "photo")}: ${to.name}`,
-    );
+    await label([{ photos: chosen, classes: [to] }], `${described(chosen)}: ${to.name}`);
   }
 }

@@ -9,6 +9,7 @@ import { Grid } from "./grid.js";
 /** Where a label stands, in a word or a figure. */
 export function badge(photo) {
   if (photo.isDisputed) return h("span.badge.bad", "disputed");
+  if (photo.isDeleted) return h("span.badge", "deleted");
   if (photo.status === "unknown") return h("span.badge.warn", "unknown");
   if (!photo.answers.length) {
     return h(photo.isDoubted ? "span.badge.warn" : "span.badge", percent(photo.confidence));
@@ -18,13 +19,18 @@ export function badge(photo) {
 }
 
 export function tile(photo, caption = photo.name) {
-  return [thumbnail(photo.digest), h("span.caption", h("span.clipped", caption), badge(photo))];
+  const picture = thumbnail(photo.digest);
+  // What was missed may be at the very edge.
+  picture.classList.toggle("whole", photo.isVacant);
+  const unboxed = photo.isVacant && !photo.isNothing && h("span.badge", "no box");
+  return [picture, h("span.caption", h("span.clipped", caption), unboxed, badge(photo))];
 }
 
 /** In the grid of one class, a photo goes by its file until it leaves. */
 export function memberTile(photo, classId) {
   const isMember = photo.classId === classId;
-  return tile(photo, isMember ? photo.file.split("/").at(-1) : h("b", `→ ${photo.name}`));
+  const isFiled = isMember || photo.isDeleted;
+  return tile(photo, isFiled ? photo.file.split("/").at(-1) : h("b", `→ ${photo.name}`));
 }
 
 export function answerList(photo) {

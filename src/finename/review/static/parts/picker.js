@@ -4,7 +4,7 @@ import { fill, h } from "../dom.js";
 import { thumbnail } from "../pictures.js";
 import { allClasses } from "../run.js";
 import { get } from "../server.js";
-import { counted, folded } from "../words.js";
+import { folded, sizeOf } from "../words.js";
 import { showDialog } from "./dialog.js";
 
 const MOST_CLASSES = 8;
@@ -83,7 +83,7 @@ export function pick(
             ? thumbnail(each.covers[0])
             : h("span.picture.new", { "aria-hidden": "true" }, "+"),
           h("span.clipped", each.name),
-          h("span.faint.clipped", each.id ? (existing ?? counted(each.count, "photo")) : each.note),
+          h("span.faint.clipped", each.id ? (existing ?? sizeOf(each)) : each.note),
         );
       fill(list, options.map(row));
       input.setAttribute("aria-activedescendant", `option-${active}`);

@@ -5,29 +5,35 @@ import { answers, keepApart, merge, rename } from "../answers.js";
 import { h } from "../dom.js";
 import { thumbnail } from "../pictures.js";
 import { openPhoto } from "../router.js";
+import { run } from "../run.js";
 import { get } from "../server.js";
-import { counted } from "../words.js";
+import { sizeOf } from "../words.js";
+import { crop, framed } from "./boxes.js";
+import { askAboutBurst } from "./burst.js";
 import { candidateList } from "./candidates.js";
 import { askToMerge, askToRename } from "./class-edits.js";
 import { labelling } from "./labelling.js";
 import { askToSplit } from "./split.js";
-import { zoomable } from "./zoom.js";
 
 export const isAnswered = (photo) =>
   photo.answers.some((each) => each.reviewer === answers.reviewer);
 
 export async function photoQuestion(question, sent) {
   const photo = await get(`photos/${question.digest}`);
-  if (isAnswered(photo)) return null;
+  if (isAnswered(photo) || photo.digest !== question.digest) return null;
   const likely = () => photo.candidates;
   const answer = labelling({ targets: () => [photo], likely, sent, drawn: "queue", question });
-  const [zoom, list] = [zoomable(photo.digest, photo.file), candidateList(likely(), answer)];
+  const zoom = framed(photo, photo.file, { choose: (other) => openPhoto(other.digest) });
+  const list = candidateList(likely(), answer);
+  const burst = { key: "b", label: "Burst", run: () => sent(askAboutBurst(photo, question)) };
+  const open = { key: "Enter", label: "Open", run: () => openPhoto(photo.digest) };
+  const more = [photo.burst.length > 1 && burst, run.state.hasBoxes && open].filter(Boolean);
   return {
-    heading: "What is in this photo?",
-    hint: `${photo.file} is labelled ${photo.name}. Choose by its digit, or relabel it with any name.`,
-    body: h("div.compare", zoom.element, h("div.aside", list.element)),
-    answers: [answer.confirm(photo.candidates[0]), ...answer.others],
-    keys: [...list.commands, ...zoom.commands],
+    heading: `What is in this ${photo.box ? "box" : "photo"}?`,
+    hint: `${photo.box ? "The yellow box of " : ""}${photo.file} is labelled ${photo.name}. Choose by its digit, or relabel it with any name.`,
+    body: h("div.compare", zoom.element, h("div.aside", crop(photo), list.element)),
+    answers: [answer.confirm(photo.candidates[0]), ...answer.others, ...more],
+    keys: [...list.commands, ...zoom.commands()],
   };
 }
 
@@ -36,7 +42,7 @@ function sampleOf(each) {
     h("button.cell", { "aria-label": file, onclick: () => openPhoto(digest) }, thumbnail(digest));
   return h(
     "section",
-    h("div.caption", h("h2.clipped", each.name), h("span.faint", counted(each.count, "photo"))),
+    h("div.caption", h("h2.clipped", each.name), h("span.faint", sizeOf(each))),
     h("div.scroller", h("div.grid.photos", each.photos.map(link))),
   );
 }

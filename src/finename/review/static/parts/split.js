@@ -4,7 +4,7 @@ import { label } from "../answers.js";
 import { h } from "../dom.js";
 import { thumbnail } from "../pictures.js";
 import { get } from "../server.js";
-import { counted } from "../words.js";
+import { counted, unit } from "../words.js";
 import { showDialog } from "./dialog.js";
 import { byDigest, photoGrid } from "./photo-grid.js";
 import { pick } from "./picker.js";
@@ -49,7 +49,7 @@ export async function askToSplit(own, question) {
   const rest = own.count > photos.size ? " The refit sorts the rest of the class by these." : "";
   const chosen = await showDialog(`Split ${own.name}`, "wide", (finish) => ({
     body: [
-      h("p.faint", `Every photo that you leave here gets your label.${rest}`),
+      h("p.faint", `Every ${unit()} that you leave here gets your label.${rest}`),
       h(
         "div.pair",
         grids.map((grid) => h("section", h("h3", grid.list.ariaLabel), grid.element)),
@@ -65,7 +65,7 @@ export async function askToSplit(own, question) {
         isMain: true,
         async run() {
           const count = grids[1].keys.length;
-          const title = `Label ${counted(count, "photo")} as`;
+          const title = `Label ${counted(count, unit())} as`;
           const other = count && (await pick(title, { but: [own.id], newNames: "first" }));
           if (other) finish(other);
         },

@@ -7,11 +7,15 @@ import { pictureUrl } from "../pictures.js";
 const MOST = 32;
 const STEP = 1.6;
 const PAN_PIXELS = 120;
+// How much of the frame a box fills, when it is zoomed to.
+const BOX_FILL = 0.6;
 
-export function zoomable(digest, description) {
+/** `from` is an earlier `place()` to start at. The `layer` lies exactly over the photo. */
+export function zoomable(digest, description, from = { scale: 1, x: 0, y: 0 }) {
   const image = h("img", { alt: description, draggable: "false" });
-  const frame = h("div.zoom", image);
-  let [scale, x, y, size] = [1, 0, 0, null];
+  const layer = h("div.layer", { hidden: true });
+  const frame = h("div.zoom", image, layer);
+  let [{ scale, x, y }, size] = [from, null];
 
   async function load(wanted) {
     if (size === wanted) return;
@@ -25,6 +29,7 @@ export function zoomable(digest, description) {
   }
 
   function pan(right, down) {
+    if (!image.naturalWidth || !frame.isConnected) return;
     const { width, height } = frame.getBoundingClientRect();
     const fit = Math.min(width / image.naturalWidth, height / image.naturalHeight);
     const within = (offset, side, room) => {
@@ -35,6 +40,29 @@ export function zoomable(digest, description) {
     y = within(y + down, image.naturalHeight, height);
     image.style.transform = `translate(${x}px, ${y}px) scale(${scale})`;
     frame.classList.toggle("zoomed", scale > 1);
+    const [across, tall] = [image.naturalWidth * fit * scale, image.naturalHeight * fit * scale];
+    Object.assign(layer.style, {
+      left: `${(width - across) / 2 + x}px`,
+      top: `${(height - tall) / 2 + y}px`,
+      width: `${across}px`,
+      height: `${tall}px`,
+    });
+    layer.hidden = false;
+  }
+
+  /** As shares of the photo, from its top left. */
+  function shareAt({ clientX, clientY }) {
+    const { left, top, width, height } = layer.getBoundingClientRect();
+    return [(clientX - left) / width, (clientY - top) / height];
+  }
+
+  function fitBox([left, top, width, height]) {
+    if (scale > 1 || layer.hidden) return zoom(0);
+    const [room, photo] = [frame, layer].map((each) => each.getBoundingClientRect());
+    const most = Math.min(room.width / photo.width / width, room.height / photo.height / height);
+    zoom(BOX_FILL * most);
+    const offset = (start, length, side) => (0.5 - start - length / 2) * side * scale;
+    pan(offset(left, width, photo.width), offset(top, height, photo.height));
   }
 
   /** The point under the pointer stays where it is. */
@@ -54,10 +82,11 @@ export function zoomable(digest, description) {
   });
   image.addEventListener("dblclick", (event) => zoom(scale > 1 ? 0 : 3, event));
   image.addEventListener("pointerdown", (event) => image.setPointerCapture(event.pointerId));
-  image.addEventListener(
-    "pointermove",
-    (event) => event.buttons && pan(event.movementX, event.movementY),
-  );
+  image.addEventListener("pointermove", ({ buttons, movementX, movementY }) => {
+    if (buttons && !frame.classList.contains("drawing")) pan(movementX, movementY);
+  });
+  image.addEventListener("load", () => pan(0, 0));
+  new ResizeObserver(() => pan(0, 0)).observe(frame);
 
   const zooms = [
     { key: "-", label: "Zoom out", sign: "−", repeats: true, run: () => zoom(1 / STEP) },
@@ -75,6 +104,7 @@ export function zoomable(digest, description) {
   const control = ({ label, sign, run }) =>
     h("button", { "aria-label": label, onclick: run, onmousedown: keepFocus }, sign);
   frame.append(h("div.zoom-controls", zooms.map(control)));
-  load("large");
-  return { element: frame, commands: [...zooms, ...pans] };
+  load(scale > 1 ? "full" : "large");
+  const place = () => ({ scale, x, y });
+  return { element: frame, image, layer, commands: [...zooms, ...pans], place, shareAt, fitBox };
 }

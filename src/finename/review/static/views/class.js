@@ -2,6 +2,7 @@
 
 import { fill, h } from "../dom.js";
 import { buttons } from "../keys.js";
+import { burstCommands } from "../parts/burst.js";
 import { askToMerge, askToRename } from "../parts/class-edits.js";
 import { classList } from "../parts/class-list.js";
 import { labelling } from "../parts/labelling.js";
@@ -10,7 +11,7 @@ import { memberTile, photoGrid } from "../parts/photo-grid.js";
 import { askToSplit } from "../parts/split.js";
 import { go, openPhoto, router } from "../router.js";
 import { get } from "../server.js";
-import { counted, number } from "../words.js";
+import { described, number, sizeOf, sizesOf, unit } from "../words.js";
 
 const ORDERS = {
   "Least sure first": "doubt",
@@ -22,9 +23,10 @@ let lastOrder = "Least sure first";
 
 function heading(own) {
   const facts = [
-    counted(own.count, "photo"),
+    sizeOf(own),
     own.doubted && `${number(own.doubted)} in doubt`,
     own.reviewed && `${number(own.reviewed)} checked`,
+    own.subjects && sizesOf(own).slice(1).join(", "),
     own.lineage.join(" › "),
     `id ${own.id}`,
   ];
@@ -45,14 +47,14 @@ export async function classView(typedId) {
   const [title, selection] = [h("div.grow", heading(own)), h("span.faint.grow")];
   const others = classList(own.id);
   const grid = photoGrid({
-    label: "Photos",
+    label: unit() === "photo" ? "Photos" : "Subjects",
     draw: (photo) => memberTile(photo, own.id),
     isLeft: (photo) => photo.classId !== own.id,
     open: (photo) => openPhoto(photo.digest),
     onChange() {
       const count = grid.selected.size;
       selection.textContent = count
-        ? `${counted(count, "photo")} selected`
+        ? `${described(grid.selection)} selected`
         : "Space selects, and Enter opens";
     },
   });
@@ -68,7 +70,7 @@ export async function classView(typedId) {
     likely: () => grid.targets[0].runnersUp.map((id) => ({ id })),
     sent: () => grid.advance(),
   });
-  const answerCommands = [answer.confirm(own), ...answer.others];
+  const answerCommands = [answer.confirm(own), ...answer.others, ...burstCommands(grid)];
   const edits = [
     { key: "n", label: "Rename", run: () => askToRename({ ...own }) },
     { key: "m", label: "Merge", run: () => askToMerge([{ ...own }]) },

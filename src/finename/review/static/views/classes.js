@@ -9,11 +9,11 @@ import { matching } from "../parts/picker.js";
 import { askToSplit } from "../parts/split.js";
 import { thumbnail } from "../pictures.js";
 import { go } from "../router.js";
-import { allClasses } from "../run.js";
-import { byName, counted, number } from "../words.js";
+import { allClasses, run } from "../run.js";
+import { byName, counted, number, sizeOf, sizesOf } from "../words.js";
 
 const ORDERS = {
-  "Largest first": (a, b) => b.count - a.count,
+  "Largest first": (a, b) => b.main - a.main,
   "Most in doubt first": (a, b) => b.doubted - a.doubted,
   "By name": byName,
 };
@@ -26,11 +26,11 @@ function card(each) {
     h("span.caption", h("b.clipped", each.name), each.isUnnamed && h("span.badge", "unnamed")),
     h(
       "span.caption",
-      h("span.clipped", counted(each.count, "photo")),
+      h("span.clipped", sizeOf(each)),
       each.doubted && h("span.doubt", `${number(each.doubted)} in doubt`),
-      each.reviewed === each.count && h("span.done", "all checked"),
+      each.reviewed === each.main && h("span.done", "all checked"),
     ),
-    meter(each.reviewed / each.count),
+    meter(each.reviewed / each.main),
   ];
 }
 
@@ -59,12 +59,20 @@ export async function classesView() {
       .map((each) => each.id);
 
   function summarise() {
-    const total = (figure) => classes.reduce((sum, each) => sum + each[figure], 0);
-    const photos = `${counted(total("count"), "photo")} in ${counted(classes.length, "class", "classes")}`;
-    fill(
-      summary,
-      `${photos} · ${number(total("doubted"))} in doubt · ${number(total("reviewed"))} checked`,
+    const total = (those, figure) => those.reduce((sum, each) => sum + each[figure], 0);
+    const [count, subjects, deleted] = ["count", "subjects", "deleted"].map((figure) =>
+      total(classes, figure),
     );
+    const [size, ...rest] = sizesOf({ count, subjects, deleted });
+    const shown =
+      run.state.hasBoxes && subjects ? classes.filter((each) => each.subjects) : classes;
+    const facts = [
+      `${size} in ${counted(shown.length, "class", "classes")}`,
+      `${number(total(shown, "doubted"))} in doubt`,
+      `${number(total(shown, "reviewed"))} checked`,
+      ...rest,
+    ];
+    fill(summary, facts.join(" · "));
   }
 
   const search = h("input", {

@@ -5,8 +5,15 @@ import { buttons } from "../keys.js";
 import { labelling } from "../parts/labelling.js";
 import { answerList, photoGrid, tile } from "../parts/photo-grid.js";
 import { openPhoto } from "../router.js";
+import { run } from "../run.js";
 import { get } from "../server.js";
-import { counted, number, percent } from "../words.js";
+import { counted, number, percent, unit } from "../words.js";
+
+// A frame without a subject can be answered for too.
+const things = (count) =>
+  run.state.hasBoxes
+    ? counted(count, "subject or frame", "subjects or frames")
+    : counted(count, "photo");
 
 function figures({ reviewers, shared, alpha }) {
   const row = (each) =>
@@ -27,7 +34,7 @@ function figures({ reviewers, shared, alpha }) {
     h("p.big", alpha === null ? "–" : alpha.toFixed(2)),
     h(
       "p.faint",
-      `On the ${counted(shared, "photo")} that two or more reviewers named. 1 is full agreement, and 0 is chance.`,
+      `On the ${things(shared)} that two or more reviewers named. 1 is full agreement, and 0 is chance.`,
     ),
     reviewers.length && h("table", h("thead", h("tr", titles)), h("tbody", reviewers.map(row))),
   );
@@ -36,14 +43,14 @@ function figures({ reviewers, shared, alpha }) {
 export async function disputedView() {
   const [summary, aside] = [h("p.faint"), h("div.aside")];
   const none = empty(
-    "No photo is disputed",
+    `No ${unit()} is disputed`,
     h(
       "p",
-      "A photo shows here when its reviewers have no class in common. Press W to answer under another name.",
+      `A ${unit()} shows here when its reviewers have no class in common. Press W to answer under another name.`,
     ),
   );
   const grid = photoGrid({
-    label: "Disputed photos",
+    label: `Disputed ${unit()}s`,
     draw: (photo) => [tile(photo), answerList(photo)],
     isLeft: (photo) => !photo.isDisputed,
     open: (photo) => openPhoto(photo.digest),
@@ -58,7 +65,7 @@ export async function disputedView() {
 
   async function refresh() {
     const agreement = await get("agreement");
-    fill(summary, `${counted(agreement.disputed.length, "photo")}, the most evenly split first`);
+    fill(summary, `${things(agreement.disputed.length)}, the most evenly split first`);
     fill(aside, figures(agreement));
     await grid.update([...new Set([...grid.keys, ...agreement.disputed])]);
     none.hidden = grid.keys.length > 0;
@@ -70,7 +77,7 @@ export async function disputedView() {
     grid,
     element: h(
       "div.view",
-      h("header.bar", h("div.grow", h("h1", "Disputed photos"), summary)),
+      h("header.bar", h("div.grow", h("h1", `Disputed ${unit()}s`), summary)),
       h("div.with-figures", grid.element, aside),
       h(
         "footer.bar",

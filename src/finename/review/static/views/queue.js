@@ -88,7 +88,8 @@ export async function queueView() {
       const asked = current;
       if (!asked?.digest || !commands.length) return;
       const photos = await post("photos", { digests: [asked.digest] });
-      if (photos.some(isAnswered) && current === asked && commands.length) await advance();
+      // A frame that has been drawn on is no subject any more.
+      if (photos.every(isAnswered) && current === asked && commands.length) await advance();
     },
     async undone({ question }) {
       if (!question) return;

@@ -3,18 +3,22 @@
 import { empty, fill, h, meter } from "../dom.js";
 import { buttons } from "../keys.js";
 import { notify } from "../notices.js";
+import { crop, framed } from "../parts/boxes.js";
 import { candidateList } from "../parts/candidates.js";
 import { estimate } from "../parts/estimate.js";
 import { labelling } from "../parts/labelling.js";
 import { withdrawOffer } from "../parts/look-alikes.js";
-import { zoomable } from "../parts/zoom.js";
-import { oneAtATime } from "../run.js";
+import { oneAtATime, run } from "../run.js";
 import { get, post } from "../server.js";
-import { number } from "../words.js";
+import { number, unit } from "../words.js";
 
 const USUAL_SIZE = 100;
 const STALE =
   "The run has been refitted since this sample was drawn, so the figure is for its earlier labels.";
+
+const ofFoundSubjects = () =>
+  run.state.hasBoxes &&
+  h("p.faint", "It says nothing of subjects that were missed: look for those in the empties.");
 
 export async function spotCheckView() {
   const element = h("div.view", { tabindex: -1 });
@@ -36,7 +40,11 @@ export async function spotCheckView() {
     }
     commands = [{ key, label, isMain: true, run: draw }];
     size.addEventListener("keydown", (event) => event.key === "Enter" && draw());
-    return h("p.caption", h("label.caption", "Photos", size), buttons(commands));
+    return h(
+      "p.caption",
+      h("label.caption", run.state.hasBoxes ? "Subjects" : "Photos", size),
+      buttons(commands),
+    );
   }
 
   /** No key works until what follows `request` is shown. */
@@ -57,24 +65,26 @@ export async function spotCheckView() {
       "How many labels are right?",
       h(
         "p",
-        "Name a random sample of the photos without seeing their labels. Your answers give the run’s accuracy, with an interval that you can cite.",
+        `Name a random sample of the ${unit()}s without seeing their labels. Your answers give the run’s accuracy, with an interval that you can cite.`,
       ),
       h(
         "p.faint",
         "Do it after your corrections: it measures the labels as they are when it starts.",
       ),
+      ofFoundSubjects(),
       drawing("Start a spot check", "Enter"),
     );
   }
 
   function result(check) {
     return empty(
-      `All ${number(check.answered)} photos are checked`,
+      `All ${number(check.answered)} ${unit()}s are checked`,
       estimate(check),
       h(
         check.isStale ? "p.doubt" : "p.faint",
         check.isStale ? STALE : "finename audit reports this figure.",
       ),
+      ofFoundSubjects(),
       drawing("Start another", "n"),
     );
   }
@@ -86,19 +96,27 @@ export async function spotCheckView() {
       likely: () => candidates,
       sent: resting,
       relabel: "Another name",
+      emptying: "Nothing there",
       drawn: "spot check",
     });
     const list = candidateList(candidates, answer);
-    if (zoom?.digest !== digest) zoom = { digest, ...zoomable(digest, "The photo to name") };
+    if (zoom?.digest !== digest) zoom = { digest, ...framed(check.next, "The photo to name") };
     const stale = check.isStale && [h("p.doubt", STALE), drawing("Start afresh", "n")];
-    commands = [...list.commands, ...answer.others, ...zoom.commands, ...(stale ? commands : [])];
+    commands = [...list.commands, ...answer.others, ...zoom.commands(), ...(stale ? commands : [])];
     const hint = "The choices are in alphabetical order. If none is right, give another name.";
     return [
-      h("header.bar", h("div.grow", h("h1", "What is in this photo?"), h("p.faint.clipped", hint))),
+      h(
+        "header.bar",
+        h(
+          "div.grow",
+          h("h1", `What is in this ${check.next.box ? "box" : "photo"}?`),
+          h("p.faint.clipped", hint),
+        ),
+      ),
       h(
         "div.compare.measured",
         zoom.element,
-        h("div.aside", list.element),
+        h("div.aside", crop(check.next), list.element),
         h("div.aside", estimate(check), stale),
       ),
       h(
