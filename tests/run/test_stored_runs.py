@@ -56,6 +56,18 @@ def test_it_keeps_its_classes_when_the_photos_change(stored, photos):
     assert classes_of(finename.discover(photos, stored).labels) == before
 
 
+def test_a_run_from_before_subjects_labels_whole_frames_until_asked(samples, run):
+    shutil.copytree(STORED / "format-2", run)
+
+    def finders(**asked):
+        finename.discover(samples, run, **asked)
+        return {row["found_by"] for row in table(run / "subjects.csv")}
+
+    assert finders() == {"whole frame"}
+    assert "google/owlvit-base-patch32" in finders(subjects="find")
+    assert rows(run)["chelsea.png"]["reviewed_by"] == "second"
+
+
 def test_a_reviewed_run_keeps_its_answers_spot_check_and_split(samples, run, tmp_path):
     shutil.copytree(STORED / "format-2", run)
     split = ["--format", "csv", "--test-share", "0.3", "--output", tmp_path / "split.csv"]
