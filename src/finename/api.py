@@ -25,6 +25,7 @@ def discover(
     replies: PathLike | None = None,
     names: PathLike | None = None,
     about: str | None = None,
+    region: str | None = None,
     method: Method | None = None,
     max_calls: int | None = None,
     encoder: str | None = None,

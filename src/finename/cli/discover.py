@@ -34,6 +34,9 @@ def discover(
     about: Annotated[
         str | None, Option(metavar="TEXT", help='What the photos are of, as "weeds in Denmark".')
     ] = None,
+    region: Annotated[
+        str | None, Option(metavar="PLACE", help="The country or continent of the photos.")
+    ] = None,
     subjects: Subjects = None,
     boxes: Boxes = None,
     box_threshold: BoxThreshold = None,

@@ -5,6 +5,7 @@ from dataclasses import asdict
 
 import numpy as np
 
+from finename.context.region import locality_of
 from finename.labelling.class_ids import ClassIds, with_former_ids
 from finename.labelling.collection import Collection
 from finename.labelling.context.sequences import at_clearest_frames
@@ -62,9 +63,9 @@ def refit(
         fit = fit_findr(photos, namer, lexicon, settings, earlier, ids, progress)
     else:
         limit = None if settings.exact else SAMPLE_PHOTOS
-        fit = DefaultMethod(namer, lexicon, ids, progress, settings.seed, limit).fit(
-            photos, earlier
-        )
+        locality = locality_of(settings.region, settings.about, intake.photos, progress)
+        method = DefaultMethod(namer, lexicon, ids, progress, settings.seed, limit, locality)
+        fit = method.fit(photos, earlier)
     leads = [each.digest for each in photos.leads]
     last_ids = list(map(run.fits.last_class_ids().get, leads))
     classes = with_former_ids(fit.classes, fit.verdicts.classes[:, 0].tolist(), last_ids, former)

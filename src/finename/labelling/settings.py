@@ -78,6 +78,8 @@ class Settings:
     detector: str | None = None
     # The minutes without a class at a station, after which it is a new detection in `events.csv`.
     event_gap: float = 30.0
+    # The code of a country or a continent.
+    region: str | None = None
 
     @property
     def subject_mode(self) -> SubjectMode:
@@ -122,6 +124,10 @@ class Settings:
         for name in ("encoder", "detector", *(() if given.get("lmm_url") else ("lmm",))):
             if given.get(name):
                 given[name] = _absolute_if_folder(hub.bare_id(str(given[name])))
+        if "region" in given:
+            from finename.naming.regions import find_region
+
+            given["region"] = find_region(given["region"]).code if given["region"] else None
         settings = replace(self, **given)
         settings._check(given)
         return settings
@@ -154,7 +160,9 @@ class Settings:
             raise FinenameError("--lmm-url needs --lmm, the name of the model to ask there.")
         if self.lmm and self.replies:
             raise FinenameError("Give --lmm or --replies, not both.")
-        if self.given and (self.method != "default" or given.keys() & {*_SOURCES, "about"}):
+        if self.given and (
+            self.method != "default" or given.keys() & {*_SOURCES, "about", "region"}
+        ):
             raise FinenameError("This run learns from given labels: add --refit to discover anew.")
         if self.boxes and (self.subjects == "whole" or self.detector):
             raise FinenameError("--boxes leaves no use for --subjects whole or --detector.")
@@ -164,6 +172,8 @@ class Settings:
             raise FinenameError("--subjects whole leaves no use for --detector.")
         if self.prior is False and any(self.tables):
             raise FinenameError("--no-prior leaves no use for --context or --ranges.")
+        if self.method == "findr" and given.get("region"):
+            raise FinenameError("--method findr stays as it was published, and takes no --region.")
         if self.method != "findr" and (stray := [name for name in _FINDR_ONLY if name in given]):
             raise FinenameError(f"{_flag(stray[0])} is a setting of --method findr alone.")
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack
 
-from finename.arrays import Ints, Mask, unit
+from finename.arrays import Floats, Ints, Mask, unit
 from finename.methods import shares as soft
 from finename.methods.competition import compete
 from finename.methods.domains import branch_odds, split_by_domain
@@ -18,6 +18,8 @@ from finename.methods.scoring import Balance
 from finename.methods.space import Space, whitening
 from finename.methods.strays import release_strays
 from finename.methods.tuning import Tuning
+
+_DOMAIN_PHOTOS = 10
 
 
 def in_context(evidence: Evidence, needed: Ints, tuning: Tuning) -> tuple[Ints, Evidence]:
@@ -44,6 +46,7 @@ def discover(evidence: Evidence, pins: Pins, tuning: Tuning, least_fit: float | 
     classes = renumbered(classes)
     if least_fit is not None:
         unnamed = _is_vague(evidence, classes, pins, least_fit)
+        unnamed |= _sharpness_around(shares, classes, experts) < tuning.least_sharpness
         vague = [rows[unnamed[rows]] for rows in domains if unnamed[rows].any()]
         tuning = for_class_sizes(tuning, np.bincount(classes[~unnamed]), len(classes))
         classes = _regrouped(evidence, classes, vague, pins, tuning)
@@ -101,6 +104,14 @@ def _is_vague(evidence: Evidence, classes: Ints, pins: Pins, least_fit: float) -
     is_vague = says_too_little(pooled, pooled.best_names(), least_fit)
     is_vague[known != FREE] = pins.unnamed[known[known != FREE]]
     return is_vague[classes]
+
+
+def _sharpness_around(shares: csr_array, classes: Ints, experts: Ints) -> Floats:
+    """For each photo, that of the names of its class. A small class goes by its domain."""
+    own = soft.sharpness(shares)
+    usual = (np.bincount(experts, own) / np.bincount(experts))[experts]
+    total, size = np.bincount(classes, own)[classes], np.bincount(classes)[classes]
+    return (total + _DOMAIN_PHOTOS * usual) / (size + _DOMAIN_PHOTOS)
 
 
 def _regrouped(

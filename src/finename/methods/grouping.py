@@ -20,6 +20,7 @@ _CERTAIN_SIZE = 8
 _RELATED = 0.43
 _MANY_CLASSES = 10
 _LEAST_GAP_SHARE = 0.6
+_MOST_PARTS = 8
 
 
 def group(photos: Floats, text_width: int, pins: Pins, tuning: Tuning) -> Ints:
@@ -28,7 +29,7 @@ def group(photos: Floats, text_width: int, pins: Pins, tuning: Tuning) -> Ints:
     looks = Space.of(photos, text_width, max(1, len(photos) / _CERTAIN_SIZE))(photos)
     if len(photos) > 3:
         sample = looks[:: 1 + (len(looks) - 1) // _TREE_PHOTOS]
-        classes = _cut_tree(sample, tuning.group_gap)
+        classes = _coarsened(sample, _cut_tree(sample, tuning.group_gap), tuning.fineness)
         classes = renumbered((looks @ unit(membership(classes).T @ sample).T).argmax(axis=1))
     return _keeping(pins, looks, _coherent(unit(photos), classes))
 
@@ -68,6 +69,59 @@ def _cut_tree(looks: Floats, gap: float) -> Ints:
     # The second neighbour, since the first may be a frame of the same burst.
     spacing = 1 - (looks * looks[nearest_neighbours(looks, 2)[:, 1]]).sum(axis=1).mean()
     return renumbered(fcluster(tree, gap * max(spacing, 0.05), "monocrit", monocrit=costs[count:]))
+
+
+def _coarsened(looks: Floats, finest: Ints, fineness: float) -> Ints:
+    """The tree cuts a large class by pose and light, and joining those parts sets it apart better.
+
+    Families of kinds stand further apart still, so only a few parts may become one.
+    """
+    partitions = [_settled(looks, finest)]
+    while (count := partitions[-1].max() + 1) > max(2, (finest.max() + 1) / _MOST_PARTS):
+        classes = partitions[-1]
+        for _ in range(max(1, count // 10)):
+            classes = _with_nearest_joined(looks, classes)
+        partitions.append(_settled(looks, classes))
+    return max(partitions, key=lambda each: _silhouette(looks, each) * (each.max() + 1) ** fineness)
+
+
+def _settled(looks: Floats, classes: Ints) -> Ints:
+    """K-means, in which a photo has no part in its own class's centre, unless it is alone there."""
+    everyone = np.arange(len(looks))
+    for _ in range(5):
+        sums = membership(classes).T @ looks
+        cosines, has_peers = looks @ unit(sums).T, np.bincount(classes)[classes] > 1
+        cosines[everyone, classes] = (looks * unit(sums[classes] - has_peers[:, None] * looks)).sum(
+            1
+        )
+        classes = renumbered(cosines.argmax(axis=1))
+    return classes
+
+
+def _with_nearest_joined(looks: Floats, classes: Ints) -> Ints:
+    """One step of Ward's method."""
+    sizes = np.bincount(classes)
+    means = membership(classes).T @ looks / sizes[:, np.newaxis]
+    squares = np.square(means).sum(axis=1)
+    costs = (np.add.outer(squares, squares) - 2 * means @ means.T) / np.add.outer(
+        1 / sizes, 1 / sizes
+    )
+    np.fill_diagonal(costs, np.inf)
+    one, other = np.unravel_index(costs.argmin(), costs.shape)
+    return renumbered(np.where(classes == one, other, classes))
+
+
+def _silhouette(looks: Floats, classes: Ints) -> float:
+    """By cosine. Sums of unit vectors give it without the distances of all pairs."""
+    if not classes.max():
+        return 0.0
+    sizes, own = np.bincount(classes), (np.arange(len(looks)), classes)
+    totals = looks @ (membership(classes).T @ looks).T
+    within = 1 - (totals[own] - 1) / np.maximum(sizes[classes] - 1, 1)
+    totals[own] = -np.inf
+    between = 1 - (totals / sizes).max(axis=1)
+    widths = (between - within) / np.maximum(np.maximum(between, within), 1e-6)
+    return float(np.where(sizes[classes] > 1, widths, 0).mean())
 
 
 def _keeping(pins: Pins, looks: Floats, groups: Ints) -> Ints:

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from finename.arrays import Floats
-from finename.methods.shares import typical_size
+from finename.methods.shares import sharpness, typical_size
 from finename.methods.space import nearest_neighbours
 from finename.methods.tuning import Tuning
 
@@ -33,13 +33,18 @@ class Balance:
 
         Where the nearest neighbour often disagrees, looks follow pose and not kind, so names must
         lead. And agreement that ends at the third neighbour shows classes of three photos.
+        But names that fit every photo alike disagree by chance, which says nothing against looks.
         """
         agreement, size = _USUAL_AGREEMENT, _USUAL_SIZE
         if tuning.adaptive and len(looks) > 2:
             neighbours = nearest_neighbours(looks, min(_NEIGHBOURS, len(looks) - 1))
             by_rank = np.array([(by_name * by_name[rank]).sum() for rank in neighbours.T]) + 1e-6
-            agreement = min(1.0, float(by_rank[0] / (by_name * by_name).sum()))
-            size = 1 + _NEIGHBOURS * float(np.minimum(by_rank / by_rank[0], 1).mean())
+            sharp = sharpness(by_name)
+            telling = np.clip(sharp.mean() / tuning.least_sharpness - 0.5, 0, 1)
+            measured = min(1.0, by_rank[0] / sharp.sum())
+            agreement += float(telling * (measured - agreement))
+            measured = 1 + _NEIGHBOURS * np.minimum(by_rank / by_rank[0], 1).mean()
+            size += float(telling * (measured - size))
         neutral = tuning.neutral + tuning.crowding / size
         return cls(tuning.looks_weight * agreement**2, neutral, tuning.empty_count)
 

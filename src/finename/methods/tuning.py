@@ -29,6 +29,10 @@ class Tuning:
     stray_gap: float = 9.0
     # How many times the distance between neighbours two unnamed classes must lie apart.
     group_gap: float = 2.1
+    # Under this, so many names fit a class's photos that they are sorted by looks alone.
+    least_sharpness: float = 0.2
+    # Half as many groups by looks must have a silhouette that is 2 to this power times as good.
+    fineness: float = 0.12
     # Whether the weight of looks and the photos per class are measured from the folder.
     adaptive: bool = True
     # A domain with fewer photos shares the expert of the largest.

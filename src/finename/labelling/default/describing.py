@@ -14,6 +14,7 @@ from finename.methods.confidence import name_shares
 from finename.methods.name_choice import fit_of
 from finename.methods.partition import FREE
 from finename.naming.candidate import Candidate
+from finename.naming.regions import Region, infer_region
 from finename.run.classes import ANIMAL, UNNAMED, PhotoClass
 
 _SAFE = 0.8
@@ -23,6 +24,7 @@ _PLAUSIBLE = 0.3
 _COARSE_SLACK = 3.0
 # An animal's name with less confidence than this only misleads.
 _WORTH_SAYING = 0.05
+_TELLS_THE_REGION = 0.4
 _ANIMALS = frozenset({"mammal", "bird", "reptile", "amphibian", "fish", "insect", "invertebrate"})
 
 
@@ -61,6 +63,15 @@ def describe(
             described[each] = _named(opinion, taken, ids)
         taken.add(described[each].name)
     return [described[each] for each in range(len(sizes))]
+
+
+def region_of(found: Sorted) -> Region | None:
+    """The part of the world that the surest classes agree on, if they do."""
+    partition, sizes = found.partition, np.bincount(found.partition.classes)
+    shares = name_shares(found.name_logits, sizes)[np.arange(len(sizes)), partition.names]
+    sure = np.flatnonzero((shares >= _TELLS_THE_REGION) & ~partition.unnamed)
+    names = [found.candidates[name].scientific_name for name in partition.names[sure]]
+    return infer_region(names, (shares * np.sqrt(sizes))[sure].tolist())
 
 
 def _are_of_animals(classes: Ints, opinions: Sequence[_Opinion], is_crop: Mask) -> Mask:

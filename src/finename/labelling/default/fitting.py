@@ -6,10 +6,11 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 
 from finename.arrays import Floats, Ints, Mask
+from finename.context.region import Locality
 from finename.labelling.clarity import PlainSentences
 from finename.labelling.class_ids import ClassIds
 from finename.labelling.collection import Photos
-from finename.labelling.default.describing import describe
+from finename.labelling.default.describing import describe, region_of
 from finename.labelling.default.interview import Interview
 from finename.labelling.default.sampling import SAMPLE_PHOTOS, SETTLED, draw_sample, must_stay
 from finename.labelling.default.sorting import Kept, Sorter
@@ -38,6 +39,7 @@ class DefaultMethod:
     seed: int = 0
     # None fits on every photo at once, which takes quadratic time.
     sample_photos: int | None = SAMPLE_PHOTOS
+    locality: Locality = field(default_factory=Locality)
     tuning: Tuning = field(default_factory=Tuning)
 
     def fit(self, photos: Photos, earlier: Earlier | None = None) -> Fit:
@@ -105,14 +107,19 @@ class DefaultMethod:
         forced = self.namer.is_closed
         least_fit = None if forced else self.lexicon.least_fit
         is_crop, tuning = photos.is_crop[rows], self.tuning
-        if is_crop.mean() > 0.5:
-            # Names fit small, dim crops so badly that their disagreeing says nothing against looks.
-            tuning = replace(tuning, adaptive=False)
-        sorter = Sorter(sample, kept, least_fit, tuning)
+        sorter = Sorter(sample, kept, least_fit, tuning, self.locality)
         vocabulary = sorter.with_kept_names(self.namer.offer(sample))
-        interview = Interview(sorter, self.namer, rows, photos.whole[rows], namings)
         with self.progress.task("Finding the classes", None):
-            found = interview.run(vocabulary, self.lexicon)
+            found = sorter.sort(vocabulary, {})
+            if not (forced or self.locality.regions) and (region := region_of(found)):
+                self.progress.note(
+                    f"The surest classes live in {region.name}, so its species are favoured. "
+                    "If the photos are from elsewhere, give --region."
+                )
+                sorter = replace(sorter, locality=Locality((region,)))
+                found = sorter.sort(vocabulary, {})
+            interview = Interview(sorter, self.namer, rows, photos.whole[rows], namings)
+            found = interview.run(found, vocabulary, self.lexicon)
             experts = ExpertsClassifier.fit(found.evidence, found.partition, tuning, forced=forced)
             verdicts = experts.review(sample, found.partition.classes, forced=forced)
             if forced:

@@ -38,8 +38,8 @@ class Interview:
     def namings(self) -> dict[int, Naming]:
         return {int(self._rows[photo]): naming for photo, naming in self._said.items()}
 
-    def run(self, vocabulary: Vocabulary, lexicon: Lexicon) -> Sorted:
-        current = self._sorter.sort(vocabulary, {})
+    def run(self, current: Sorted, vocabulary: Vocabulary, lexicon: Lexicon) -> Sorted:
+        """`current` is what `vocabulary` gives before anything is said."""
         if not self._said and not self._askable.any():
             return current
         resolver = Resolver(vocabulary, lexicon)

@@ -6,6 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 
 from finename.arrays import Floats, Ints, Mask, unit
+from finename.context.region import Locality
 from finename.labelling.default import testimony
 from finename.methods.discovery import discover, in_context
 from finename.methods.evidence import Evidence
@@ -42,6 +43,8 @@ class Sorted:
     kept: Ints
     # (classes, names)
     name_logits: Floats
+    # (classes,): true where the name is of a species from another part of the world.
+    are_far: Mask
 
     def named_without(self, strangers: Mask, hub_weight: float) -> "Sorted":
         """A name is not doubted for the photos that only took it for want of a better one."""
@@ -51,20 +54,20 @@ class Sorted:
         return replace(self, name_logits=name_logits(pooled, hub_weight))
 
 
+@dataclass(frozen=True)
 class Sorter:
-    """With no `least_fit`, every class takes a name from the checklist."""
-
-    def __init__(self, photos: Floats, kept: Kept, least_fit: float | None, tuning: Tuning) -> None:
-        self.photos = photos
-        self.least_fit = least_fit
-        self._kept = kept
-        self._tuning = tuning
+    photos: Floats
+    kept: Kept
+    # With None, every class takes a name from the checklist.
+    least_fit: float | None
+    tuning: Tuning
+    locality: Locality
 
     def with_kept_names(self, vocabulary: Vocabulary) -> Vocabulary:
         """Adds the kept classes' names that are not there, such as those that an LMM gave."""
         present = {(each.name, each.lineage) for each in vocabulary.candidates}
-        absent = [i for i, c in enumerate(self._kept.classes) if (c.name, c.lineage) not in present]
-        classes = [self._kept.classes[place] for place in absent]
+        absent = [i for i, c in enumerate(self.kept.classes) if (c.name, c.lineage) not in present]
+        classes = [self.kept.classes[place] for place in absent]
         candidates = [
             # An unnamed class's name is a label for its photos, and must draw no others.
             Candidate(
@@ -72,7 +75,7 @@ class Sorter:
             )
             for c in classes
         ]
-        return vocabulary.plus(candidates, unit(self._kept.texts[absent]))
+        return vocabulary.plus(candidates, unit(self.kept.texts[absent]))
 
     def sort(self, vocabulary: Vocabulary, said: testimony.Said) -> Sorted:
         """`vocabulary` must have come through `with_kept_names`."""
@@ -80,28 +83,30 @@ class Sorter:
             vocabulary = testimony.favouring(vocabulary, said)
         odds = testimony.on_photos(said, (len(self.photos), len(vocabulary)))
         position = {(each.name, each.lineage): i for i, each in enumerate(vocabulary.candidates)}
-        kept = np.array([position[c.name, c.lineage] for c in self._kept.classes], dtype=int)
+        kept = np.array([position[c.name, c.lineage] for c in self.kept.classes], dtype=int)
         is_closed = self.least_fit is None
         listed = np.flatnonzero(
             [is_closed and c.source == CHECKLIST for c in vocabulary.candidates]
         )
         needed = np.concatenate([kept, odds.indices, listed])
-        near, evidence = in_context(
-            Evidence(self.photos, vocabulary.names, odds), needed, self._tuning
-        )
-        unnamed = np.array([each.is_unnamed for each in self._kept.classes], dtype=bool)
-        pins = Pins(self._kept.places, np.searchsorted(near, kept), unnamed)
+        evidence = Evidence(self.photos, vocabulary.names, odds)
+        if self.locality.regions:
+            evidence = evidence.favouring(self.locality.log_odds(vocabulary.candidates))
+        near, evidence = in_context(evidence, needed, self.tuning)
+        unnamed = np.array([each.is_unnamed for each in self.kept.classes], dtype=bool)
+        pins = Pins(self.kept.places, np.searchsorted(near, kept), unnamed)
 
         # The checklist comes first in a vocabulary, so its names have the same places in both.
         choices = evidence.of_names(listed) if is_closed else evidence
-        found = discover(choices, pins, self._tuning, self.least_fit)
+        found = discover(choices, pins, self.tuning, self.least_fit)
         if said:
             said = {photo: np.searchsorted(near, names).tolist() for photo, names in said.items()}
             choices = evidence = testimony.for_classes(said, evidence, found, self.least_fit)
-        found = choose_names(choices, found, pins, self.least_fit, self._tuning.hub_weight)
+        found = choose_names(choices, found, pins, self.least_fit, self.tuning.hub_weight)
         candidates = [vocabulary.candidates[name] for name in near]
         pooled = evidence.pooled(found.classes)
-        logits = name_logits(pooled, self._tuning.hub_weight)
+        logits = name_logits(pooled, self.tuning.hub_weight)
         # Unnamed classes share their headings, so "milk" is no worse for fitting many of them.
         logits[found.unnamed] = pooled.logits()[found.unnamed]
-        return Sorted(candidates, evidence, found, pins.known(found.classes), logits)
+        are_far = self.locality.are_far([candidates[name] for name in found.names])
+        return Sorted(candidates, evidence, found, pins.known(found.classes), logits, are_far)
