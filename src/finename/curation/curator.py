@@ -84,7 +84,12 @@ class Curator:
         described = _described(own.id, name, own.lineage)
         if class_key(name) in map(class_key, _spellings(own)):
             described = replace(
-                own, name=name, name_confidence=1.0, safe_name=name, source=described.source
+                own,
+                name=name,
+                name_confidence=1.0,
+                safe_name=name,
+                source=described.source,
+                doubt="",
             )
         return self._edit(ClassEdit("describe", own.id, description=described))
 

@@ -22,6 +22,7 @@ from finename.evidence.traits.locating import Locator
 from finename.evidence.traits.marking import marked_traits
 from finename.evidence.traits.pairs import TraitFinder
 from finename.evidence.traits.trait import TraitSource
+from finename.labelling.cautions import cautions
 from finename.labelling.opened import OpenRun
 from finename.labelling.standing import Standing
 from finename.models.patches import PatchEncoder, Patches
@@ -78,7 +79,8 @@ class Explainer:
             against=Contender(
                 pair[1], standing.classes[pair[1]].name, confidences.get(pair[1]), other
             ),
-            notes=notes_on(case, standing),
+            notes=notes_on(case, standing)
+            + cautions(opened.settings, [standing.classes[each] for each in pair]),
             reviewed_by=reviewed.reviewers if reviewed else (),
             changed_from=grounds.changed_from,
             changed_by=grounds.changed_by,

@@ -1,7 +1,7 @@
 """What a reader should know of a label before looking at the pixels."""
 
 from finename.evidence.case import Case
-from finename.labelling.judging import LEAST_NAME_CONFIDENCE
+from finename.labelling.judging import is_name_doubted
 from finename.labelling.standing import Standing
 
 
@@ -29,6 +29,7 @@ def notes_on(case: Case, standing: Standing) -> list[str]:
         notes.append("The file is truncated, so part of the picture is missing.")
     if own.is_unnamed:
         notes.append("No name fits this class, which was found by its looks.")
-    elif own.name_confidence is not None and own.name_confidence < LEAST_NAME_CONFIDENCE:
-        notes.append(f"The class's name is in doubt: it is {own.name_confidence:.0%} sure.")
+    elif is_name_doubted(own):
+        why = f" ({own.doubt})" if own.doubt else ""
+        notes.append(f"The class's name is in doubt{why}: it is {own.name_confidence:.0%} sure.")
     return notes

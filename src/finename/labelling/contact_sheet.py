@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from finename.arrays import Mask
 from finename.labelling.events import Survey, is_lent
-from finename.labelling.judging import LEAST_CONFIDENCE, LEAST_NAME_CONFIDENCE
+from finename.labelling.judging import LEAST_CONFIDENCE, is_name_doubted
 from finename.labelling.reading import pixels_of
 from finename.labelling.results import Label, Result
 from finename.labelling.standing import Standing
@@ -49,7 +49,7 @@ def write_contact_sheet(
     subjects: Counter[int],
     survey: Survey,
     thumbnails: Mapping[str, bytes],
-    caveat: str | None = None,
+    cautions: Sequence[str],
 ) -> None:
     """`subjects` counts each class's. `thumbnails` holds those made already, by content."""
     lent, detections = is_lent(standing), _detections(survey)
@@ -64,7 +64,7 @@ def write_contact_sheet(
         "index.html",
         title=folder_name(folder),
         result=result,
-        caveat=caveat,
+        cautions=cautions,
         is_searched=is_searched,
         subjects=subjects,
         with_subjects=len({standing.subjects[row].photo.digest for row in present}),
@@ -80,7 +80,7 @@ def write_contact_sheet(
         stations=sorted(survey.stations, key=_in_counting_order)[:_MOST_STATIONS],
         statuses=Counter(label.status for label in result.labels),
         least_confidence=LEAST_CONFIDENCE,
-        least_name_confidence=LEAST_NAME_CONFIDENCE,
+        doubted={each.id for each in result.classes if is_name_doubted(each)},
         photos={
             class_id: [(f"{THUMBNAILS}/{_file_name(subject)}", label) for subject, label in photos]
             for class_id, photos in shown.items()

@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from finename.errors import FinenameError
+from finename.labelling.cautions import confidence_caveat
 from finename.labelling.context.inputs import weighing_inputs
 from finename.labelling.context.reweighing import reweigh
 from finename.labelling.context.tables import Tables
@@ -23,7 +24,6 @@ from finename.labelling.refitting import refit
 from finename.labelling.results import Changes, Result
 from finename.labelling.settings import Settings
 from finename.labelling.sources import Sources
-from finename.labelling.spaces import confidence_caveat
 from finename.labelling.teaching import is_behind, learn_from_answers
 from finename.labelling.views import write_views
 from finename.models.closer_look import CloserLook

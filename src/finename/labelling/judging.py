@@ -11,9 +11,10 @@ from finename.methods.verdicts import RUNNERS_UP, Verdicts
 from finename.run.classes import PhotoClass
 from finename.run.fits import StoredLabel
 
-# A photo is `ok` with at least this confidence, in a class with at least this name confidence.
+# A photo is `ok` with at least this confidence, in a class whose name is not doubted.
 LEAST_CONFIDENCE = 0.7
-LEAST_NAME_CONFIDENCE = 0.5
+# Classes stored up to format 2 state no doubt, and go by this alone.
+_LEAST_NAME_CONFIDENCE = 0.5
 _LEAST_RUNNER_UP = 0.005
 # A runner-up with less is too unlikely to make the safe name any coarser.
 _SERIOUS_RUNNER_UP = 0.1
@@ -48,11 +49,16 @@ def judge(
                 safe_name = own.lineage[-1] if own.lineage else ""
         elif reviewed is not None and reviewed[row] and not own.is_unnamed:
             safe_name = own.name
-        elif own.name_confidence is not None and own.name_confidence < LEAST_NAME_CONFIDENCE:
+        elif is_name_doubted(own):
             status = "unsure"
         least = _LEAST_RUNNER_UP if status == "ok" else 0
         runners_up = [(classes[p].id, round(c, 4)) for p, c in others if p >= 0 and c >= least]
         yield StoredLabel(own.id, round(confidence, 4), status, safe_name, runners_up)
+
+
+def is_name_doubted(own: PhotoClass) -> bool:
+    is_low = own.name_confidence is not None and own.name_confidence < _LEAST_NAME_CONFIDENCE
+    return is_low or bool(own.doubt)
 
 
 def as_verdicts(labels: Sequence[StoredLabel]) -> Verdicts:

@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import Any, cast
 
 from finename.errors import FinenameError
+from finename.labelling.cautions import confidence_caveat
 from finename.labelling.class_ids import ClassIds
 from finename.labelling.context.tables import Tables
 from finename.labelling.embedding import Embedder
@@ -17,7 +18,7 @@ from finename.labelling.labeller import Context, Done, label
 from finename.labelling.placement import Placement
 from finename.labelling.plain_labels import plain_classes
 from finename.labelling.settings import Settings, SubjectMode
-from finename.labelling.spaces import confidence_caveat, encoders_of
+from finename.labelling.spaces import encoders_of
 from finename.labelling.standing import Standing
 from finename.methods.prior import Prior
 from finename.methods.teaching import TaughtClassifier

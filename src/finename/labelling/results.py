@@ -28,7 +28,7 @@ class Label:
     """The label, or the coarser name that is very likely right where the label may not be."""
     runners_up: tuple[tuple[str, float], ...] = ()
     note: str = ""
-    """Why the file failed, or that it is truncated, or that its name is not on the checklist."""
+    """Why the file failed, that it is truncated, or what speaks against its name."""
     machine_label: str | None = None
     """The same as `label`, unless a person has corrected that."""
     reviewed_by: tuple[str, ...] = ()
@@ -70,3 +70,5 @@ class Result:
     """Calls that got no reply. Running again makes them again."""
     changes: Changes | None
     """None for the first run in a folder."""
+    not_found: Sequence[str] = ()
+    """The names on the checklist that no class has."""

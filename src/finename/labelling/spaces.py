@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from finename.errors import FinenameError
-from finename.models import defaults
 from finename.models.closer_look import CloserLook
 from finename.models.encoder import Encoder
 from finename.models.engine import Engine
@@ -23,16 +22,6 @@ def encoders_of(
 ) -> list[Encoder]:
     first, *others = spaces
     return [_encoder(engine, first, first_moved_to), *(_encoder(engine, s, None) for s in others)]
-
-
-def confidence_caveat(encoder: str, *, is_learned: bool) -> str | None:
-    """`learn` calibrates on the given labels, whatever the encoder."""
-    if encoder == defaults.ENCODER or is_learned:
-        return None
-    return (
-        f"Confidence was never calibrated for {Path(encoder).name}, so the percentages and "
-        "statuses may be far off: check a sample of the labels before you rely on them."
-    )
 
 
 def _encoder(engine: Engine, space: FeatureSpace, moved_to: str | None) -> Encoder:

@@ -138,7 +138,7 @@ class Standing:
                 scientific_name=own.scientific_name,
                 safe_name=judged.safe_name,
                 runners_up=tuple((book[other].name, share) for other, share in judged.runners_up),
-                note=_note(subject, own, has_checklist=has_checklist),
+                note=_note(subject, own, has_checklist=has_checklist, is_reviewed=bool(agreed)),
                 machine_label=book[machine_ids[row]].name,
                 reviewed_by=agreed.reviewers if agreed else (),
                 subjects=int(self.is_present[row]),
@@ -172,10 +172,12 @@ class Standing:
         return list(map(of_file, files))
 
 
-def _note(subject: Subject, own: PhotoClass, *, has_checklist: bool) -> str:
+def _note(subject: Subject, own: PhotoClass, *, has_checklist: bool, is_reviewed: bool) -> str:
     notes = ["truncated file"] if subject.photo.truncated else []
     if subject.outcome == "unlisted":
         notes.append("not in the box file")
     if has_checklist and own.source not in ("checklist", "plain", "reviewer"):
         notes.append("not on the checklist")
+    if own.doubt and not is_reviewed:
+        notes.append(own.doubt)
     return "; ".join(notes)

@@ -2,20 +2,24 @@
 
 import json
 from collections import Counter
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
 from pathlib import Path
 from types import MappingProxyType
 
+from finename.errors import FinenameError
+from finename.labelling.cautions import cautions
 from finename.labelling.contact_sheet import folder_name, write_contact_sheet
 from finename.labelling.events import Survey, write_events
 from finename.labelling.label_table import write_labels, write_subjects
 from finename.labelling.opened import OpenRun
 from finename.labelling.results import Changes, Result
-from finename.labelling.spaces import confidence_caveat
 from finename.labelling.standing import Standing
+from finename.naming.checklist import read_checklist
 from finename.naming.recording import write_recording
 from finename.run import folder as names
+from finename.run.class_book import class_key
+from finename.run.classes import PhotoClass
 from finename.run.saved import SavedClassifier
 from finename.tables.atomic import replacing
 from finename.tables.writer import write_csv
@@ -31,19 +35,37 @@ def write_views(
     photos = Counter(int(standing.class_ids[rows[0]]) for rows in standing.rows_by_photo.values())
     subjects = Counter[int](standing.class_ids[standing.is_present].tolist())
     largest_first = sorted({*photos, *subjects}, key=lambda each: (-photos[each], each))
+    classes = [standing.classes[class_id] for class_id in largest_first]
     result = Result(
         run=opened.run.folder,
         labels=standing.labels(opened.photos.files),
-        classes=[standing.classes[class_id] for class_id in largest_first],
+        classes=classes,
         counts={class_id: photos[class_id] for class_id in largest_first},
         lmm_calls=latest.lmm_calls if latest else 0,
         failed_calls=latest.failed_calls if latest else 0,
         changes=changes,
+        not_found=_not_found(opened.settings.names, classes),
     )
     root = folder_name(opened.photos.folder)
     survey = Survey.of(standing, opened.photos.files, opened.settings.event_gap, root)
     _Views(opened, standing, result, subjects, survey).write(thumbnails)
     return result
+
+
+def _not_found(checklist: str | None, classes: Sequence[PhotoClass]) -> tuple[str, ...]:
+    """A run still opens when its checklist has gone, and then lists nothing."""
+    try:
+        listed = read_checklist(Path(checklist)) if checklist else []
+    except FinenameError:
+        return ()
+    found = {
+        class_key(name) for each in classes for name in (each.name, each.scientific_name) if name
+    }
+    return tuple(
+        each.name
+        for each in listed
+        if found.isdisjoint(map(class_key, (each.name, each.scientific_name or each.name)))
+    )
 
 
 @dataclass(frozen=True)
@@ -57,8 +79,6 @@ class _Views:
 
     def write(self, thumbnails: Mapping[str, bytes]) -> None:
         folder, photos = self.opened.run.folder, self.opened.photos
-        settings = self.opened.settings
-        caveat = confidence_caveat(settings.encoder, is_learned=bool(settings.given))
         writers: dict[str, Callable[[Path], None]] = {
             names.LABELS: lambda path: write_labels(path, self.result.labels),
             names.SUBJECTS: lambda path: write_subjects(path, self.standing, photos.files),
@@ -75,7 +95,7 @@ class _Views:
                 self.subjects,
                 self.survey,
                 thumbnails,
-                caveat,
+                cautions(self.opened.settings, self.result.classes),
             ),
         }
         for name, write in writers.items():
@@ -93,11 +113,11 @@ class _Views:
             (
                 *(each.id, each.name, self.result.counts[each.id], each.name_confidence),
                 *(each.scientific_name, "; ".join(each.aliases), " > ".join(each.lineage)),
-                *(each.safe_name, each.source, self.subjects[each.id]),
+                *(each.safe_name, each.source, self.subjects[each.id], each.doubt),
             )
             for each in self.result.classes
         )
-        write_csv(path, [*header, "lineage", "safe_name", "source", "subjects"], rows)
+        write_csv(path, [*header, "lineage", "safe_name", "source", "subjects", "doubt"], rows)
 
     def _write_summary(self, path: Path) -> None:
         result = self.result
@@ -111,6 +131,7 @@ class _Views:
             **{status: statuses[status] for status in ("ok", "unsure", "unknown", "failed")},
             "classes": len(result.classes),
             "unnamed_classes": sum(each.is_unnamed for each in result.classes),
+            "not_found": result.not_found,
             "lmm_calls": result.lmm_calls,
             "failed_calls": result.failed_calls,
             "changes": asdict(result.changes) if result.changes else None,

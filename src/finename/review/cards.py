@@ -38,6 +38,7 @@ def class_card(snapshot: Snapshot, class_id: int) -> Json:
         "aliases": own.aliases,
         "lineage": own.lineage,
         "isUnnamed": own.is_unnamed,
+        "doubt": own.doubt,
         **size,
         # What the next two are shares of: its subjects, if it has any.
         "main": len(rows),

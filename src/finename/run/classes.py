@@ -27,6 +27,8 @@ class PhotoClass:
     """The narrowest of the name and its lineage that is very likely right, if any is."""
     source: str = "lexicon"
     """Of the name: lexicon, checklist, lmm, given, reviewer, plain (no subject) or unnamed."""
+    doubt: str = ""
+    """What speaks against the name, if anything does. None of its photos is then `ok`."""
 
     @property
     def is_unnamed(self) -> bool:

@@ -5,6 +5,7 @@ import os
 
 from fastapi import APIRouter
 
+from finename.labelling.cautions import cautions
 from finename.labelling.teaching import is_behind
 from finename.review.cards import Json
 from finename.review.desk import TheDesk, version_of
@@ -27,5 +28,6 @@ def state(desk: TheDesk) -> Json:
             "version": f"{openings}.{version_of(opened)}",
             "hasBoxes": desk.frames(opened).has_boxes,
             "isLearning": is_behind(opened),
+            "cautions": cautions(opened.settings, opened.first_classifier.classes),
             "problem": desk.learner.problem,
         }

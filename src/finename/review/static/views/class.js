@@ -36,6 +36,7 @@ function heading(own) {
       h("h1.clipped", own.name),
       own.scientificName && h("i.faint", own.scientificName),
       own.isUnnamed && h("span.badge", "unnamed"),
+      own.doubt && h("span.badge.warn", own.doubt),
     ),
     h("p.faint.clipped", facts.filter(Boolean).join(" · ")),
   ];

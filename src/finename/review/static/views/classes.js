@@ -72,7 +72,8 @@ export async function classesView() {
       `${number(total(shown, "reviewed"))} checked`,
       ...rest,
     ];
-    fill(summary, facts.join(" · "));
+    const cautions = run.state.cautions.map((each) => h("span.doubt", ` · ${each}`));
+    fill(summary, facts.join(" · "), cautions);
   }
 
   const search = h("input", {
