@@ -30,6 +30,7 @@ class Labels:
     classes: list[PhotoClass]
     confidence: np.ndarray
     status: np.ndarray
+    safe_names: list[str]
 
     @property
     def ids(self) -> np.ndarray:
@@ -62,10 +63,12 @@ class Fitted:
         )
 
     def _judged(self, verdicts: Verdicts) -> Labels:
+        judged = list(judge(verdicts, self.fit.classes))
         return Labels(
             [self.fit.classes[place] for place in verdicts.classes[:, 0].tolist()],
             verdicts.confidence[:, 0],
-            np.array([label.status for label in judge(verdicts, self.fit.classes)]),
+            np.array([each.status for each in judged]),
+            [each.safe_name for each in judged],
         )
 
 

@@ -67,7 +67,9 @@ def embedder(method: str, exact: bool) -> Embedder:
 
 @cache
 def load(name: str, exact: bool = False) -> PhotoSet:
-    rows = [row.cells for row in read_table(DATA / name / "labels.csv", ["file", "split", "label"])]
+    """A set without splits is all test photos."""
+    table = read_table(DATA / name / "labels.csv", ["file", "label"], ["split"])
+    rows = [row.cells for row in table]
     folder = LocalFolder(DATA / name)
     read = embedder("default", exact).read
     known = take_in(folder, folder.scan(), {}, read, lambda batch: None, TerminalProgress())
@@ -75,7 +77,7 @@ def load(name: str, exact: bool = False) -> PhotoSet:
         name,
         [known[row["file"]]._replace(path=f"{name}/{row['file']}") for row in rows],
         np.array([row["label"] for row in rows]),
-        np.array([row["split"] == "test" for row in rows]),
+        np.array([row["split"] != "discovery" for row in rows]),
         exact,
     )
 
