@@ -23,7 +23,7 @@ class Grounds:
         """For a page. There are none where the label rests on the photo alone."""
         said, frames = [], ", ".join(self.decisive_frames)
         if self.burst is not None:
-            said.append(f"It shares one label with burst {self.burst}, decided by {frames}.")
+            said.append(f"Its label was decided in burst {self.burst}, by {frames}.")
         elif frames:
             said.append(f"The video's label was decided at {frames}.")
         if self.changed_from is not None:
