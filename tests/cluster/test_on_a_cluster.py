@@ -62,7 +62,7 @@ def test_an_interrupted_run_keeps_its_batches(cluster, few, run, monkeypatch):
     with pytest.raises(KeyboardInterrupt):
         finename.discover(few, run, ray=cluster.address, progress=first)
     monkeypatch.setattr(Embedder, "read", READ_HERE, raising=False)
-    result = finename.discover(few, run, device="cpu", progress=second)
+    result = finename.discover(few, run, subjects="whole", device="cpu", progress=second)
 
     assert 0 < first.read < 20
     assert second.to_read == 20 - first.read

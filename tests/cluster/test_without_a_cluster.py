@@ -89,13 +89,13 @@ def test_a_worker_refuses_other_weights(samples, tmp_path, monkeypatch):
     kinds = (VectorKind("mine", "new", "fp32"),)
     worker = Worker(Assignment(str(samples), kinds, "cpu", True, 1, version("finename")))
     with pytest.raises(FinenameError, match="other weights"):
-        worker.embed(Batch([], with_thumbnails=False))
+        worker.embed(Batch([], with_thumbnails=False, subjects={}))
 
 
 def test_a_worker_refuses_another_version(samples):
     worker = Worker(Assignment(str(samples), (), "cpu", True, 1, "0.0"))
     with pytest.raises(FinenameError, match="install the same"):
-        worker.embed(Batch([], with_thumbnails=False))
+        worker.embed(Batch([], with_thumbnails=False, subjects={}))
 
 
 def test_a_worker_without_the_mount_stops_the_run(samples, tmp_path):

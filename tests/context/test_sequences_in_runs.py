@@ -129,5 +129,5 @@ def test_a_cluster_worker_embeds_every_frame(field):
         here = opened.photos.embedder.vectors(video.contents)[:, -384:]
         files = [file for file in opened.photos.folder.scan() if file.path == video.path]
     worker = Worker(Assignment(str(field[0]), (kind,), "cpu", False, 1, version("finename")))
-    (there,) = worker.embed(Batch(files, with_thumbnails=False)).vectors
+    (there,) = worker.embed(Batch(files, with_thumbnails=False, subjects={})).vectors
     assert unit(np.stack([there[key] for key in video.contents])) == pytest.approx(here, abs=0.02)

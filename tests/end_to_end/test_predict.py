@@ -4,6 +4,7 @@ import shutil
 
 import pytest
 from as_a_user import Watcher, command, contents, names_by_file, rows, table
+from PIL import Image
 
 import finename
 
@@ -41,7 +42,8 @@ def test_a_broken_file_gets_its_own_row(photos, sample_run):
 def test_a_classifier_from_the_fast_path_labels_exact_vectors(samples, sample_run, tmp_path):
     (tmp_path / "few").mkdir()
     for file in ("chelsea.png", "flower.jpg", "page.png"):
-        shutil.copy(samples / file, tmp_path / "few")
+        # As new photos, since the classifier remembers its labels of the run's own.
+        Image.open(samples / file).convert("RGB").save(tmp_path / "few" / f"{file}.bmp")
 
     fast = finename.predict(sample_run.run, tmp_path / "few")
     exact = finename.predict(sample_run.run, tmp_path / "few", exact=True)

@@ -35,7 +35,7 @@ def test_a_moved_folder_with_renamed_files_keeps_its_labels(
 
     before = names_by_file(sample_run.labels)
     assert names_by_file(result.labels) == {f"2024/x-{file}": before[file] for file in before}
-    assert list(watcher.tasks) == ["Reading photos"]
+    assert list(watcher.tasks) == ["Listing photos", "Reading photos"]
     assert result.changes == finename.Changes(
         new_photos=0, missing_photos=0, moved_photos=0, new_classes=()
     )

@@ -40,7 +40,9 @@ def test_a_photo_is_found_by_its_path_its_listed_file_or_a_copy(toy, opened, tmp
 def test_neither_the_photo_nor_a_truncated_or_lost_one_is_an_exemplar(toy, opened):
     own, truncated, lost, *others = toy.files_of("jay")
     records, standing = opened.photos.records, opened.standing()
-    records[:] = [each._replace(truncated=each.path == truncated) for each in records]
+    subjects = opened.photos.subjects
+    row = [each.path for each in records].index(truncated)
+    subjects[row] = subjects[row]._replace(photo=records[row]._replace(truncated=True))
     (toy.photos / lost).unlink()
     case = find_case(opened, standing, own)
     company = Company(opened, standing, case)

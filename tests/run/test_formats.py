@@ -46,12 +46,12 @@ def test_a_newer_run_is_refused_and_left_alone(samples, finished_run, tmp_path):
 def test_an_older_run_is_backed_up_and_then_migrated(samples, sample_run, finished_run, upgrade):
     database = finished_run / RUN_MARKER
     before = dump(database)
-    upgrade("ALTER TABLE photos ADD COLUMN stars INTEGER")
+    upgrade("ALTER TABLE subjects ADD COLUMN stars INTEGER")
 
     assert finename.discover(samples, finished_run).labels == sample_run.labels
 
     assert query(database, "PRAGMA user_version") == [(FORMAT + 1,)]
-    assert query(database, "SELECT DISTINCT stars FROM photos") == [(None,)]
+    assert query(database, "SELECT DISTINCT stars FROM subjects") == [(None,)]
     (backup,) = finished_run.glob("*.backup")
     assert query(backup, "PRAGMA user_version") == [(FORMAT,)]
     assert dump(backup) == before
@@ -69,7 +69,7 @@ def test_a_migration_that_fails_halfway_changes_nothing(samples, finished_run, u
 
 def test_a_dry_run_migrates_nothing(samples, finished_run, upgrade):
     before = contents(finished_run)
-    upgrade("ALTER TABLE photos ADD COLUMN stars INTEGER")
+    upgrade("ALTER TABLE subjects ADD COLUMN stars INTEGER")
 
     outcome = command("discover", samples, "--out", finished_run, "--dry-run").succeeded()
 
@@ -79,7 +79,7 @@ def test_a_dry_run_migrates_nothing(samples, finished_run, upgrade):
 
 def test_predict_migrates_nothing(samples, finished_run, upgrade):
     before, expected = contents(finished_run), finename.predict(finished_run, samples)
-    upgrade("ALTER TABLE photos ADD COLUMN stars INTEGER")
+    upgrade("ALTER TABLE subjects ADD COLUMN stars INTEGER")
 
     assert finename.predict(finished_run, samples) == expected
     assert contents(finished_run) == before

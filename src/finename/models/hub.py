@@ -120,11 +120,14 @@ def _snapshot(model: str, revision: str | None, files: list[str], *, offline: bo
 
 
 def _listed_files(model: str, revision: str | None, *, offline: bool) -> Path:
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import hf_hub_download, try_to_load_from_cache
 
     revision = revision or defaults.REVISIONS[model]
+    # A download that is kept to local files still calls the hub, to build its headers.
+    get = try_to_load_from_cache if offline else hf_hub_download
     for file in defaults.FILES[model]:
-        path = hf_hub_download(model, file, revision=revision, local_files_only=offline)
+        if not isinstance(path := get(model, file, revision=revision), str):
+            raise FileNotFoundError(file)
     return Path(path).parent
 
 

@@ -101,6 +101,7 @@ def _class_means(fitted: Floats, classes: Ints, new: Floats) -> tuple[Ints, Floa
 @dataclass(frozen=True)
 class _Sample:
     photos: Floats
+    is_crop: Mask
 
     def __len__(self) -> int:
         return len(self.photos)
@@ -119,9 +120,11 @@ def _discovery(opened: OpenRun) -> _Fitter:
     checkpoint = opened.photos.embedder.encoders[0].checkpoint
     lexicon = Lexicon(checkpoint, cache(lambda: engine.text_encoder(checkpoint)), quiet)
     namer = LexiconNamer(lexicon, opened.settings.about, quiet)
+    are_crops = np.mean([each.box is not None for each in opened.photos.subjects]) > 0.5
 
     def fit(fitted: Floats, classes: Ints, new: Floats) -> tuple[Ints, Floats]:
-        made = DefaultMethod(namer, lexicon, ClassIds(), quiet).fit(_Sample(fitted))
+        sample = _Sample(fitted, np.full(len(fitted), are_crops))
+        made = DefaultMethod(namer, lexicon, ClassIds(), quiet).fit(sample)
         verdicts = made.model.label(new)
         found = np.concatenate([made.verdicts.classes[:, 0], verdicts.classes[:, 0]])
         return found, verdicts.confidence[:, 0]
