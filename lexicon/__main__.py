@@ -1,4 +1,4 @@
-"""Write the lexicon's table and vectors into the package."""
+"""Write the lexicon's table, index and vectors into the package."""
 
 import argparse
 from collections import Counter
@@ -8,7 +8,8 @@ from finename.models import defaults
 from finename.models.engine import Engine
 from finename.naming.lexicon import vectors
 from finename.naming.lexicon.entries import write_entries
-from finename.naming.sentences import embed_names, sentences
+from finename.naming.lexicon.index import NameIndex
+from finename.naming.sentences import embed_names, sentence
 from finename.progress import Progress
 from lexicon import sources
 
@@ -21,13 +22,14 @@ def main() -> None:
         print(f"{branch:16}{count:7,}")
     print(f"{'in all':16}{len(entries):7,}")
 
-    fingerprint = vectors.fingerprint(text for entry in entries for text in sentences(entry))
+    fingerprint = vectors.fingerprint(map(sentence, entries))
     # The vectors are large, so they are written only when a sentence has changed.
     if not vectors.FILE.exists() or vectors.read_fingerprint() != fingerprint:
         engine = Engine(Progress())
         encoder = engine.text_encoder(engine.checkpoint(defaults.ENCODER))
         vectors.write_vectors(embed_names(encoder, entries, Progress()), fingerprint)
     write_entries(entries)
+    NameIndex(entries).write()
 
 
 main()

@@ -1,13 +1,10 @@
 """Write the table of each genus's Latin ranks into the package."""
 
-import argparse
-import csv
-import gzip
 from collections import defaultdict
 from collections.abc import Iterator
-from pathlib import Path
 
 from finename.naming.taxonomic_text import GENERA
+from lexicon import tables
 
 _RANKS = ("kingdom", "phylum", "class", "order", "family")
 # The first to list a genus places it. iNaturalist leads, since BioCLIP learned from its tree.
@@ -17,10 +14,8 @@ Ranks = tuple[str, ...]
 
 
 def main() -> None:
-    parser = argparse.ArgumentParser(prog="python -m lexicon.genera", description=__doc__)
-    parser.add_argument("species", type=Path, help="The folder of species tables.")
     placed = defaultdict(list)
-    for name, ranks in _placed_names(parser.parse_args().species):
+    for name, ranks in _placed_names():
         placed[name.split()[0]].append((name, ranks))
 
     members = defaultdict(set)
@@ -38,16 +33,13 @@ def main() -> None:
     print(f"{len(placed):,} genera in {len(rows):,} families")
 
 
-def _placed_names(folder: Path) -> Iterator[tuple[str, Ranks]]:
+def _placed_names() -> Iterator[tuple[str, Ranks]]:
     """Of species and genera."""
     for source in _SOURCES:
-        with gzip.open(folder / f"{source}.tsv.gz", "rt", encoding="utf-8", newline="") as file:
-            for row in csv.DictReader(file, delimiter="\t", quoting=csv.QUOTE_NONE):
-                name = row["scientific_name"]
-                if row.get("rank", "genus") == "genus" and name[:1].isupper() and row["kingdom"]:
-                    # The tables of mammals and birds have no column for it.
-                    row.setdefault("phylum", "Chordata")
-                    yield name, tuple(row[rank] for rank in _RANKS)
+        for row in tables.rows(source):
+            name = row["scientific_name"]
+            if row.get("rank", "genus") == "genus" and name[:1].isupper() and row["kingdom"]:
+                yield name, tuple(row[rank] for rank in _RANKS)
 
 
 main()

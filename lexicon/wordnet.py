@@ -59,8 +59,8 @@ _ONLY_HERE = ("objects", "minerals")
 _LEFT_TO_THE_LISTS = {"02958343", "02686568", "03790512"}
 # No photo of a person should be labelled with one of these by mistake.
 _UNDERWEAR = {"04508163", "03464053"}
-# Old common names that hold a slur. The kind keeps its other names.
-_SLUR = re.compile(
+# Common names that hold a slur. The kind keeps its other names.
+SLUR = re.compile(
     r"\b(?:[ck]aff?[ie]r\w*|negro|nigg\w*|squaw(?!k)\w*|jew(?:'?s|fish)?|hottentot\w*|jap|coon"
     r"|golliwogg?|papoose\w*|coolie)\b",
     re.IGNORECASE,
@@ -119,7 +119,7 @@ def _read(path: Path) -> dict[str, _Synset]:
         fields = line.partition(" | ")[0].split()
         word_count = int(fields[3], 16)
         spaced = (word.replace("_", " ") for word in fields[4 : 4 + 2 * word_count : 2])
-        words = tuple(word for word in spaced if not _SLUR.search(word))
+        words = tuple(word for word in spaced if not SLUR.search(word))
         pointers = fields[5 + 2 * word_count :]
         targets = zip(pointers[::4], pointers[1::4], strict=True)
         synsets[fields[0]] = _Synset(words, tuple(to for kind, to in targets if kind == "~"))

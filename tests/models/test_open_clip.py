@@ -21,7 +21,7 @@ from finename.models.engine import Engine
 from finename.models.gradients import PixelGradients
 from finename.models.tracing import Tracer
 from finename.naming.candidate import Candidate
-from finename.naming.sentences import embed_names, sentences
+from finename.naming.sentences import embed_names, sentence
 from finename.naming.taxonomic_text import taxonomic_text
 
 SAFE, PICKLED = "open_clip_model.safetensors", "open_clip_pytorch_model.bin"
@@ -267,7 +267,7 @@ def test_no_taxonomy_is_guessed(candidate):
 )
 def test_only_bioclip_reads_taxonomic_text(bioclip, images, tmp_path, place, is_bioclip):
     names = [Candidate("red fox", "Vulpes vulpes"), Candidate("rocket")]
-    _, read = own_vectors(bioclip, images, [RED_FOX, sentences(names[1])[0]])
+    _, read = own_vectors(bioclip, images, [RED_FOX, sentence(names[1])])
 
     vectors = embed_names(encoder_of(shutil.copytree(bioclip, tmp_path / place)), names, Progress())
 

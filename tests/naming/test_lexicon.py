@@ -1,4 +1,5 @@
 import re
+import zlib
 from collections import Counter
 
 import numpy as np
@@ -6,14 +7,19 @@ import pytest
 
 from finename.models import defaults
 from finename.models.engine import Engine
+from finename.naming.candidate import Candidate
 from finename.naming.checklist import ListedName
-from finename.naming.lexicon import Lexicon, vectors
+from finename.naming.lexicon import Lexicon, lexicon_index, vectors
 from finename.naming.lexicon.hint import hinted_odds
+from finename.naming.lexicon.index import NameIndex
 from finename.naming.list_namers import ChecklistNamer
 from finename.naming.parsing import Naming
 from finename.naming.resolving import Resolver
-from finename.naming.sentences import sentences
+from finename.naming.sentences import sentence
+from finename.naming.spelling import name_key
 from finename.progress import Progress
+from lexicon import tables
+from lexicon.wordnet import SLUR
 
 
 @pytest.fixture(scope="module")
@@ -26,15 +32,86 @@ def lexicon():
 
 
 def test_the_shipped_vectors_are_those_of_the_entries(lexicon):
-    texts = (text for entry in lexicon.entries for text in sentences(entry))
-    assert vectors.read_fingerprint() == vectors.fingerprint(texts)
+    assert vectors.read_fingerprint() == vectors.fingerprint(map(sentence, lexicon.entries))
     sample = lexicon.kinds_at_hand[np.arange(0, len(lexicon.kinds_at_hand), 1500)]
     fresh = lexicon.embed(list(sample.candidates))
     assert (fresh.vectors * sample.vectors).sum(axis=1).min() > 0.99
 
 
-def test_there_is_room_for_50_000_names_in_25_megabytes(lexicon):
-    assert vectors.FILE.stat().st_size / len(lexicon.entries) * 50_000 < 25e6
+def test_the_lexicon_leaves_room_in_a_wheel_of_60_megabytes():
+    files = [path for path in vectors.FILE.parent.iterdir() if path.is_file()]
+    assert sum(len(zlib.compress(path.read_bytes(), 1)) for path in files) < 45e6
+
+
+def test_the_stored_index_is_that_of_the_entries(lexicon):
+    made = NameIndex(lexicon.entries)
+    names = [name for entry in lexicon.entries[::7] for name in entry.spellings]
+    for name in (*names, "", "no such kind", "\udcff"):
+        assert lexicon_index().find(name) == made.find(name)
+
+
+def test_punctuation_makes_no_difference_to_a_vector(lexicon):
+    names = ("Swainson's Red-tailed Hawk (adult).", "swainsons red tailed hawk adult")
+    first, second = lexicon.embed(list(map(Candidate, names))).vectors
+    assert first @ second == pytest.approx(1, abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("name", "said"),
+    [
+        ("fly agaric", "a photo of a fly agaric Amanita muscaria"),
+        ("English oak", "a photo of a English oak Quercus robur"),
+        ("Laysan Albatross", "a photo of a Laysan Albatross bird"),
+        ("ocelot", "a photo of a ocelot"),
+        ("wheat plant", "a photo of a wheat plant"),
+    ],
+)
+def test_only_plants_and_fungi_are_said_in_latin_too(lexicon, name, said):
+    assert sentence(lexicon.find(name)[0]) == said
+
+
+def species_of(lexicon):
+    """Without food and crops, which share their Latin with the wild plant."""
+    return [e for e in lexicon.entries if e.groups and len((e.scientific_name or "").split()) == 2]
+
+
+def test_every_living_mammal_and_bird_is_known_by_both_its_names(lexicon):
+    mammals = [row for row in tables.rows("mammals_mdd") if row["extinct"] == "0"]
+    birds = [row for row in tables.rows("birds_avilist") if row["iucn"] != "EX"]
+    for row in (*mammals, *birds):
+        if (latin := row["scientific_name"]) != "Homo sapiens":
+            assert latin in [each.scientific_name for each in lexicon.find(latin)]
+            assert lexicon.find(row["common_name"]) or SLUR.search(row["common_name"])
+
+
+def test_no_species_is_there_twice(lexicon):
+    counts = Counter((each.lineage[0], each.scientific_name) for each in species_of(lexicon))
+    assert [species for species, count in counts.items() if count > 1] == []
+
+
+def test_no_alias_is_the_own_name_of_another_species(lexicon):
+    species = species_of(lexicon)
+    own = {(e.lineage[0], name_key(name)) for e in species for name in (e.name, e.scientific_name)}
+    assert [a for e in species for a in e.aliases if (e.lineage[0], name_key(a)) in own] == []
+    assert [each.scientific_name for each in lexicon.find("Sedge Wren")] == [
+        "Cistothorus stellaris"
+    ]
+
+
+def test_a_lineage_runs_through_order_family_and_genus(lexicon):
+    (marmot,) = lexicon.find("Marmota marmota")
+    assert marmot.lineage == ("mammal", "rodent", "squirrel", "marmot")
+    # "Cat" means the breeds.
+    assert lexicon.find("lion")[0].lineage[:3] == ("mammal", "carnivore", "wild cat")
+    assert lexicon.find("Danaus plexippus")[0].lineage[:2] == ("insect", "butterfly")
+
+
+def test_priors_follow_observations_and_zoo_animals_do_not_sink(lexicon):
+    def prior(name):
+        return lexicon.find(name)[0].prior
+
+    assert prior("Mallard") > prior("Smew") > prior("Brazilian Merganser")
+    assert min(map(prior, ("giant panda", "tiger", "goldfish", "llama", "petunia"))) > 0
 
 
 def test_no_branch_lists_a_name_twice_or_holds_a_slur(lexicon):
@@ -49,6 +126,10 @@ def test_no_branch_lists_a_name_twice_or_holds_a_slur(lexicon):
         ("Helianthus Annuus", "sunflower"),
         ("Erithacus rubecula", "European Robin"),
         ("flat coated retrievers", "flat-coated retriever"),
+        ("Common Raven", "Northern Raven"),
+        ("European Starling", "Common Starling"),
+        ("Bison bison", "American bison"),
+        ("jackdaw", "Western Jackdaw"),
         ("Newfoundland", "Newfoundland dog"),
     ],
 )
@@ -76,6 +157,11 @@ def test_a_hint_favours_the_groups_that_it_names(lexicon):
 
     assert {each.branch for each in favoured("weeds in Danish fields")} == {"weeds"}
     assert "Laysan Albatross" in {each.name for each in favoured("Albatrosses, at sea")}
+    gulls = {each.name for each in favoured("gulls")}
+    assert "Ring-billed Gull" in gulls
+    assert "Arctic Tern" not in gulls
+    assert "Dasyprocta punctata" in {each.scientific_name for each in favoured("rodents")}
+    assert "Quercus kelloggii" in {each.scientific_name for each in favoured("oaks")}
     assert favoured("my holiday") == []
 
 

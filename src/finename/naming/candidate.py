@@ -14,12 +14,19 @@ class Candidate:
     name: str
     scientific_name: str | None = None
     aliases: tuple[str, ...] = ()
-    # From broad to narrow, without the name itself: ("mammal", "dog", "terrier").
+    # From broad to narrow, without the name itself: ("mammal", "dog", "terrier"), or for a wild
+    # species its order, family and genus: ("mammal", "rodent", "squirrel", "marmot").
     lineage: tuple[str, ...] = ()
     # The part of the lexicon that it comes from, or one of the three above.
     branch: str = ""
     # Log odds against an ordinary name: above 0 for a popular kind, RARE for one seldom seen.
     prior: float = 0.0
+    # Where the lineage is taxonomy, its groups in everyday speech: ("plant", "tree", "oak").
+    groups: tuple[str, ...] = ()
+
+    @property
+    def everyday_groups(self) -> tuple[str, ...]:
+        return self.groups or self.lineage
 
     @property
     def source(self) -> str:

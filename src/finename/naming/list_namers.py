@@ -81,7 +81,7 @@ class ChecklistNamer(_NamesNoPhoto):
         # The encoder knows English best, so a name found only by its Latin is read out in English.
         spoken = [
             replace(candidate, name=entry.name)
-            if entry and not self._lexicon.find(candidate.name)
+            if entry and (not self._lexicon.find(candidate.name) or _is_latin(candidate))
             else candidate
             for candidate, entry in zip(shown, entries, strict=True)
         ]
@@ -91,6 +91,10 @@ class ChecklistNamer(_NamesNoPhoto):
         return self._lexicon.find(listed.name) or self._lexicon.find(listed.scientific_name or "")
 
 
+def _is_latin(candidate: Candidate) -> bool:
+    return candidate.name.casefold() == (candidate.scientific_name or "").casefold()
+
+
 def _off_list(names: Vocabulary, listed: Vocabulary) -> Vocabulary:
     """Those of `names` that the checklist does not have, marked down."""
     known = {(name.casefold(), c.lineage) for c in listed.candidates for name in c.spellings}
@@ -98,7 +102,7 @@ def _off_list(names: Vocabulary, listed: Vocabulary) -> Vocabulary:
 
     def is_off_list(kind: Candidate) -> bool:
         # A tabby is on a list that says "cat".
-        is_under_one = not headings.isdisjoint(kind.lineage)
+        is_under_one = not headings.isdisjoint(kind.everyday_groups)
         return not is_under_one and (kind.name.casefold(), kind.lineage) not in known
 
     others = names[np.flatnonzero(list(map(is_off_list, names.candidates)))]
@@ -111,4 +115,6 @@ def _candidate(listed: ListedName, entry: Candidate | None) -> Candidate:
     scientific_name = listed.scientific_name or entry.scientific_name
     others = dict.fromkeys((*listed.aliases, entry.name, *entry.aliases))
     aliases = tuple(other for other in others if other.casefold() != listed.name.casefold())
-    return Candidate(listed.name, scientific_name, aliases, entry.lineage, CHECKLIST)
+    return Candidate(
+        listed.name, scientific_name, aliases, entry.lineage, CHECKLIST, groups=entry.groups
+    )

@@ -92,7 +92,7 @@ class Resolver:
         sizes: Counter[tuple[str, ...]] = Counter()
         bred: Counter[tuple[str, ...]] = Counter()
         for entry in self._lexicon.entries:
-            groups = [(entry.lineage[0], group) for group in entry.lineage[1:]]
+            groups = [(entry.lineage[0], group) for group in entry.everyday_groups[1:]]
             sizes.update(groups)
             bred.update([] if entry.scientific_name else groups)
         return {group for group in bred if bred[group] >= _BRED_SHARE * sizes[group]}

@@ -46,9 +46,11 @@ class Vocabulary:
     @cached_property
     def names(self) -> Names:
         """The same, as the arrays that the default method takes."""
-        headings = Counter((c.branch, level) for c in self.candidates for level in c.lineage)
+        headings = Counter(
+            (c.branch, level) for c in self.candidates for level in c.everyday_groups
+        )
         return Names(
-            texts=(self.vectors * self.logit_scale).astype(np.float32),
+            texts=np.multiply(self.vectors, self.logit_scale, dtype=np.float32),
             priors=np.array([c.prior for c in self.candidates], dtype=np.float32),
             branches=_numbered([c.branch for c in self.candidates]),
             domains=_numbered([c.lineage[0] if c.lineage else "" for c in self.candidates]),
@@ -60,4 +62,5 @@ class Vocabulary:
 
 
 def _numbered(words: Sequence[str]) -> Ints:
-    return np.unique(words, return_inverse=True)[1]
+    numbers = {word: number for number, word in enumerate(sorted(set(words)))}
+    return np.array([numbers[word] for word in words], dtype=int)

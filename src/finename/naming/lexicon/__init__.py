@@ -14,7 +14,7 @@ from finename.models.engine import Engine
 from finename.models.hub import Checkpoint
 from finename.naming.candidate import PLAIN, Candidate
 from finename.naming.lexicon.entries import read_entries
-from finename.naming.lexicon.index import NameIndex
+from finename.naming.lexicon.index import StoredIndex
 from finename.naming.lexicon.vectors import read_vectors
 from finename.naming.sentences import embed_names
 from finename.naming.vocabulary import Vocabulary
@@ -26,8 +26,8 @@ _LEAST_SHARE = 0.03
 
 
 @cache
-def lexicon_index() -> NameIndex:
-    return NameIndex(read_entries())
+def lexicon_index() -> StoredIndex:
+    return StoredIndex()
 
 
 class Lexicon:
@@ -79,8 +79,12 @@ class Lexicon:
     @cached_property
     def _at_hand(self) -> tuple[Vocabulary, Vocabulary]:
         both = self._shipped_or_probes()
-        is_plain = np.array([each.branch == PLAIN for each in both.candidates])
-        return both[np.flatnonzero(is_plain)], both[np.flatnonzero(~is_plain)]
+        # The plain sentences come first, so that both parts are views of the one large array.
+        plain = sum(each.branch == PLAIN for each in both.candidates)
+        return (
+            Vocabulary(both.candidates[:plain], both.vectors[:plain], both.logit_scale),
+            Vocabulary(both.candidates[plain:], both.vectors[plain:], both.logit_scale),
+        )
 
     def _shipped_or_probes(self) -> Vocabulary:
         if self._is_shipped:

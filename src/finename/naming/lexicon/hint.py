@@ -16,7 +16,7 @@ _LONGEST_HEADING = 3
 
 
 def hinted_odds(candidates: Sequence[Candidate], about: str) -> Floats:
-    """Log odds for each name whose branch or lineage the hint mentions, as "weeds" or "gulls"."""
+    """Log odds for each name whose branch, lineage or group the hint mentions, as "gulls"."""
     words = re.findall(r"[\w'-]+", about)
     phrases = {
         name_key(" ".join(words[start : start + length]))
@@ -24,8 +24,10 @@ def hinted_odds(candidates: Sequence[Candidate], about: str) -> Floats:
         for length in range(1, _LONGEST_HEADING + 1)
     }
 
+    key = cache(name_key)
+
     @cache
     def mentions(*headings: str) -> int:
-        return len(phrases.intersection(map(name_key, headings)))
+        return len(phrases.intersection(map(key, headings)))
 
-    return np.array([_LOG_ODDS * mentions(c.branch, *c.lineage) for c in candidates])
+    return np.array([_LOG_ODDS * mentions(c.branch, *c.lineage, *c.groups) for c in candidates])

@@ -1,7 +1,7 @@
-"""The lexicon's vectors under the default encoder, at about 450 bytes a name.
+"""The lexicon's vectors under the default encoder, at a byte a number.
 
-They are stored along their principal axes in equal steps. Most axes then need only a few levels,
-which deflate packs tightly, and the error in a logit stays near 0.05.
+They are stored about their mean in equal steps, which keeps the error in a logit near 0.05. The
+file is not compressed, so that it is quick to read. In a wheel it takes about 530 bytes a name.
 """
 
 import hashlib
@@ -11,7 +11,7 @@ from pathlib import Path
 
 import numpy as np
 
-from finename.arrays import Floats, unit
+from finename.arrays import Floats
 
 FILE = Path(__file__).with_name("vectors.npz")
 _STEP = 0.002
@@ -30,16 +30,14 @@ def read_fingerprint() -> str:
 @cache
 def read_vectors() -> Floats:
     with np.load(FILE) as stored:
-        axes = stored["axes"].astype(np.float32) * stored["steps"][:, np.newaxis]
-        return unit(stored["levels"].T.astype(np.float32) @ axes + stored["mean"])
+        vectors: Floats = stored["levels"] * stored["steps"]
+        vectors += stored["mean"]
+    vectors /= np.sqrt(np.einsum("ij,ij->i", vectors, vectors))[:, np.newaxis]
+    return vectors
 
 
 def write_vectors(vectors: Floats, sentences_fingerprint: str) -> None:
     mean = vectors.mean(axis=0)
-    axes = np.linalg.eigh(np.cov(vectors, rowvar=False)).eigenvectors.T.astype(np.float16)
-    coordinates = axes.astype(np.float32) @ (vectors - mean).T
-    steps = np.maximum(np.abs(coordinates).max(axis=1) / 127, _STEP)
-    levels = np.round(coordinates / steps[:, np.newaxis]).astype(np.int8)
-    np.savez_compressed(
-        FILE, levels=levels, steps=steps, axes=axes, mean=mean, fingerprint=sentences_fingerprint
-    )
+    steps = np.maximum(np.abs(vectors - mean).max(axis=0) / 127, _STEP)
+    levels = np.round((vectors - mean) / steps).astype(np.int8)
+    np.savez(FILE, levels=levels, steps=steps, mean=mean, fingerprint=sentences_fingerprint)
