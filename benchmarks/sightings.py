@@ -23,6 +23,7 @@ from finename.labelling.opened import open_run
 from finename.methods.tuning import Tuning
 from finename.metrics.matching import matched
 from finename.naming.list_namers import LexiconNamer
+from finename.naming.vocabulary import Vocabulary
 from finename.progress import Progress
 from finename.run.classes import PhotoClass
 from finename.run.subjects import first_rows
@@ -109,9 +110,19 @@ def synonyms(name: str) -> dict[str, list[str]]:
     } | written
 
 
+class _Namer(LexiconNamer):
+    """Weighs the hint once, and not for every draw."""
+
+    _offered: Vocabulary | None = None
+
+    def offer(self, photos: Floats) -> Vocabulary:
+        self._offered = self._offered or super().offer(photos)
+        return self._offered
+
+
 @cache
 def _namer(about: str | None) -> LexiconNamer:
-    return LexiconNamer(lexicon(), about, Progress())
+    return _Namer(lexicon(), about, Progress())
 
 
 @cache

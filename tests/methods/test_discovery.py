@@ -19,7 +19,7 @@ LEAST_FIT = 17.0
 def classes_of(evidence, pins=None, least_fit=LEAST_FIT):
     pins = pins or no_pins(evidence)
     found = discover(evidence, pins, Tuning(), least_fit)
-    return choose_names(evidence, found, pins, least_fit, Tuning().hub_weight)
+    return choose_names(evidence, found, pins, least_fit, Tuning())
 
 
 @pytest.mark.parametrize("sizes", [[8] * 6, [3] * 12, [60, 20, 6, 2, 1, 1], [25], [1], [1, 1]])

@@ -23,7 +23,7 @@ def test_leaving_a_photo_out_equals_a_field_made_without_it(seed):
 
 def balance_of(evidence):
     looks = Space.of(evidence.photos, evidence.text_width, 10)(evidence.photos)
-    return Balance.of(looks, soft.by_name(evidence), Tuning())
+    return Balance.of(looks, soft.by_name(evidence), evidence.sharpness, Tuning())
 
 
 def test_looks_count_for_less_where_neighbours_disagree():

@@ -22,8 +22,9 @@ from finename.naming.regions import (
 from finename.progress import Progress
 from finename.run.files import FileRecord
 
-# Against a name that has no range, such as a breed's. Nearby takes in what is introduced.
-_LOG_ODDS = {LOCAL: 1.5, NEARBY: 0.0, FAR: -3.0, UNKNOWN: 0.0}
+# Most plants and insects have no known range, and are as likely local as not. Nearby takes in what
+# is introduced or winters here.
+_LOG_ODDS = {LOCAL: 0.5, NEARBY: -1.5, FAR: -3.5, UNKNOWN: 0.0}
 # The share of the photos that must have a position, for it to speak for the folder.
 _LEAST_PLACED = 0.5
 # A country with a smaller share of them is a stopover, or a stray position.

@@ -46,7 +46,7 @@ def discover(evidence: Evidence, pins: Pins, tuning: Tuning, least_fit: float | 
     classes = renumbered(classes)
     if least_fit is not None:
         unnamed = _is_vague(evidence, classes, pins, least_fit)
-        unnamed |= _sharpness_around(shares, classes, experts) < tuning.least_sharpness
+        unnamed |= _sharpness_around(evidence.sharpness, classes, experts) < tuning.least_sharpness
         vague = [rows[unnamed[rows]] for rows in domains if unnamed[rows].any()]
         tuning = for_class_sizes(tuning, np.bincount(classes[~unnamed]), len(classes))
         classes = _regrouped(evidence, classes, vague, pins, tuning)
@@ -57,7 +57,7 @@ def discover(evidence: Evidence, pins: Pins, tuning: Tuning, least_fit: float | 
 def _compete_and_merge(evidence: Evidence, by_name: csr_array, pins: Pins, tuning: Tuning) -> Ints:
     space = Space.of(evidence.photos, evidence.text_width, soft.effective_classes(by_name))
     looks = space(evidence.photos)
-    balance = Balance.of(looks, by_name, tuning)
+    balance = Balance.of(looks, by_name, evidence.sharpness, tuning)
     against_broad = -tuning.broad_penalty * evidence.names.broad
     exacting = evidence.favouring(against_broad)
 
@@ -106,9 +106,8 @@ def _is_vague(evidence: Evidence, classes: Ints, pins: Pins, least_fit: float) -
     return is_vague[classes]
 
 
-def _sharpness_around(shares: csr_array, classes: Ints, experts: Ints) -> Floats:
+def _sharpness_around(own: Floats, classes: Ints, experts: Ints) -> Floats:
     """For each photo, that of the names of its class. A small class goes by its domain."""
-    own = soft.sharpness(shares)
     usual = (np.bincount(experts, own) / np.bincount(experts))[experts]
     total, size = np.bincount(classes, own)[classes], np.bincount(classes)[classes]
     return (total + _DOMAIN_PHOTOS * usual) / (size + _DOMAIN_PHOTOS)

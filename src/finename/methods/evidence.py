@@ -37,11 +37,13 @@ class Evidence:
     """`photos` is (photos, width): a unit vector from each encoder, the one with words first.
 
     `said` is (photos, names): log odds to add where an LMM gave that name for that photo.
+    `sharpness` is (photos,), from the function of that name.
     """
 
     photos: Floats
     names: Names
     said: csr_array
+    sharpness: Floats
 
     def __len__(self) -> int:
         return len(self.photos)
@@ -51,7 +53,7 @@ class Evidence:
         return int(self.names.texts.shape[1])
 
     def of_photos(self, which: Ints | slice) -> Self:
-        return replace(self, photos=self.photos[which], said=self.said[which])
+        return type(self)(self.photos[which], self.names, self.said[which], self.sharpness[which])
 
     def of_names(self, which: Ints) -> Self:
         return replace(self, names=self.names[which], said=self.said[:, which])
@@ -77,7 +79,21 @@ class Evidence:
         """The mean photo of each class, whose logits are the means of its photos' logits."""
         averaging = membership(classes).T / np.bincount(classes)[:, np.newaxis]
         averaging = csr_array(averaging, dtype=np.float32)
-        return replace(self, photos=averaging @ self.photos, said=averaging @ self.said)
+        photos, sharp = averaging @ self.photos, averaging @ self.sharpness
+        return type(self)(photos, self.names, averaging @ self.said, sharp)
+
+
+def sharpness(photos: Floats, texts: Floats) -> Floats:
+    """For each photo, 1 where one name alone fits it, and 1 / n where n names fit it alike.
+
+    It shows whether the encoder knows the kind. Priors would hide that, so they play no part.
+    """
+    parts = []
+    for block in blocks(len(photos), len(texts)):
+        logits = photos[block, : texts.shape[1]] @ texts.T
+        odds = np.exp(logits - logits.max(axis=1, keepdims=True))
+        parts.append(np.square(odds).sum(axis=1) / np.square(odds.sum(axis=1)))
+    return np.concatenate(parts)
 
 
 def membership(classes: Ints) -> csr_array:

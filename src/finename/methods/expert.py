@@ -29,7 +29,7 @@ class Expert:
         members, sizes = membership(classes), np.bincount(classes)
         space = Space.of(evidence.photos, evidence.text_width, len(sizes))
         looks = space(evidence.photos)
-        balance = Balance.of(looks, soft.by_name(evidence), tuning)
+        balance = Balance.of(looks, soft.by_name(evidence), evidence.sharpness, tuning)
         space = space.whitened(looks, members, tuning.shrinkage)
         looks = space(evidence.photos)
         field = Field.of(looks, members, balance)

@@ -6,6 +6,7 @@ from scipy.optimize import linear_sum_assignment
 from finename.arrays import Floats, Ints, Mask
 from finename.methods.evidence import Evidence, renumbered
 from finename.methods.partition import FREE, Partition, Pins
+from finename.methods.tuning import Tuning
 
 # A class whose best name is taken goes without if the best free one is this many logits worse.
 _SECOND_BEST = 2.0
@@ -25,17 +26,23 @@ def says_too_little(pooled: Evidence, names: Ints, least_fit: float) -> Mask:
     return vague
 
 
-def name_logits(pooled: Evidence, hub_weight: float) -> Floats:
-    """(classes, names). A name that fits several other classes too says little of any of them."""
+def name_logits(pooled: Evidence, tuning: Tuning) -> Floats:
+    """(classes, names). A name that fits other classes too says little of any of them.
+
+    Of kinds that it does not know, the encoder mostly names what all share: infrared, or a leaf.
+    """
     logits = pooled.logits()
+    fits = logits - pooled.names.priors
     if len(logits) >= 4 * _HUB_CLASSES:
-        top = np.partition(logits - pooled.names.priors, [-_HUB_CLASSES - 1, -1], axis=0)
-        logits -= hub_weight * top[-_HUB_CLASSES - 1 : -1].mean(axis=0)
+        top = np.partition(fits, [-_HUB_CLASSES - 1, -1], axis=0)
+        logits -= tuning.hub_weight * top[-_HUB_CLASSES - 1 : -1].mean(axis=0)
+    unknown = 1 - tuning.trust_in_names(float(pooled.sharpness.mean()))
+    logits -= tuning.contrast * unknown * (1 - 1 / len(logits) ** 2) * fits.mean(axis=0)
     return logits
 
 
 def choose_names(
-    evidence: Evidence, found: Partition, pins: Pins, least_fit: float | None, hub_weight: float
+    evidence: Evidence, found: Partition, pins: Pins, least_fit: float | None, tuning: Tuning
 ) -> Partition:
     """Where classes want one name the best claim wins, and known classes keep theirs."""
     pooled, known = evidence.pooled(found.classes), pins.known(found.classes)
@@ -44,7 +51,7 @@ def choose_names(
     names[is_known], unnamed[is_known] = pins.names[known[is_known]], pins.unnamed[known[is_known]]
 
     claimants = np.flatnonzero(~is_known & ~unnamed)
-    logits = name_logits(pooled, hub_weight)[claimants]
+    logits = name_logits(pooled, tuning)[claimants]
     loss = logits.max(axis=1, keepdims=True) - logits
     loss[:, names[is_known & ~unnamed]] = np.inf
     won = _best_claims(loss, np.bincount(found.classes)[claimants])

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from finename.arrays import Floats
-from finename.methods.shares import sharpness, typical_size
+from finename.methods.shares import typical_size
 from finename.methods.space import nearest_neighbours
 from finename.methods.tuning import Tuning
 
@@ -28,7 +28,7 @@ class Balance:
     empty_count: float
 
     @classmethod
-    def of(cls, looks: Floats, by_name: csr_array, tuning: Tuning) -> Self:
+    def of(cls, looks: Floats, by_name: csr_array, sharpness: Floats, tuning: Tuning) -> Self:
         """Measured from how far photos that look alike take the same name.
 
         Where the nearest neighbour often disagrees, looks follow pose and not kind, so names must
@@ -39,9 +39,8 @@ class Balance:
         if tuning.adaptive and len(looks) > 2:
             neighbours = nearest_neighbours(looks, min(_NEIGHBOURS, len(looks) - 1))
             by_rank = np.array([(by_name * by_name[rank]).sum() for rank in neighbours.T]) + 1e-6
-            sharp = sharpness(by_name)
-            telling = np.clip(sharp.mean() / tuning.least_sharpness - 0.5, 0, 1)
-            measured = min(1.0, by_rank[0] / sharp.sum())
+            telling = tuning.trust_in_names(float(sharpness.mean()))
+            measured = min(1.0, by_rank[0] / (by_name * by_name).sum())
             agreement += float(telling * (measured - agreement))
             measured = 1 + _NEIGHBOURS * np.minimum(by_rank / by_rank[0], 1).mean()
             size += float(telling * (measured - size))

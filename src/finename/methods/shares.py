@@ -43,12 +43,6 @@ def living(shares: csr_array) -> tuple[Ints, csr_array]:
     return alive, _normalised(kept)
 
 
-def sharpness(shares: csr_array) -> Floats:
-    """For each photo, 1 where one name takes it all, and 1 / n where n names fit it alike."""
-    sharpness: Floats = (shares * shares).sum(axis=1)
-    return sharpness
-
-
 def effective_classes(shares: csr_array) -> float:
     """About how many kinds there are. Squaring the counts discounts each kind's stray names."""
     weights = np.square(shares.sum(axis=0, dtype=np.float64))

@@ -18,11 +18,13 @@ class Tuning:
     # Added to each direction's spread before whitening, in units of the mean spread.
     shrinkage: float = 1.4
     # Logits against a name such as "apple" that has narrower names below it.
-    broad_penalty: float = 1.0
+    broad_penalty: float = 2.0
     # How far the share of a name's branch in the folder counts for the name.
     branch_weight: float = 0.5
     # How far a name is marked down for fitting other classes too.
-    hub_weight: float = 0.6
+    hub_weight: float = 0.3
+    # The same for fitting the folder's photos at large, where the encoder does not know the kinds.
+    contrast: float = 0.4
     # Added to the log odds that two classes are one.
     merge_bias: float = 0.0
     # The logits by which a photo must differ from its class, to leave it for a name of its own.
@@ -30,10 +32,14 @@ class Tuning:
     # How many times the distance between neighbours two unnamed classes must lie apart.
     group_gap: float = 2.1
     # Under this, so many names fit a class's photos that they are sorted by looks alone.
-    least_sharpness: float = 0.2
+    least_sharpness: float = 0.07
     # Half as many groups by looks must have a silhouette that is 2 to this power times as good.
     fineness: float = 0.12
     # Whether the weight of looks and the photos per class are measured from the folder.
     adaptive: bool = True
     # A domain with fewer photos shares the expert of the largest.
     least_domain: float = 12
+
+    def trust_in_names(self, sharpness: float) -> float:
+        """From 0, where the encoder does not know these kinds, to 1."""
+        return min(max(sharpness / self.least_sharpness - 0.5, 0), 1)

@@ -17,6 +17,7 @@ from finename.labelling.default.sorting import Kept, Sorter
 from finename.labelling.fit import Earlier, Fit
 from finename.labelling.passes import label_in_chunks
 from finename.methods.classifier import ExpertsClassifier
+from finename.methods.evidence import sharpness
 from finename.methods.partition import FREE
 from finename.methods.plain import GatedClassifier, PlainGate
 from finename.methods.tuning import Tuning
@@ -107,8 +108,10 @@ class DefaultMethod:
         forced = self.namer.is_closed
         least_fit = None if forced else self.lexicon.least_fit
         is_crop, tuning = photos.is_crop[rows], self.tuning
-        sorter = Sorter(sample, kept, least_fit, tuning, self.locality)
-        vocabulary = sorter.with_kept_names(self.namer.offer(sample))
+        offered = self.namer.offer(sample)
+        sharp = sharpness(sample, offered.names.texts)
+        sorter = Sorter(sample, sharp, kept, least_fit, tuning, self.locality)
+        vocabulary = sorter.with_kept_names(offered)
         with self.progress.task("Finding the classes", None):
             found = sorter.sort(vocabulary, {})
             if not (forced or self.locality.regions) and (region := region_of(found)):
@@ -123,7 +126,7 @@ class DefaultMethod:
             experts = ExpertsClassifier.fit(found.evidence, found.partition, tuning, forced=forced)
             verdicts = experts.review(sample, found.partition.classes, forced=forced)
             if forced:
-                found = found.named_without(verdicts.unknown, tuning.hub_weight)
+                found = found.named_without(verdicts.unknown, tuning)
         return (
             experts,
             describe(found, kept.classes, least_fit, self.ids, is_crop),

@@ -46,17 +46,18 @@ class Sorted:
     # (classes,): true where the name is of a species from another part of the world.
     are_far: Mask
 
-    def named_without(self, strangers: Mask, hub_weight: float) -> "Sorted":
+    def named_without(self, strangers: Mask, tuning: Tuning) -> "Sorted":
         """A name is not doubted for the photos that only took it for want of a better one."""
         classes = self.partition.classes
         rows = np.flatnonzero(~strangers | ~np.isin(classes, classes[~strangers]))
         pooled = self.evidence.of_photos(rows).pooled(classes[rows])
-        return replace(self, name_logits=name_logits(pooled, hub_weight))
+        return replace(self, name_logits=name_logits(pooled, tuning))
 
 
 @dataclass(frozen=True)
 class Sorter:
     photos: Floats
+    sharpness: Floats
     kept: Kept
     # With None, every class takes a name from the checklist.
     least_fit: float | None
@@ -89,7 +90,7 @@ class Sorter:
             [is_closed and c.source == CHECKLIST for c in vocabulary.candidates]
         )
         needed = np.concatenate([kept, odds.indices, listed])
-        evidence = Evidence(self.photos, vocabulary.names, odds)
+        evidence = Evidence(self.photos, vocabulary.names, odds, self.sharpness)
         if self.locality.regions:
             evidence = evidence.favouring(self.locality.log_odds(vocabulary.candidates))
         near, evidence = in_context(evidence, needed, self.tuning)
@@ -102,10 +103,10 @@ class Sorter:
         if said:
             said = {photo: np.searchsorted(near, names).tolist() for photo, names in said.items()}
             choices = evidence = testimony.for_classes(said, evidence, found, self.least_fit)
-        found = choose_names(choices, found, pins, self.least_fit, self.tuning.hub_weight)
+        found = choose_names(choices, found, pins, self.least_fit, self.tuning)
         candidates = [vocabulary.candidates[name] for name in near]
         pooled = evidence.pooled(found.classes)
-        logits = name_logits(pooled, self.tuning.hub_weight)
+        logits = name_logits(pooled, self.tuning)
         # Unnamed classes share their headings, so "milk" is no worse for fitting many of them.
         logits[found.unnamed] = pooled.logits()[found.unnamed]
         are_far = self.locality.are_far([candidates[name] for name in found.names])

@@ -24,7 +24,11 @@ def hinted_odds(candidates: Sequence[Candidate], about: str) -> Floats:
         for length in range(1, _LONGEST_HEADING + 1)
     }
 
-    key = cache(name_key)
+    @cache
+    def key(heading: str) -> str:
+        """Whoever says "coffee leaves" means the coffee plant."""
+        is_crop = heading.endswith(" plant") and name_key(heading) not in phrases
+        return name_key(heading.removesuffix(" plant") if is_crop else heading)
 
     @cache
     def mentions(*headings: str) -> int:
