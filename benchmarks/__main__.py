@@ -9,7 +9,7 @@ from finename.errors import FinenameError
 _BENCHMARKS = (
     *("accuracy", "robustness", "confidence", "checklists", "ablations", "settings", "exact"),
     *("learn", "context", "sequences", "explanations", "traits", "quiz", "subjects"),
-    *("audit", "protocols", "shortcuts", "review_queue", "soft_labels", "duplicates"),
+    *("audit", "protocols", "shortcuts", "review_queue", "soft_labels", "duplicates", "wording"),
     # These are timed, and need an idle machine.
     *("speed", "scale", "quiz_scale", "audit_scale", "review_speed", "exports"),
     "subjects_speed",
