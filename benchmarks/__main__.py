@@ -8,6 +8,7 @@ from finename.errors import FinenameError
 
 _BENCHMARKS = (
     *("accuracy", "robustness", "confidence", "checklists", "ablations", "settings", "exact"),
+    *("domains", "calibration"),
     *("learn", "context", "sequences", "explanations", "traits", "quiz", "subjects"),
     *("audit", "protocols", "shortcuts", "review_queue", "soft_labels", "duplicates", "wording"),
     # These are timed, and need an idle machine.

@@ -18,6 +18,7 @@ from finename.context.bursts import ALONE
 from finename.context.region import locality_of
 from finename.labelling.class_ids import ClassIds
 from finename.labelling.default.fitting import DefaultMethod
+from finename.labelling.fit import Fit
 from finename.labelling.judging import judge
 from finename.labelling.opened import open_run
 from finename.methods.tuning import Tuning
@@ -25,7 +26,7 @@ from finename.metrics.matching import matched
 from finename.naming.list_namers import LexiconNamer
 from finename.naming.vocabulary import Vocabulary
 from finename.progress import Progress
-from finename.run.classes import PhotoClass
+from finename.run.classes import ANIMAL, PhotoClass
 from finename.run.subjects import first_rows
 from finename.subjects.tracks import Tracks
 from finename.tables.reader import read_table
@@ -62,13 +63,15 @@ class Sightings:
             self.name, self.looks[rows], self.is_crop[rows], of_photo, self.truth[photos]
         )
 
-    def labelled(self, tuning: Tuning | None = None, *, with_region: bool = True) -> Labels:
-        quiet, region = Progress(), _REGIONS.get(self.name) if with_region else None
-        fit = DefaultMethod(
+    def fit(self, tuning: Tuning | None = None) -> Fit:
+        quiet, region = Progress(), _REGIONS.get(self.name)
+        return DefaultMethod(
             *(_namer(_ABOUT.get(self.name)), lexicon(), ClassIds(), quiet),
             locality=locality_of(region, None, [], quiet),
             tuning=tuning or Tuning(),
         ).fit(self)
+
+    def labels(self, fit: Fit) -> Labels:
         verdicts = fit.verdicts[self.of_photo]
         judged = list(judge(verdicts, fit.classes))
         return Labels(
@@ -93,6 +96,34 @@ class Sightings:
         same[[each.is_unnamed for each in classes]] = False
         is_named: Mask = same[found, true]
         return is_named
+
+    def have_true_safe_name(self, labels: Labels) -> Mask:
+        """For each photo that has one, of a label that the lexicon knows."""
+        is_named, groups = self.have_true_name(labels), _groups_of(self.name)
+        said = zip(labels.safe_names, labels.classes, self.truth.tolist(), is_named, strict=True)
+        return np.array(
+            [
+                safe in groups[true] or (named and safe in (own.name, *own.lineage))
+                for safe, own, true, named in said
+                if safe and groups[true]
+            ],
+            dtype=bool,
+        )
+
+
+@cache
+def _groups_of(name: str) -> dict[str, set[str]]:
+    """For each label of a set, every group of the kinds that it may mean."""
+    by_genus = {(c.scientific_name or "").partition(" ")[0]: c for c in lexicon().entries}
+    groups = {}
+    for label in np.unique(sightings(name).truth).tolist():
+        meanings = (label, *synonyms(name).get(label, ()))
+        kinds = [kind for each in meanings for kind in lexicon().find(each)]
+        kinds += [by_genus[each] for each in meanings if each in by_genus]
+        groups[label] = {level for kind in kinds for level in kind.lineage}
+        if groups[label] & {"mammal", "bird"}:
+            groups[label].add(ANIMAL)
+    return groups
 
 
 def _is_within(own: PhotoClass, groups: Sequence[str]) -> bool:

@@ -26,7 +26,8 @@ def toy_evidence(sizes, *, seed=0, synonyms=1, strays=20, noise=0.45, general=Fa
     texts = 24 * unit(texts + 0.15 * directions(*texts.shape))
     zeros = np.zeros(len(texts), dtype=int)
     names = Names(
-        texts.astype(np.float32), zeros.astype(np.float32), zeros, zeros, zeros > 0, zeros < general
+        *(texts.astype(np.float32), zeros.astype(np.float32), zeros, zeros),
+        *(zeros > 0, zeros < general, np.arange(len(texts))),
     )
     said = csr_array((len(truth), len(texts)), dtype=np.float32)
     photos = np.hstack(halves).astype(np.float32)

@@ -40,14 +40,15 @@ class ExpertsClassifier:
     ) -> Self:
         """`forced` tells that the photos had to take a name from a list."""
         pooled, sizes = evidence.pooled(found.classes), np.bincount(found.classes)
-        experts, doubts = [], np.zeros(len(sizes))
+        doubts = np.log(confidence.likely_kinds(pooled))
+        doubts = doubts - confidence.class_features(pooled, found) @ tuning.class_weights
+        experts = []
         for expert in range(found.experts.max() + 1):
             own = found.experts == expert
             rows = np.flatnonzero(own[found.classes])
             experts.append(
                 Expert.fit(evidence.of_photos(rows), renumbered(found.classes[rows]), tuning)
             )
-            doubts[own] = confidence.class_doubt(sizes[own], found.unnamed[own])
         logits = pooled.photos[:, : pooled.text_width] @ pooled.names.texts.T + pooled.names.priors
         by_rank = np.argsort(-logits, axis=1)[:, :_RIVALS_A_CLASS].T.ravel()
         if forced:  # A class may then hold many kinds, and its mean is near none of their names.

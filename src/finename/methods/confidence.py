@@ -1,23 +1,60 @@
 """From scores to probabilities.
 
-The weights come from logistic fits on the development sets, whole and in long-tailed, few-class and
-held-out draws. The benchmarks measure how well they hold.
+The weights come from logistic fits. Those of classes and names are fitted by the `calibration`
+benchmark, which also shows how they hold on a set that the fit left out.
 """
 
 import numpy as np
-from scipy.special import expit, softmax
+from scipy.special import expit, logit, softmax
 
-from finename.arrays import Floats, Ints, Mask
+from finename.arrays import Floats, Ints
+from finename.methods.evidence import Evidence, blocks, membership, renumbered
+from finename.methods.partition import Partition
 from finename.methods.shares import typical_size
 
+# The largest class that the weights were fitted on.
+_LARGEST_FITTED = 100
+_FOLDER_PHOTOS = 3
 
-def class_doubt(sizes: Ints, unnamed: Mask) -> Floats:
-    """Log odds against each class being exactly one kind."""
-    relative = np.log(sizes / typical_size(sizes))
-    # Where most classes have one size, a class of twice that is two. Elsewhere it is just common.
-    evenness = np.average(np.abs(relative) < 0.3, weights=sizes) ** 2
-    doubt: Floats = 7.7 * evenness * np.clip(relative, 0, 1) * (len(sizes) >= 10) + 1.3 * unnamed
-    return doubt
+
+def class_features(pooled: Evidence, found: Partition) -> Floats:
+    """(classes, 4), for the log odds that each class is exactly one kind."""
+    sizes = np.bincount(found.classes)
+    usual = np.average(pooled.sharpness, weights=sizes)
+    sharpness = (sizes * pooled.sharpness + _FOLDER_PHOTOS * usual) / (sizes + _FOLDER_PHOTOS)
+    size = np.log(np.minimum(sizes, _LARGEST_FITTED))
+    return np.column_stack([np.ones(len(sizes)), _oversize(found), np.log(sharpness), size])
+
+
+def name_features(shares: Floats, priors: Floats, found: Partition) -> Floats:
+    """(classes, 4), for the log odds that each class has the right name.
+
+    `shares` and `priors` are those of its name. A share that was won by a prior is worth less.
+    """
+    odds = logit(np.clip(shares, 1e-3, 1 - 1e-3))
+    return np.column_stack([np.ones(len(odds)), odds, np.maximum(priors, 0), _oversize(found)])
+
+
+def likely_kinds(pooled: Evidence) -> Floats:
+    """For each class, how many species of one genus fit it alike, all of which it may hold."""
+    genera, counts = renumbered(pooled.names.genera), []
+    for block in blocks(len(pooled), len(genera)):
+        shares = softmax(pooled.of_photos(block).logits(), axis=1)
+        own = shares * (genera == (shares @ membership(genera)).argmax(axis=1)[:, np.newaxis])
+        mass = own.sum(axis=1)
+        counts.append((mass**2 / np.square(own).sum(axis=1)) ** mass)
+    return np.concatenate(counts)
+
+
+def _oversize(found: Partition) -> Floats:
+    """Where most classes have one size, one of twice that is two. Elsewhere it is just common."""
+    all_sizes, oversize = np.bincount(found.classes), np.zeros(len(found.experts))
+    for expert in np.flatnonzero(np.bincount(found.experts) >= 10):
+        sizes = all_sizes[found.experts == expert]
+        relative = np.log(sizes / typical_size(sizes))
+        evenness = np.average(np.abs(relative) < 0.3, weights=sizes) ** 2
+        oversize[found.experts == expert] = 7.7 * evenness * np.clip(relative, 0, 1)
+    return oversize
 
 
 def belonging(margin: Floats, name_gap: Floats, doubt: Floats) -> Floats:

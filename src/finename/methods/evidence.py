@@ -24,6 +24,8 @@ class Names:
     broad: Mask
     # True for a name that covers many kinds which have none, as "milk" covers every carton.
     general: Mask
+    # One number for the species of a genus. Any other name has its own.
+    genera: Ints
 
     def __len__(self) -> int:
         return len(self.texts)

@@ -39,6 +39,9 @@ class Tuning:
     adaptive: bool = True
     # A domain with fewer photos shares the expert of the largest.
     least_domain: float = 12
+    # For the columns of `confidence.class_features` and `confidence.name_features`.
+    class_weights: tuple[float, ...] = (-0.07, -0.93, 0.39, 0.33)
+    name_weights: tuple[float, ...] = (2.04, 1.06, -0.97, -0.75)
 
     def trust_in_names(self, sharpness: float) -> float:
         """From 0, where the encoder does not know these kinds, to 1."""

@@ -31,6 +31,5 @@ FILES = {
 
 # Of ENCODER, stated here so that a run from the lexicon need not load its text tower.
 LOGIT_SCALE = 112.6689
-# Under ENCODER, nearly every rightly named class has a mean logit above 14, and most classes whose
-# kind is missing from the lexicon have one under 13.
-LEAST_FIT = 13.0
+# Under ENCODER, a class whose best name has a lower mean logit is seldom rightly named.
+LEAST_FIT = 12.5

@@ -58,7 +58,13 @@ class Vocabulary:
                 [headings[c.branch, c.name.lower()] >= _NARROWER_NAMES for c in self.candidates]
             ),
             general=np.array([c.branch in _GENERAL_BRANCHES for c in self.candidates]),
+            genera=_numbered(list(map(_genus, self.candidates))),
         )
+
+
+def _genus(candidate: Candidate) -> str:
+    genus, _, species = (candidate.scientific_name or "").partition(" ")
+    return genus if species else candidate.name
 
 
 def _numbered(words: Sequence[str]) -> Ints:

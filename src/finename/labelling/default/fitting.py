@@ -129,7 +129,7 @@ class DefaultMethod:
                 found = found.named_without(verdicts.unknown, tuning)
         return (
             experts,
-            describe(found, kept.classes, least_fit, self.ids, is_crop),
+            describe(found, kept.classes, least_fit, self.ids, is_crop, tuning),
             verdicts,
             interview.namings,
         )

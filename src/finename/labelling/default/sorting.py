@@ -66,8 +66,8 @@ class Sorter:
 
     def with_kept_names(self, vocabulary: Vocabulary) -> Vocabulary:
         """Adds the kept classes' names that are not there, such as those that an LMM gave."""
-        present = {(each.name, each.lineage) for each in vocabulary.candidates}
-        absent = [i for i, c in enumerate(self.kept.classes) if (c.name, c.lineage) not in present]
+        present = set(map(_identity, vocabulary.candidates if self.kept.classes else ()))
+        absent = [i for i, each in enumerate(self.kept.classes) if _identity(each) not in present]
         classes = [self.kept.classes[place] for place in absent]
         candidates = [
             # An unnamed class's name is a label for its photos, and must draw no others.
@@ -83,8 +83,9 @@ class Sorter:
         if said:
             vocabulary = testimony.favouring(vocabulary, said)
         odds = testimony.on_photos(said, (len(self.photos), len(vocabulary)))
-        position = {(each.name, each.lineage): i for i, each in enumerate(vocabulary.candidates)}
-        kept = np.array([position[c.name, c.lineage] for c in self.kept.classes], dtype=int)
+        # The first of two namesakes stands, which is the checklist's.
+        position = {_identity(c): i for i, c in reversed(list(enumerate(vocabulary.candidates)))}
+        kept = np.array([position[_identity(each)] for each in self.kept.classes], dtype=int)
         is_closed = self.least_fit is None
         listed = np.flatnonzero(
             [is_closed and c.source == CHECKLIST for c in vocabulary.candidates]
@@ -111,3 +112,8 @@ class Sorter:
         logits[found.unnamed] = pooled.logits()[found.unnamed]
         are_far = self.locality.are_far([candidates[name] for name in found.names])
         return Sorted(candidates, evidence, found, pins.known(found.classes), logits, are_far)
+
+
+def _identity(kind: Candidate | PhotoClass) -> tuple[str, tuple[str, ...]]:
+    """Without the rest of the lineage, which an earlier lexicon may have worded otherwise."""
+    return kind.name, kind.lineage[:1]
