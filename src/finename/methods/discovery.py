@@ -116,9 +116,21 @@ def _sharpness_around(own: Floats, classes: Ints, experts: Ints) -> Floats:
 def _regrouped(
     evidence: Evidence, classes: Ints, parts: Sequence[Ints], pins: Pins, tuning: Tuning
 ) -> Ints:
-    """Sort the photos of each of `parts` again, by looks."""
+    """Sort the photos of each of `parts` again, by looks. Names then move the borderline ones."""
     classes = classes.copy()
     for rows in parts:
-        groups = group(evidence.photos[rows], evidence.text_width, pins.of_photos(rows), tuning)
+        own, own_pins = evidence.of_photos(rows), pins.of_photos(rows)
+        groups = group(own.photos, own.text_width, own_pins, tuning)
+        if own.sharpness.mean() < tuning.least_sharpness:
+            groups = compete(
+                own.of_names(own.pooled(groups).best_names()),
+                Space.of(own.photos, own.text_width, groups.max() + 1)(own.photos),
+                membership(groups),
+                held=own_pins.held,
+                balance=Balance.between_groups(tuning),
+                shrinkage=tuning.shrinkage,
+                rounds=3,
+                whiten_from=0,
+            )
         classes[rows] = classes.max() + 1 + groups
     return renumbered(classes)

@@ -47,6 +47,12 @@ class Balance:
         neutral = tuning.neutral + tuning.crowding / size
         return cls(tuning.looks_weight * agreement**2, neutral, tuning.empty_count)
 
+    @classmethod
+    def between_groups(cls, tuning: Tuning) -> Self:
+        """For classes that looks have formed already, so that names must count for more."""
+        neutral = tuning.neutral + tuning.crowding / _USUAL_SIZE
+        return cls(tuning.looks_weight / 2, neutral, tuning.empty_count)
+
 
 @dataclass(frozen=True)
 class Field:

@@ -19,7 +19,7 @@ from finename.naming.regions import Region, infer_region
 from finename.run.classes import ANIMAL, UNNAMED, PhotoClass
 
 # The least name confidence for `ok`, and for a name or a group to be called safe.
-_SURE, _SAFE_NAME, _SAFE_GROUP = 0.8, 0.9, 0.95
+_SURE, _SAFE_NAME, _SAFE_GROUP = 0.85, 0.9, 0.95
 # The encoder errs further afield than its shares say, so those of the other names are flattened.
 _RIVAL_SHARPNESS = 0.6
 # A name that a list or an LMM put forward has had about this much help against the rest.
