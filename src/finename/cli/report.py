@@ -65,7 +65,7 @@ def show_plan(plan: "Plan") -> None:
     minutes = counted(round(plan.seconds / 60), "minute")
     say(f"Time: {'under a minute' if plan.seconds < 60 else f'roughly {minutes}'} to embed them.")
     if settings.lmm or settings.replies:
-        usual = "" if settings.method == "findr" else ", and usually about 1.3 for each class"
+        usual = "" if settings.method == "findr" else ", and usually about 1.5 for each class"
         source = settings.replies or f"{settings.lmm} at {settings.lmm_url or 'this machine'}"
         say(f"LMM calls: at most {plan.most_calls:,}{usual} ({source}).")
     else:

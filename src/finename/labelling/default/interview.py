@@ -11,12 +11,11 @@ from finename.naming.lexicon import Lexicon
 from finename.naming.namer import Namer
 from finename.naming.parsing import Naming
 from finename.naming.resolving import Resolver
-from finename.naming.spelling import name_key
 from finename.naming.vocabulary import Vocabulary
 
 _ROUNDS = 5
 _MOST_A_CLASS = 3
-# Second opinions: this many, and one more for every three classes.
+# Second opinions: this many, and one more for every two classes.
 _SPARE_QUESTIONS = 6
 
 
@@ -54,16 +53,10 @@ class Interview:
         if self._said:
             current = reconsidered()
         for _ in range(_ROUNDS):
-            names_before = self._names_said()
             if not self._ask(list(self._questions(current)), current):
                 break
             current = reconsidered()
-            if self._names_said() == names_before:
-                break
         return current
-
-    def _names_said(self) -> set[str]:
-        return {name_key(name) for naming in self._said.values() for name in naming.names}
 
     def _questions(self, current: Sorted) -> Iterator[int]:
         """Photos to ask about, most needed first."""
@@ -77,9 +70,15 @@ class Interview:
         confirmed = current.evidence.said[np.arange(len(classes)), current.partition.names[classes]]
         is_settled = np.bincount(classes, confirmed > 0) > 0
         again = [each for each in largest_first if asked[each] and not is_settled[each]]
-        spare = len(sizes) * 4 // 3 + _SPARE_QUESTIONS - self._asked.sum() - len(first)
-        for each in first + again[: max(spare, 0)]:
-            yield self._most_typical(np.flatnonzero(classes == each))
+        questions = [np.flatnonzero(classes == each) for each in first + again]
+        # A class may hide a second kind, whose photos then prefer some other name.
+        dissents = current.evidence.best_names() != current.partition.names[classes]
+        dissents &= self._askable & ~self._asked & (is_open & is_settled)[classes]
+        dissenters = np.bincount(classes, dissents)
+        for each in np.argsort(-dissenters, kind="stable")[: np.count_nonzero(dissenters)]:
+            questions.append(np.flatnonzero(dissents & (classes == each)))
+        allowed = len(sizes) * 3 // 2 + _SPARE_QUESTIONS - self._asked.sum()
+        yield from map(self._most_typical, questions[: max(allowed, len(first))])
 
     def _most_typical(self, members: Ints) -> int:
         photos: Floats = self._sorter.photos[members]
