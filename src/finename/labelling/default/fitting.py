@@ -16,6 +16,7 @@ from finename.labelling.default.sampling import SAMPLE_PHOTOS, SETTLED, draw_sam
 from finename.labelling.default.sorting import Kept, Sorter
 from finename.labelling.fit import Earlier, Fit
 from finename.labelling.passes import label_in_chunks
+from finename.labelling.plain_labels import DOUBTED
 from finename.methods.classifier import ExpertsClassifier
 from finename.methods.evidence import sharpness
 from finename.methods.partition import FREE
@@ -126,7 +127,9 @@ class DefaultMethod:
             experts = ExpertsClassifier.fit(found.evidence, found.partition, tuning, forced=forced)
             verdicts = experts.review(sample, found.partition.classes, forced=forced)
             if forced:
-                found = found.named_without(verdicts.unknown, tuning)
+                unlisted = replace(sorter, least_fit=self.lexicon.least_fit).off_list(vocabulary)
+                verdicts.confidence[unlisted] *= DOUBTED
+                found = found.named_without(verdicts.unknown | unlisted, tuning)
         return (
             experts,
             describe(found, kept.classes, least_fit, self.ids, is_crop, tuning),

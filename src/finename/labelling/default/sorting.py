@@ -78,6 +78,16 @@ class Sorter:
         ]
         return vocabulary.plus(candidates, unit(self.kept.texts[absent]))
 
+    def off_list(self, vocabulary: Vocabulary) -> Mask:
+        """The photos that, given a free choice, form a class under a name that the list lacks.
+
+        Together they show a look-alike of a listed kind, where each alone would pass for it.
+        """
+        found = replace(self, kept=Kept.nothing(len(self.photos))).sort(vocabulary, {})
+        sources = np.array([found.candidates[name].source for name in found.partition.names])
+        is_unlisted: Mask = (sources != CHECKLIST) & ~found.partition.unnamed
+        return is_unlisted[found.partition.classes]
+
     def sort(self, vocabulary: Vocabulary, said: testimony.Said) -> Sorted:
         """`vocabulary` must have come through `with_kept_names`."""
         if said:
