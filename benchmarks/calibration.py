@@ -11,7 +11,7 @@ from scipy.special import expit, log_expit, logit
 
 from benchmarks import table
 from benchmarks.sightings import EVERY_SET, Sightings, sightings, uneven_draw
-from finename.arrays import Floats
+from finename.arrays import Floats, Mask
 from finename.labelling.default import describing
 from finename.methods import confidence
 from finename.methods.tuning import Tuning
@@ -27,7 +27,7 @@ class _Cases(NamedTuple):
     features: Floats
     # The log odds that are not fitted here.
     offsets: Floats
-    are_right: Floats
+    are_right: Floats | Mask
     weights: Floats
 
 

@@ -6,7 +6,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from toy_photos import TEXT_WIDTH, no_pins, toy_evidence
 
+from finename.arrays import unit
 from finename.methods.discovery import discover, in_context
+from finename.methods.evidence import Evidence, sharpness
 from finename.methods.grouping import for_class_sizes
 from finename.methods.name_choice import choose_names
 from finename.methods.partition import FREE, Pins
@@ -119,3 +121,22 @@ def test_groups_may_stand_closer_only_where_many_named_classes_are_small(
 ):
     tuning = for_class_sizes(Tuning(), np.array(named_sizes), photo_count)
     assert (tuning.group_gap < Tuning().group_gap) == asks_less
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_names_that_fit_everything_alike_do_not_split_a_few_large_kinds(seed):
+    evidence, truth = toy_evidence([80, 50, 20], seed=seed, strays=300)
+    # What these names tell apart has nothing to do with the kinds.
+    kinds = np.linalg.qr(evidence.pooled(truth).photos[:, :TEXT_WIDTH].T).Q
+    noise = unit(np.random.default_rng(seed).standard_normal((300, TEXT_WIDTH)))
+    texts = (
+        6 * (noise - noise @ kinds @ kinds.T)
+        + 20 * unit(evidence.photos[:, :TEXT_WIDTH].mean(axis=0))
+    ).astype(np.float32)
+    names = replace(evidence.names[np.arange(300)], texts=texts)
+    evidence = Evidence(
+        evidence.photos, names, evidence.said[:, :300], sharpness(evidence.photos, texts)
+    )
+    assert len(set(evidence.best_names())) > 10
+
+    assert matched(classes_of(evidence, least_fit=5.0).classes, truth).all()

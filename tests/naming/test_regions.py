@@ -60,8 +60,8 @@ def test_every_region_is_found_by_its_code_and_its_name():
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("Panma", "did you mean Panama"),
-        ("Nederlands", r"did you mean Netherlands\?"),
+        ("Panma", "nearest (is|are) Panama"),
+        ("Nederlands", r"nearest is Netherlands"),
         ("Congo", "could be in Democratic Republic of the Congo or Republic of the Congo"),
         ("Amazonas", "could be in Brazil or Colombia or Peru or Venezuela"),
         ("Fresno, CA", "No region is called 'Fresno, CA'"),

@@ -130,7 +130,8 @@ def test_light_shake_and_the_info_bar_are_not_animals(trap):
     findings = trap.findings()
     assert not any(finding.found for finding in findings)
     # Nothing rules out an animal that stood still all the while.
-    assert [finding.is_settled for finding in findings] == [False, True, True]
+    # With no other visit to compare with, an animal might stand in all three.
+    assert not any(finding.is_settled for finding in findings)
 
 
 def test_leaves_in_the_wind_seldom_get_a_box_and_never_a_sure_one(trap):

@@ -122,7 +122,7 @@ def test_people_are_a_class_and_are_noted_beside_a_larger_subject(survey, run):
 def test_a_photo_that_the_box_file_lacks_is_reported_and_not_empty(made, survey, run):
     lacking = rows(run)[UNLISTED]
 
-    assert (lacking["status"], lacking["note"]) == ("unsure", "not in the box file")
+    assert (lacking["status"], lacking["note"]) == ("unsure", "no result in the box file")
     assert lacking["label"] != "empty frame"
     assert any(UNLISTED in note for note in made[1])
 

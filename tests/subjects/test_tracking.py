@@ -3,6 +3,10 @@ import pytest
 
 from finename.arrays import unit
 from finename.methods.tracking import follow
+from finename.photos.boxes import Box
+from finename.run.files import FileRecord
+from finename.run.subjects import Subject
+from finename.subjects.tracks import Tracks
 
 
 @pytest.mark.parametrize("seed", range(20))
@@ -31,3 +35,20 @@ def test_a_glimpse_joins_the_animal_and_a_good_view_of_another_does_not(weight, 
     looks = np.array([[1, 0], [0.6, 0.8]])
 
     assert follow(np.arange(2), np.zeros((2, 4)), looks, np.array([0.7, weight])).tolist() == tracks
+
+
+def test_a_person_never_shares_a_track_with_an_animal():
+    def subject(second, category):
+        photo = FileRecord(
+            f"{second}.jpg", 1, 1, digest=str(second), taken_at=f"2024-05-01T10:00:0{second}"
+        )
+        return Subject(
+            f"box {second}", photo, "boxes", Box(0.1, 0.1, 0.3, 0.3), "md", 0.9, category
+        )
+
+    subjects = [subject(0, "animal"), subject(1, "person"), subject(2, "animal")]
+
+    tracks = Tracks.of(subjects, lambda contents: np.ones((len(contents), 4)), joins_bursts=True)
+
+    assert [tracks.categories[track] for track in tracks.of_row] == ["animal", "person", "animal"]
+    assert len(tracks) == 2

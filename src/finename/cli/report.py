@@ -37,8 +37,8 @@ def show_result(result: Result) -> None:
     say(f"{counted(photos, 'photo')} in {counted(classes, 'class', 'classes')}{calls}.")
     show_statuses(result.labels)
     if missing := result.not_found:
-        more = f", and {len(missing) - 10:,} more in summary.json" if len(missing) > 10 else ""
-        say(f"On the checklist, and not found: {', '.join(missing[:10])}{more}.")
+        rest = f", and {len(missing) - 10:,} more in summary.json" if len(missing) > 10 else ""
+        say(f"On the checklist, and not found: {', '.join(missing[:10])}{rest}.")
     if result.failed_calls:
         say(f"{counted(result.failed_calls, 'call')} got no reply: run again to ask once more.")
     if result.changes:

@@ -20,6 +20,11 @@ def notes_on(case: Case, standing: Standing) -> list[str]:
             notes.append(f"This label is from {who}. The model said {machine.name}.")
     elif case.label.status == "unknown":
         notes.append("The photo is probably of none of the run's classes. This one is the nearest.")
+    if case.subject.is_vacant:
+        notes.append(
+            "No subject was found in this frame. That decides its label, and not the looks that "
+            "are compared here."
+        )
     notes += case.grounds.sentences
     if case.subject.photo.frame is not None:
         notes.append(

@@ -12,12 +12,13 @@ from typing import NamedTuple
 import numpy as np
 
 from finename.arrays import Ints
+from finename.context.bursts import bursts_of
 from finename.labelling.consensus import Consensus, consensus
 from finename.labelling.context.photo_table import Entry, facts_of
 from finename.labelling.context.weighing import Weighing, lend, weigh
 from finename.labelling.judging import judge
 from finename.labelling.passes import label_in_chunks
-from finename.labelling.plain_labels import with_plain_labels
+from finename.labelling.plain_labels import DOUBTED, with_plain_labels
 from finename.labelling.standing import Standing
 from finename.methods.facts import Facts
 from finename.methods.prior import Prior
@@ -25,6 +26,7 @@ from finename.methods.sequences import pool
 from finename.methods.verdicts import Verdicts
 from finename.naming.candidate import PLAIN
 from finename.progress import Progress
+from finename.run.classes import EMPTY
 from finename.run.classifier import Classifier
 from finename.run.files import FileRecord
 from finename.run.fits import StoredLabel
@@ -126,7 +128,20 @@ def _taught(
         looks = vectors([subjects[row].content for row in some])
         verdicts[some] = taught.lesson.label(looks, first[some]).renumbered(taught.class_ids)
     _keep_together(untaught, verdicts)
+    _doubt_unproven_empties(untaught, verdicts)
     return verdicts
+
+
+def _doubt_unproven_empties(standing: Standing, verdicts: Verdicts) -> None:
+    """Looking like empty frames is no evidence, nor is a search that missed a burst's subject."""
+    is_proven = np.array([each.outcome == "empty" for each in standing.subjects])
+    is_seen = standing.is_present & standing.is_reviewed
+    if is_proven.any() and is_seen.any():
+        for burst in bursts_of([each.photo for each in standing.subjects]):
+            is_proven[burst] &= ~is_seen[burst].any()
+    ids = [each.id for each in standing.classes.described.values() if each.name == EMPTY]
+    rows = np.isin(verdicts.classes[:, 0], ids) & ~is_proven & ~standing.is_reviewed
+    verdicts.confidence[rows] = np.minimum(verdicts.confidence[rows], DOUBTED)
 
 
 def _keep_together(standing: Standing, verdicts: Verdicts) -> None:

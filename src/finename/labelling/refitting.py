@@ -18,6 +18,7 @@ from finename.labelling.judging import judge
 from finename.labelling.learned.fitting import fit_learned
 from finename.labelling.learned.given import GivenLabels
 from finename.labelling.learned.storing import store_given
+from finename.labelling.listed_groups import in_listed_words
 from finename.labelling.plain_labels import plain_classes, with_plain_labels
 from finename.labelling.settings import Settings
 from finename.labelling.sources import Sources
@@ -69,6 +70,7 @@ def refit(
     leads = [each.digest for each in photos.leads]
     last_ids = list(map(run.fits.last_class_ids().get, leads))
     classes = with_former_ids(fit.classes, fit.verdicts.classes[:, 0].tolist(), last_ids, former)
+    classes = in_listed_words(classes, sources.checklist)
     present = {each.id for each in classes}
     classes += [each for each in plain_classes(subjects, ids) if each.id not in present]
     rows = np.arange(len(subjects))

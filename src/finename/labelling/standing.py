@@ -82,7 +82,12 @@ class Standing:
         has_frame = [each.is_whole and each.outcome != "unlisted" for each in self.subjects]
         is_box = np.array([each.box is not None for each in self.subjects])
         is_present: Mask = (is_box & ~self.is_deleted) | (has_frame & ~self.is_nothing)
-        return is_present
+        return is_present | self.was_overlooked
+
+    @cached_property
+    def was_overlooked(self) -> Mask:
+        """The vacant frames in which a person has seen a subject."""
+        return self.is_vacant & self.is_reviewed & ~self.is_nothing & ~self.verdicts.unknown
 
     @cached_property
     def rows_by_photo(self) -> dict[str, list[int]]:
@@ -175,7 +180,7 @@ class Standing:
 def _note(subject: Subject, own: PhotoClass, *, has_checklist: bool, is_reviewed: bool) -> str:
     notes = ["truncated file"] if subject.photo.truncated else []
     if subject.outcome == "unlisted":
-        notes.append("not in the box file")
+        notes.append("no result in the box file")
     if has_checklist and own.source not in ("checklist", "plain", "reviewer"):
         notes.append("not on the checklist")
     if own.doubt and not is_reviewed:

@@ -217,9 +217,8 @@ def _second_look(
         return Sighting([], False, _chance(mass + _QUIET))
     if is_backed or any(looks[each.reference].covered.any() for each in near):
         return Sighting([], mass < _QUIET, _chance(mass))
-    # Nothing moves, and nothing shows that no animal stands here: one frame must be searched.
-    follows = frame > 0 and bursts[frame - 1] == bursts[frame]
-    return Sighting([], bool(follows and mass < _QUIET), _chance(mass + _QUIET / 2))
+    # Nothing moves, and nothing shows that no animal stands here.
+    return Sighting([], False, _chance(mass + _QUIET / 2))
 
 
 def _bridged(frame: int, seen: Sequence[Sighting], bursts: Ints) -> Sighting:

@@ -159,7 +159,7 @@ def _listed_files(model: str, revision: str | None, *, offline: bool) -> Path:
     for file in defaults.FILES[model]:
         if not isinstance(path := get(model, file, revision=revision), str):
             raise FileNotFoundError(file)
-    return Path(path).parent
+    return Path(str(path)).parent
 
 
 def _check_whole(folder: Path) -> None:

@@ -34,6 +34,11 @@ def taxonomic_text(candidate: Candidate) -> str | None:
     return f"a photo of {ranks} {taxon} with common name {candidate.name}."
 
 
+def order_and_family(genus: str) -> tuple[str, ...]:
+    """Empty for a genus that the table lacks."""
+    return tuple(_ranks().get(genus, "").split()[-2:])
+
+
 def _typed_in_latin(candidate: Candidate) -> re.Match[str] | None:
     """A checklist of one column may hold species that the lexicon lacks."""
     latin = None if candidate.lineage else _LATIN.fullmatch(candidate.name)

@@ -38,7 +38,7 @@ class PhotoClass:
     @property
     def is_nothing(self) -> bool:
         """True for the classes that say that no subject is there."""
-        return self.name.casefold() in (EMPTY, NOT_A_SUBJECT)
+        return self.name.casefold() in (EMPTY, NOT_A_SUBJECT, "empty", "blank")
 
 
 def class_from_json(stored: dict[str, Any]) -> PhotoClass:

@@ -11,6 +11,7 @@ import numpy as np
 from finename.arrays import Floats, Ints, Mask
 from finename.context.bursts import ALONE, bursts_of
 from finename.methods.tracking import follow
+from finename.run.classes import PERSON
 from finename.run.subjects import Subject
 
 # Gives the vectors of some contents.
@@ -47,9 +48,14 @@ class Tracks:
                 continue
             boxed, own = rows[is_box], [subjects[row] for row in rows[is_box]]
             boxes, looks = np.array([each.box for each in own]), vectors([s.content for s in own])
-            numbers = follow(times[is_box], boxes, looks, np.array(list(map(_weight, own))))
-            for number in range(numbers.max() + 1):
-                firsts[boxed[numbers == number]] = boxed[numbers == number].min()
+            weights = np.array(list(map(_weight, own)))
+            # A person must be withheld, however like the animal beside them a dark crop looks.
+            is_person = np.array([each.category == PERSON for each in own])
+            for some in filter(np.any, (is_person, ~is_person)):
+                numbers = follow(times[is_box][some], boxes[some], looks[some], weights[some])
+                for number in range(numbers.max() + 1):
+                    members = boxed[some][numbers == number]
+                    firsts[members] = members.min()
             # The nearest frame's largest box, which comes first in it.
             nearest = np.abs(times[~is_box, np.newaxis] - times[is_box]).argmin(axis=1)
             lenders[rows[~is_box]] = boxed[nearest]

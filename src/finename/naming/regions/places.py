@@ -39,7 +39,7 @@ def find_region(text: str) -> Region:
     advice = "give a country's English name or ISO code, or a continent."
     near = _nearest_spellings(text, {"region", "area", "state"}, 0.7)
     if near := near or _nearest_spellings(text, {"province"}, 0.8):
-        advice = f"did you mean {' or '.join(near)}?"
+        advice = f"the nearest {'are' if near[1:] else 'is'} {' and '.join(near)}."
     raise FinenameError(f"No region is called {_quoted(text)}: {advice}")
 
 
