@@ -1,78 +1,63 @@
-"""What each part of the default method buys."""
+"""What each part of the default method buys, on every set."""
 
-from contextlib import AbstractContextManager, nullcontext
-from unittest.mock import patch
+from collections.abc import Callable
+from dataclasses import replace
 
 import numpy as np
 
-from benchmarks import draws, scores, table
-from benchmarks.fitting import fit, lexicon
-from benchmarks.photo_sets import NAMES, PhotoSet, embedder, joined, load
-from finename.arrays import Floats
+from benchmarks import table
+from benchmarks.fitting import lexicon
+from benchmarks.sightings import EVERY_SET, Sightings, sightings, uneven_draw
 from finename.methods.tuning import Tuning
 
+_DRAWS = 3
 _TUNINGS = {
-    "looks (names and counts alone)": Tuning(looks_weight=0),
+    "looks in the competition": Tuning(looks_weight=0),
+    "sorting diffuse names by looks": Tuning(least_sharpness=1e-9),
+    "joining groups by silhouette": Tuning(fineness=20),
     "whitening": Tuning(shrinkage=1e6),
     "adapting to the folder": Tuning(adaptive=False),
     "merging": Tuning(merge_bias=-np.inf),
-    "grouping by looks": Tuning(group_gap=np.inf),
     "branch priors": Tuning(branch_weight=0),
     "the penalty on broad names": Tuning(broad_penalty=0),
     "freeing strays": Tuning(stray_gap=np.inf),
-    "marking down hub names": Tuning(hub_weight=0),
+    "marking down shared names": Tuning(hub_weight=0, contrast=0),
     "an expert for each domain": Tuning(least_domain=np.inf),
 }
 
 
 def main() -> None:
-    sets = list(map(load, NAMES))
-    shapes = ("split", "1 class", "3 classes", "rarities", "one folder")
-    table.header("Without", *NAMES, "mean sACC", *shapes)
-    _row("nothing", sets, Tuning(), nullcontext())
-    _row("DINOv2", sets, Tuning(), _second_encoder_blind())
-    _row("the popularity prior", sets, Tuning(), _flat_priors())
+    table.header("Without", *EVERY_SET, "mean", "mean true name", "draws", "rarities")
+    _row("nothing", Tuning())
+    _row("DINOv2", Tuning(), _first_encoder_twice)
     for title, tuning in _TUNINGS.items():
-        _row(title, sets, tuning, nullcontext())
+        _row(title, tuning)
 
 
 def _row(
-    title: str, sets: list[PhotoSet], tuning: Tuning, change: AbstractContextManager[object]
+    title: str, tuning: Tuning, changed: Callable[[Sightings], Sightings] = lambda same: same
 ) -> None:
-    with change:
-        whole = [(fit(each, tuning).labels(each.test), each.test) for each in sets]
-        split = [(fit(each.discovery, tuning).predict(each.test), each.test) for each in sets]
-        parts = [draws.few_classes(each, 1, seed) for each in sets for seed in range(10)]
-        one = [(fit(part, tuning).labels(part), part) for part in parts]
-        parts = [draws.few_classes(each, 3, seed) for each in sets for seed in range(5)]
-        few = [(fit(part, tuning).labels(part), part) for part in parts]
-        parts = [draws.with_rarities(each, seed) for each in sets for seed in range(5)]
-        rare = [(fit(part, tuning).labels(part), part) for part in parts]
-        mixed = fit(joined(sets), tuning)
-    together = [(mixed.labels(each.test), each.test) for each in sets]
-    table.row(
-        title,
-        *(scores.cacc(*pair) for pair in whole),
-        float(np.mean([100 * scores.name_cosines(*pair).mean() for pair in whole])),
-        *(
-            float(np.mean([scores.cacc(*pair) for pair in each]))
-            for each in (split, one, few, rare, together)
-        ),
-    )
+    def scores(photos: Sightings) -> tuple[float, float]:
+        labels = photos.labels(photos.fit(tuning))
+        right, named = photos.in_right_class(labels), photos.have_true_name(labels)
+        return float(100 * right.mean()), float(100 * named.mean())
+
+    sets = [changed(sightings(name)) for name in EVERY_SET]
+    whole = np.array(list(map(scores, sets)))
+    draws = [
+        float(np.mean([scores(draw(each, seed))[0] for each in sets for seed in range(_DRAWS)]))
+        for draw in (uneven_draw, _with_rarities)
+    ]
+    table.row(title, *whole[:, 0].tolist(), *whole.mean(axis=0).tolist(), *draws)
 
 
-def _second_encoder_blind() -> AbstractContextManager[object]:
-    source = embedder("default", False)
-    both, width = source.vectors, lexicon().plain.vectors.shape[1]
-
-    def first_twice(contents: list[str]) -> Floats:
-        return np.tile(both(contents)[:, :width], 2)
-
-    return patch.object(source, "vectors", first_twice)
+def _with_rarities(photos: Sightings, seed: int) -> Sightings:
+    """One whole class, and one photo each of two others."""
+    names = np.random.default_rng(seed).choice(np.unique(photos.truth), 3, replace=False)
+    common, *rare = (np.flatnonzero(photos.truth == name) for name in names)
+    return photos.of_photos(np.array([*common, *(rows[0] for rows in rare)]))
 
 
-def _flat_priors() -> AbstractContextManager[object]:
-    """Rare names stay rare, and the rest are equal."""
-    kinds = lexicon().kinds_at_hand
-    flat = kinds.with_priors(np.minimum(kinds.names.priors, 0))
-    return patch.object(lexicon(False), "for_photos", lambda photos: flat)
+def _first_encoder_twice(photos: Sightings) -> Sightings:
+    width = lexicon().plain.vectors.shape[1]
+    return replace(photos, looks=np.tile(photos.looks[:, :width], 2))

@@ -21,13 +21,6 @@ def few_classes(photos: PhotoSet, count: int, seed: int) -> PhotoSet:
     return photos[np.concatenate([classes[each] for each in chosen.tolist()])]
 
 
-def with_rarities(photos: PhotoSet, seed: int) -> PhotoSet:
-    """One whole class, and last, one photo each of two others."""
-    random, classes = np.random.default_rng(seed), photos.classes
-    common, *rare = random.choice(len(classes), 3, replace=False).tolist()
-    return photos[np.array([*classes[common], *(random.choice(classes[each]) for each in rare)])]
-
-
 def in_some_classes(photos: PhotoSet, count: int, seed: int) -> np.ndarray:
     """True for the photos of `count` classes."""
     chosen = np.random.default_rng(seed).choice(np.unique(photos.truth), count, replace=False)

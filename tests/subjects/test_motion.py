@@ -129,7 +129,6 @@ def test_light_shake_and_the_info_bar_are_not_animals(trap):
         trap.shoot(second, light=light, shift=shift)
     findings = trap.findings()
     assert not any(finding.found for finding in findings)
-    # Nothing rules out an animal that stood still all the while.
     # With no other visit to compare with, an animal might stand in all three.
     assert not any(finding.is_settled for finding in findings)
 
