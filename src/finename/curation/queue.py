@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from math import sqrt
-from typing import Literal
+from typing import Literal, NamedTuple
 
 import numpy as np
 
@@ -13,6 +13,7 @@ from finename.labelling.standing import Standing
 from finename.methods import asking
 from finename.methods.likeness import Likeness
 from finename.naming.candidate import PLAIN
+from finename.run.classes import PhotoClass
 from finename.run.subjects import DRAWN, Subject
 
 # A question about a class takes about as long as this many about photos.
@@ -27,6 +28,9 @@ _MOST_CLASSES = 150
 # Of all classes together, to compare them by.
 _MOST_COMPARED = 12_000
 _LEAST_LEAD = -0.1
+# Going on is worth it while this share of the next answers would change a label.
+_LEAST_YIELD, _NEXT_ANSWERS = 0.2, 10
+_LEAST_RENAMED = 3
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,25 @@ class Question:
     kind: Literal["photo", "same", "name"]
     # The subject's row, the two class ids, or the one class id.
     about: tuple[int, ...]
+
+
+class Outlook(NamedTuple):
+    # Subjects that have an answer, and those of the others that are expected to have a wrong name.
+    answered: int
+    expected_wrong: float
+    is_worth_going_on: bool
+
+
+def outlook(standing: Standing) -> Outlook:
+    is_open = _shows_a_subject(standing) & ~standing.is_reviewed
+    ids, places = np.unique(standing.class_ids[is_open], return_inverse=True)
+    trust = _trust_in_names(standing)
+    is_named = np.array([trust[each] for each in ids.tolist()])[places]
+    wrong = 1 - standing.verdicts.confidence[is_open, 0] * is_named
+    worst = np.sort(wrong)[-_NEXT_ANSWERS:]
+    answered = int((standing.is_reviewed & ~standing.is_given).sum())
+    is_worth = bool(len(worst) and worst.mean() >= _LEAST_YIELD)
+    return Outlook(answered, float(wrong.sum()), is_worth)
 
 
 def next_questions(
@@ -86,6 +109,24 @@ def look_alikes(standing: Standing, vectors: Floats, rows: Ints, most: int) -> I
     return np.concatenate(found)[np.argsort(-np.concatenate(leads), kind="stable")][:most]
 
 
+def misnamed_class(standing: Standing, vectors: Floats, rows: Ints) -> int | None:
+    """The class that `rows` have just left, if all of it is likely of the kind that they are."""
+    shown = _shows_a_subject(standing)
+    rows = rows[shown[rows] & [standing.subjects[row].found_by != DRAWN for row in rows]]
+    old, new = set(standing.machine.classes[rows, 0].tolist()), set(standing.class_ids[rows])
+    if len(old) != 1 or len(new) != 1 or old == new:
+        return None
+    class_id, members = old.pop(), np.flatnonzero(shown)
+    members = members[standing.class_ids[members] == class_id]
+    is_plain = standing.classes[class_id].source == PLAIN or standing.is_nothing[rows].any()
+    if is_plain or len(members) < _LEAST_RENAMED or standing.is_reviewed[members].any():
+        return None
+    likeness = _likeness(standing, vectors)
+    looks, fixed = (likeness.looks(vectors[each[:_MOST_A_CLASS]]) for each in (members, rows))
+    sure = float(standing.machine.confidence[rows, 0].max())
+    return class_id if asking.speaks_for_all(looks, fixed, sure) else None
+
+
 def track_of(standing: Standing, row: int) -> int | None:
     """Of a box that was followed through a burst or a video. Tracks count from 1."""
     subject = standing.subjects[row]
@@ -100,6 +141,18 @@ def clarity_of(subject: Subject) -> float:
 
 def _shows_a_subject(standing: Standing) -> Mask:
     return ~standing.is_vacant & ~standing.is_deleted
+
+
+def _trust_in_names(standing: Standing) -> dict[int, float]:
+    """That each class has the right name. Whoever gave a photo to a class has accepted its name."""
+    accepted = set(standing.class_ids[standing.is_reviewed & ~standing.verdicts.unknown].tolist())
+
+    def trust(own: PhotoClass) -> float:
+        if own.is_unnamed:
+            return 0.0
+        return 1.0 if own.id in accepted or own.name_confidence is None else own.name_confidence
+
+    return {each: trust(standing.classes[each]) for each in standing.counts}
 
 
 def _likeness(standing: Standing, vectors: Floats) -> Likeness:

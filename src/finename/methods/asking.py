@@ -8,6 +8,7 @@ from finename.methods.likeness import NOISE, Likeness
 
 _FOLLOWERS = 1.5
 _DOUBT_POWER = 1.6
+_LEAST_CONFIDENCE, _LEAST_TYPICAL = 0.3, 0.5
 
 
 def worth_of_photos(looks: Floats, confidence: Floats, answered: Mask) -> Floats:
@@ -43,3 +44,13 @@ def follow_fix(looks: Floats, fixed: Floats) -> Floats:
     rest = (looks * unit(looks.sum(axis=0) - looks)).sum(axis=1)
     lead: Floats = (looks @ fixed.T).max(axis=1) - rest
     return lead
+
+
+def speaks_for_all(looks: Floats, fixed: Floats, confidence: float) -> bool:
+    """Whether nearly all of a class is as like the `fixed` photos as it is like itself.
+
+    `confidence` is that with which the machine had put them in it.
+    """
+    usual = (np.square(looks.sum(axis=0)).sum() - len(looks)) / (len(looks) * (len(looks) - 1))
+    farthest = np.quantile(looks @ fixed.mean(axis=0), 0.2)
+    return bool(confidence >= _LEAST_CONFIDENCE and farthest >= _LEAST_TYPICAL * usual)
