@@ -8,8 +8,9 @@ from functools import cached_property
 import numpy as np
 
 from finename.arrays import Floats
-from finename.naming.candidate import CHECKLIST, Candidate
+from finename.naming.candidate import Candidate
 from finename.naming.checklist import ListedName
+from finename.naming.describing import listed_candidate
 from finename.naming.lexicon import Lexicon
 from finename.naming.lexicon.hint import hinted_odds
 from finename.naming.parsing import Naming
@@ -77,7 +78,7 @@ class ChecklistNamer(_NamesNoPhoto):
         # A Boxer in a list of dogs is a dog, and a kiwi in a list of fruit is no bird.
         usual = Counter(match.lineage[0] for found in matches for match in found[:1])
         entries = [max(found, key=lambda e: usual[e.lineage[0]], default=None) for found in matches]
-        shown = list(map(_candidate, self._listed, entries))
+        shown = list(map(listed_candidate, self._listed, entries))
         # The encoder knows English best, so a name found only by its Latin is read out in English.
         spoken = [
             replace(candidate, name=entry.name)
@@ -107,14 +108,3 @@ def _off_list(names: Vocabulary, listed: Vocabulary) -> Vocabulary:
 
     others = names[np.flatnonzero(list(map(is_off_list, names.candidates)))]
     return others.with_priors(np.array([min(c.prior, 0) + _OFF_LIST for c in others.candidates]))
-
-
-def _candidate(listed: ListedName, entry: Candidate | None) -> Candidate:
-    if entry is None:
-        return Candidate(listed.name, listed.scientific_name, listed.aliases, branch=CHECKLIST)
-    scientific_name = listed.scientific_name or entry.scientific_name
-    others = dict.fromkeys((*listed.aliases, entry.name, *entry.aliases))
-    aliases = tuple(other for other in others if other.casefold() != listed.name.casefold())
-    return Candidate(
-        listed.name, scientific_name, aliases, entry.lineage, CHECKLIST, groups=entry.groups
-    )

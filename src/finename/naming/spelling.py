@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable
+from functools import lru_cache
 
 MAX_CHARACTERS = 100
 MAX_WORDS = 12
@@ -40,6 +41,10 @@ _FOLDED = str.maketrans(
     | dict.fromkeys("\u2018\u2019\u02bc\u02bb\u00ad", "")
 )
 _WORD = re.compile(r"""[^\s!"()*,\-./:;?\[\]_`«»·\u2000-\u206f\u2212\u3001\u3002\u30fb]+""")
+_UNSEEN = dict.fromkeys(map(ord, "'`\u00b4\u2018\u2019\u02bc\u02bb\u2032\u00ad\ufeff™®"), "")
+# As in the grades A- and A*.
+_SIGN = re.compile(r"(?<!\w)\w{1,2}([-*\u2212])$")
+_BETWEEN_DIGITS = re.compile(r"(?<=\d) (?=\d)")
 _IRREGULAR_PLURALS = {
     "geese": "goose",
     "mice": "mouse",
@@ -103,6 +108,21 @@ def name_key(text: str) -> str:
         elif word[-1].isdigit() and following[0].isdigit():  # 1.8 is not 18
             word += "."
         key += word
+    return key.replace("grey", "gray").replace("colour", "color")
+
+
+@lru_cache(maxsize=2**17)
+def spelling_key(text: str) -> str:
+    """Return a key that is equal where two names cannot be meant as two. It is not for showing.
+
+    Case, apostrophes, hyphens, spacing and grey or gray make no difference. Unlike in `name_key`,
+    accents and plurals do: a glass is not glasses, and in Vietnamese a melon is no coconut.
+    """
+    text = unicodedata.normalize("NFKC", text.translate(_UNSEEN)).casefold().strip()
+    words = " ".join(_WORD.findall(text.replace("&", " and "))) or text
+    key = _BETWEEN_DIGITS.sub(".", words).replace(" ", "")
+    if sign := _SIGN.search(text):
+        key += "*" if sign[1] == "*" else "-"
     return key.replace("grey", "gray").replace("colour", "color")
 
 
