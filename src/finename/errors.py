@@ -9,3 +9,9 @@ def first_clause(error: BaseException) -> str:
     """The gist of a library's error, short enough to quote inside a sentence."""
     text = str(error).strip() or type(error).__name__
     return text.splitlines()[0].split(". ")[0].rstrip(".")
+
+
+def as_clause(error: FinenameError) -> str:
+    """One of our own, to follow the place in a file at which it arose."""
+    text = str(error).removesuffix(".")
+    return text[:1].lower() + text[1:]

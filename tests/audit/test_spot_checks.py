@@ -141,6 +141,10 @@ def test_classes_that_were_never_discovered_put_90_out_of_reach(opened, ann, run
         ("no", "write yes, the right name"),
         ("No - robin", "write yes, the right name"),
         ("no; robin", "write yes, the right name"),
+        ("nein", "write yes, the right name"),
+        ("robin?", "no sure name"),
+        ("#REF!", "spreadsheet's error"),
+        ("robbin", 'may be "robin"'),
         ("x", 'in place of "x"'),
         ("", "column is empty"),
     ],
@@ -151,6 +155,16 @@ def test_an_unclear_sheet_stores_nothing(opened, run, answer, cause):
     sheet = filled(run / "spot-check-1.csv", lambda _: next(answers))
     assert cause in command("audit", run, "--answers", sheet).refusal()
     assert not opened.run.answers.in_force()
+
+
+def test_a_yes_in_another_language_makes_no_class(opened, run):
+    command("audit", run, "--draw", 20).succeeded()
+    sheet = filled(run / "spot-check-1.csv", lambda _: "ndiyo")
+    assert 'may mean "yes"' in command("audit", run, "--answers", sheet).refusal()
+    answers = iter(["Unknown.", "Mag-pie or JAYS", *["Sí"] * 18])
+    command("audit", run, "--answers", filled(sheet, lambda _: next(answers))).succeeded()
+    assert current_spot_check(opened.run).marks[2:] == [True] * 18
+    assert len(opened.run.class_book().living) == len(KINDS)
 
 
 def test_yes_to_another_label_than_the_draws_is_refused(opened, run):

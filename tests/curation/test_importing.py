@@ -104,7 +104,18 @@ def test_a_second_import_undoes_no_later_answer_or_rename(run):
     [
         ("nowhere.jpg,wren", "row 3: the run has no file nowhere.jpg"),
         ("./0000.jpg,rook", "two answers, in row 2 and row 3"),
-        ("0001.jpg,3", "row 3 has the id 3"),
+        ("0001.jpg,3", "row 3: 3 is the id of a class"),
+        ("0001.jpg,wren?", 'row 3: "wren?" is no sure name'),
+        ("0001.jpg,probably wren", "is no sure name"),
+        ("0001.jpg,wren or unknown", "says that you cannot tell"),
+        ("0001.jpg,#REF!", "a spreadsheet's error"),
+        ("0001.jpg,#¡VALOR!", "a spreadsheet's error"),
+        ("0001.jpg,Sí", "says yes or no"),
+        ("0001.jpg,TRUE", "says yes or no"),
+        ("0001.jpg,wern", '"wern" in row 3 may be "wren"'),
+        ("0001.jpg,magp", 'may be "magpie"'),
+        ("0001.jpg,dunock", 'may be "dunnock"'),
+        ("0001.jpg,--", "has no letter"),
         ("0001.jpg," + "x" * 201, "row 3: a name must have"),
         ("0001.jpg,wr\x1ben", "control character"),
     ],
@@ -123,6 +134,46 @@ def test_a_fault_while_storing_keeps_nobodys_answers(run):
         )
     assert "disk fault" in imported(run, THREE_REVIEWERS).refusal()
     assert stored(run) == {}
+
+
+def test_new_classes_are_listed_apart_from_slips_before_anything_is_stored(run):
+    text = "file,label\n0000.jpg,Gadwall\n0001.jpg,Mareca strepera\n0002.jpg,robbin\n"
+
+    listed = imported(run, text, "--dry-run").succeeded().out
+    assert "Would import 3 answers.\n1 new class (Gadwall).\n1 likely slip" in listed
+    assert '"robbin" in row 4 may be "robin"' in listed
+    assert "the other new classes are Gadwall:" in imported(run, text).refusal()
+    assert stored(run) == {}
+
+    imported(run, text, "--as-typed").succeeded()
+    assert list(stored(run).values()) == ["Gadwall", "Gadwall", "robbin"]
+
+
+def test_a_former_name_leads_to_its_class_until_it_is_taken_as_typed(run):
+    command("merge", run, "jay", "--into", "rook").succeeded()
+    command("rename", run, "wren", "Gärdsmyg").succeeded()
+    text = "file,label\n0000.jpg,wren\n0030.jpg,jay\n"
+
+    assert 'Took "jay" for "rook"' in imported(run, text).succeeded().err
+    assert list(stored(run).values()) == ["Gärdsmyg", "rook"]
+    imported(run, text, "--as-typed").succeeded()
+    assert list(stored(run).values()) == ["Gärdsmyg", "jay"]
+
+
+def test_a_name_that_was_corrected_to_another_kind_is_not_taken_for_that(run):
+    command("rename", run, "rook", "Carrion Crow").succeeded()
+
+    assert 'was a name of "Carrion Crow"' in imported(run, "file,label\n0000.jpg,rook").refusal()
+
+
+def test_an_old_table_confirms_its_classes_though_they_have_swapped_names(run, tmp_path):
+    old = shutil.copy(run / "labels.csv", tmp_path / "old.csv")
+    command("rename", run, "rook", "jay", "--swap").succeeded()
+    before = {file: row["label"] for file, row in rows(run).items()}
+
+    command("answers", run, "--import", old, "--all-rows").succeeded()
+
+    assert {file: label for (file, _), label in stored(run).items()} == before
 
 
 @pytest.mark.parametrize("without", [(), ("machine_label", "reviewed_by")])
@@ -153,6 +204,11 @@ def test_all_rows_confirms_the_unchanged_too(toy, run):
         ("Gull, Herring or rook", ("Gull, Herring", "rook")),
         ("bill or invoice", ("bill or invoice",)),
         ("bill or invoice | oriole", ("bill or invoice", "oriole")),
+        ("wren; rook", ("wren", "rook")),
+        ("wren/rook", ("wren", "rook")),
+        ("Ram C/V", ("Ram C/V",)),
+        ("Unknown.", ()),
+        ("???", ()),
         ("Don\N{RIGHT SINGLE QUOTATION MARK}t know", ()),
     ],
 )

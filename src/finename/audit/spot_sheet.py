@@ -1,13 +1,15 @@
 """A spot check without the review page: a page of photos to look at, and a table to fill in."""
 
-import re
 from collections import defaultdict
 from itertools import count
 from pathlib import Path
 
-from finename.curation.curator import Curator, find_class, tidy_name
+from finename.curation.class_names import ClassNames
+from finename.curation.curator import Curator
+from finename.curation.new_classes import NewClasses, Slip, new_classes
 from finename.curation.spot_check import SpotCheck, current_spot_check, draw_spot_check, unit_of
-from finename.datasets.cells import entries
+from finename.curation.typed_answers import TypedAnswer, alternatives, is_verdict, means_yes
+from finename.datasets.cells import MISSING
 from finename.datasets.paths import locate
 from finename.datasets.truth_table import unguarded
 from finename.errors import FinenameError
@@ -24,16 +26,10 @@ from finename.tables.writer import write_csv
 from finename.threads import in_threads
 
 _SIDE = 400
-_YES = frozenset({"yes", "y", "yep", "yeah", "ok", "right", "correct", "true", "✓", "✔"})
-_NO = frozenset({"no", "n", "nope", "wrong", "incorrect", "false", "✗", "✘"})
-_CANNOT_TELL = frozenset(
-    {"?", "??", "???", "cannot tell", "can't tell", "cant tell", "unsure", "not sure", "unknown"}
-    | {"don't know", "dont know", "do not know", "no idea", "idk"}
-)
 # These mean yes to some people, and no or nothing to others.
 _UNCLEAR = frozenset({"x", "-", "0", "1", "na", "n/a", "maybe", "probably", "skip"})
-# What parts a verdict from the words after it, as in "no: robin".
-_PAUSE = re.compile(r"[,;:|(\n]|\s[-\u2013\u2014]")
+# A word that is said of so many classes is more likely a yes than a name.
+_CLASSES_OF_A_YES = 3
 
 
 def write_sheet(opened: OpenRun, size: int) -> Path:
@@ -70,29 +66,51 @@ def write_sheet(opened: OpenRun, size: int) -> Path:
     return table
 
 
-def read_sheet(opened: OpenRun, table: Path, reviewer: str | None) -> tuple[SpotCheck, list[str]]:
+def read_sheet(
+    opened: OpenRun, table: Path, reviewer: str | None, *, as_typed: bool = False
+) -> tuple[SpotCheck, list[str]]:
     """Store its answers, unless any is unclear. The names are of classes that the run lacked."""
     if (check := current_spot_check(opened.run)) is None:
         raise FinenameError(f"The run in {opened.run.folder} has no spot check: use --draw first.")
-    answers, book = _answers(opened, check, table), opened.run.class_book()
+    names = ClassNames.of(opened.run, opened.standing(), as_typed=as_typed)
+    answers = _answers(opened, check, table, names)
     curator = Curator(opened.run, reviewer)
-    names = dict.fromkeys(name for said in answers.values() for name in said or ())
-    new = [name for name in names if not find_class(book, name)]
     labels = dict(zip(check.draw.digests, check.draw.ranked[:, 0].tolist(), strict=True))
-    ids = {name: curator.class_named(name).id for name in names}
+    new = new_classes(table, list(filter(None, answers.values())), names)
+    if not as_typed:
+        new.slips += _unknown_yes(answers, labels, new)
+    ids = new.store(opened.run)
+    for note in new.notes():
+        opened.progress.note(note)
     groups = [
-        ([digest], [labels[digest]] if said is None else [ids[name] for name in said])
+        ([digest], [labels[digest]] if said is None else [ids[name] for name in said.names])
         for digest, said in answers.items()
     ]
     curator.label_groups(groups, "spot check")
     if not is_behind(opened):
         catch_up(opened)  # Only the views are written.
-    return current_spot_check(opened.run) or check, new
+    return current_spot_check(opened.run) or check, new.names
 
 
-def _answers(opened: OpenRun, check: SpotCheck, table: Path) -> dict[str, tuple[str, ...] | None]:
+def _unknown_yes(
+    answers: dict[str, TypedAnswer | None], labels: dict[str, int], new: NewClasses
+) -> list[Slip]:
+    """A sheet with no yes may have it in a language that we do not know."""
+    if None in answers.values():
+        return []
+    said = list(filter(None, answers.values()))
+    for name, own in new.classes.items():
+        given = [each for each in said if each.names == (name,)]
+        is_usual = 2 * len(given) > len(said) and own.name in new.names and not own.lineage
+        if is_usual and len({labels[each.digest] for each in given}) >= _CLASSES_OF_A_YES:
+            return [Slip(name, given[0].place, 'may mean "yes"')]
+    return []
+
+
+def _answers(
+    opened: OpenRun, check: SpotCheck, table: Path, names: ClassNames
+) -> dict[str, TypedAnswer | None]:
     """By digest: None for yes, or the names that were given, which are none for "cannot tell"."""
-    book = opened.run.class_book()
     drawn = dict(zip(check.draw.digests, check.draw.ranked[:, 0].tolist(), strict=True))
     by_photo = defaultdict[str | None, dict[str, str]](dict)
     for each in (each for each in opened.photos.subjects if each.digest in drawn):
@@ -101,7 +119,7 @@ def _answers(opened: OpenRun, check: SpotCheck, table: Path) -> dict[str, tuple[
     rows = read_table(table, ["file", "answer"], ["label", "box"], may_be_blank=["answer"])
     root = opened.photos.folder.local_path or table.parent
     files = locate([row.cells["file"] for row in rows], table.parent, root, digests)
-    answers: dict[str, tuple[str, ...] | None] = {}
+    answers: dict[str, TypedAnswer | None] = {}
     for row, file in zip(rows, files, strict=True):
         boxes, box = digests.get(file or "", {}), row.cells["box"]
         if len(boxes) > 1 and not box:
@@ -112,15 +130,17 @@ def _answers(opened: OpenRun, check: SpotCheck, table: Path) -> dict[str, tuple[
             raise TableError(table, row.number, f"{named} is not in the latest draw")
         if cell := row.cells["answer"]:
             try:
-                said = _said(cell)
+                said = _said(unguarded(cell), names)
             except FinenameError as error:
                 raise TableError(table, row.number, str(error).rstrip(".")) from error
-            label, own = unguarded(row.cells["label"]), book[drawn[digest]].name
+            label, own = unguarded(row.cells["label"]), names.book[drawn[digest]].name
             # The label was typed over, or the sheet is of an earlier draw of the same photos.
-            if said is None and (shown := find_class(book, label)) and shown.name != own:
+            if said is None and names.is_class(label) and not names.has_meant(label, drawn[digest]):
                 cause = f'yes is said to "{label}", but the latest draw has "{own}": write the name'
                 raise TableError(table, row.number, cause)
-            if answers.setdefault(digest, said) != said:
+            answer = None if said is None else TypedAnswer(f"row {row.number}", digest, said, "")
+            first = answers.setdefault(digest, answer)
+            if (None if first is None else first.names) != said:
                 raise TableError(table, row.number, f"{file} is listed twice, with two answers")
     if not answers:
         raise TableError(table, None, 'the "answer" column is empty')
@@ -135,13 +155,10 @@ def _box_cell(subject: Subject) -> str:
     return " ".join(map(str, subject.box)) + time
 
 
-def _said(cell: str) -> tuple[str, ...] | None:
-    key = class_key(cell).rstrip(".!").replace("\u2019", "'")
-    if key in _YES:
+def _said(cell: str, names: ClassNames) -> tuple[str, ...] | None:
+    if means_yes(cell):
         return None
-    if key in _CANNOT_TELL:
-        return ()
-    first = _PAUSE.split(key)[0].strip()
-    if key in _UNCLEAR or first in _NO | _YES or key.endswith("?") or not entries(cell):
+    is_unclear = class_key(cell).rstrip(".!") in _UNCLEAR or cell in MISSING - {"?"}
+    if is_unclear or (is_verdict(cell) and not names.is_class(cell)) or not cell.strip(";|"):
         raise FinenameError(f'in place of "{cell}", write yes, the right name, or ? alone')
-    return tuple(map(tidy_name, entries(cell)))
+    return alternatives(cell, names.is_class)

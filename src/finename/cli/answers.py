@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Option
 
-from finename.cli.options import MovedPhotos, Overwrite, Reviewer, RunFolder
+from finename.cli.options import AsTyped, MovedPhotos, Overwrite, Reviewer, RunFolder
 from finename.errors import FinenameError
 
 
@@ -16,6 +16,10 @@ def answers(
     reviewer: Reviewer = None,
     all_rows: Annotated[
         bool, Option("--all-rows", help="In a labels.csv, take unchanged rows as answers too.")
+    ] = False,
+    as_typed: AsTyped = False,
+    dry_run: Annotated[
+        bool, Option("--dry-run", help="Only list what the import would add to the run.")
     ] = False,
     output: Annotated[
         Path | None, Option(metavar="FILE.csv", help="Write every answer, and the soft labels.")
@@ -35,12 +39,12 @@ def answers(
     from finename.labelling.teaching import catch_up, is_behind
     from finename.paths import typed_path
 
-    if source is None and (reviewer is not None or all_rows):
-        raise FinenameError(
-            f"{'--all-rows' if all_rows else '--reviewer'} goes only with --import."
-        )
+    given = {"--all-rows": all_rows, "--as-typed": as_typed, "--dry-run": dry_run}
+    for flag, is_given in (given | {"--reviewer": reviewer is not None}).items():
+        if is_given and source is None:
+            raise FinenameError(f"{flag} goes only with --import.")
     run, output = typed_path(run), output and typed_path(output)
-    only_to_read = source is None and not can_remember(run)
+    only_to_read = dry_run or (source is None and not can_remember(run))
     with (
         plain_errors(run),
         open_run(
@@ -50,8 +54,17 @@ def answers(
         if output:
             check_files(opened, [output], overwrite=overwrite)
         if source:
-            imported = import_answers(opened, typed_path(source), reviewer, all_rows=all_rows)
-            answers_report.show_imported(imported)
+            imported = import_answers(
+                opened,
+                typed_path(source),
+                reviewer,
+                all_rows=all_rows,
+                as_typed=as_typed,
+                dry_run=dry_run,
+            )
+            answers_report.show_imported(imported, dry_run=dry_run)
+            if dry_run:
+                return
             if is_behind(opened):
                 catch_up(opened)
         standing = opened.standing()

@@ -16,12 +16,15 @@ from finename.run.files import FileRecord
 _MOST_LISTED = 20
 
 
-def show_imported(imported: Imported) -> None:
+def show_imported(imported: Imported, *, dry_run: bool) -> None:
     known = f", and the run had {imported.known:,} already" if imported.known else ""
-    say(f"Imported {counted(imported.added, 'answer')}{known}.")
-    if names := imported.new_classes:
-        listed = ", ".join(names[:_MOST_LISTED]) + (", ..." if len(names) > _MOST_LISTED else "")
-        say(f"{counted(len(names), 'new class', 'new classes')} ({listed}): merge any misspelt.")
+    say(f"{'Would import' if dry_run else 'Imported'} {counted(imported.added, 'answer')}{known}.")
+    if names := imported.new_classes.names:
+        say(f"{counted(len(names), 'new class', 'new classes')} ({', '.join(names)}).")
+    if slips := imported.new_classes.slips:
+        say(f"{counted(len(slips), 'likely slip')}, to correct or to import with --as-typed:")
+        for slip in slips:
+            say(f"  {slip}")
 
 
 def show_agreement(standing: Standing, records: Sequence[FileRecord]) -> None:

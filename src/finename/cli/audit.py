@@ -3,7 +3,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from finename.cli.options import Device, Reviewer
+from finename.cli.options import AsTyped, Device, Reviewer
 from finename.errors import FinenameError
 from finename.paths import typed_path
 
@@ -54,6 +54,7 @@ def audit(
         str | None,
         Option(metavar="FILE", help="Also slice by the traits in this table, or by `built-in`."),
     ] = None,
+    as_typed: AsTyped = False,
     reviewer: Reviewer = None,
     device: Device = "auto",
 ) -> None:
@@ -69,7 +70,7 @@ def audit(
         _draw(run, draw, photos, device)
         return
     if answers:
-        _store_answers(run, typed_path(answers), reviewer, photos, device)
+        _store_answers(run, typed_path(answers), reviewer, photos, device, as_typed=as_typed)
 
     from finename.audit import auditing
     from finename.audit.report import FIGURES, PAGE
@@ -109,7 +110,7 @@ def _draw(run: Path, size: int, photos: str | None, device: str) -> None:
 
 
 def _store_answers(
-    run: Path, table: Path, reviewer: str | None, photos: str | None, device: str
+    run: Path, table: Path, reviewer: str | None, photos: str | None, device: str, *, as_typed: bool
 ) -> None:
     from finename.audit.findings import counted, listed
     from finename.audit.spot_sheet import read_sheet
@@ -122,7 +123,7 @@ def _store_answers(
         plain_errors(run),
         open_run(run, TerminalProgress(), photos=photos, device=device) as opened,
     ):
-        check, new = read_sheet(opened, table, reviewer)
+        check, new = read_sheet(opened, table, reviewer, as_typed=as_typed)
     say(
         f"{len(check.answers):,} of the spot check's {counted(check.size, 'photo')} have an answer."
     )

@@ -22,6 +22,10 @@ MovedPhotos = Annotated[
 Reviewer = Annotated[
     str | None, typer.Option(metavar="NAME", help="Whose answers these are. Default: your login.")
 ]
+AsTyped = Annotated[
+    bool,
+    typer.Option("--as-typed", help="Make a class of a name that looks like a slip or an old one."),
+]
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace a file that is not an untouched export.")
 ]

@@ -76,7 +76,7 @@ def read_answer_table(
         TypedAnswer(
             f"row {row.number}",
             digest,
-            alternatives(unguarded(row.cells["label"]), names.is_class),
+            alternatives(_label(row, names), names.is_class),
             "" if row.cells["reviewer"] in MISSING else unguarded(row.cells["reviewer"]),
         )
         for row, digest in placed
@@ -105,6 +105,14 @@ def _about(path: Path, row: Row, photo: str, standing: Standing) -> str | None:
     if best and overlaps[best] >= _LEAST_OVERLAP:
         return best
     return photo if box == WHOLE_FRAME else None
+
+
+def _label(row: Row, names: ClassNames) -> str:
+    """A row that finename wrote confirms its class, whatever that has been called since."""
+    class_id, label = _CLASS_ID.fullmatch(row.cells["class_id"]), unguarded(row.cells["label"])
+    if class_id and _is_unchanged(row, names) and names.has_meant(label, int(class_id[1])):
+        return names.book[int(class_id[1])].name
+    return label
 
 
 def _is_unchanged(row: Row, names: ClassNames) -> bool:

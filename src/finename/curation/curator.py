@@ -2,26 +2,30 @@
 
 import getpass
 import secrets
-import unicodedata
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import replace
-from typing import Literal
+from typing import Literal, NamedTuple
 
+from finename.curation.class_names import ClassNames
+from finename.curation.typed_answers import tidy_name
 from finename.errors import FinenameError
-from finename.naming.candidate import PLAIN
-from finename.naming.lexicon import lexicon_index
-from finename.naming.lexicon.entries import read_entries
+from finename.naming.spelling import spelling_key
 from finename.photos.boxes import Box
 from finename.run.answers import ClassEdit, Drawn, Shares
 from finename.run.class_book import ClassBook, class_key
-from finename.run.classes import EMPTY, NOT_A_SUBJECT, REVIEWER, PhotoClass
+from finename.run.classes import EMPTY, FIRST_REVIEWERS_ID, PhotoClass
 from finename.run.files import FileRecord
 from finename.run.folder import Run
 from finename.run.subjects import DRAWN, Boxed, Search
 from finename.subjects.finder import MOST_BOXES
 
-_LONGEST_NAME = 200
 _LEAST_BOX_PIXELS = 4
+
+
+class Renaming(NamedTuple):
+    class_id: int
+    name: str
+    # None for that which the checklist or the lexicon has for the name, and empty for none.
+    scientific_name: str | None = None
 
 
 class Curator:
@@ -67,39 +71,45 @@ class Curator:
         )
         return action, digest
 
-    def class_named(self, name: str) -> PhotoClass:
-        """The class of that name, which is added if the run has none."""
-        name = tidy_name(name)
-        if found := find_class(self._run.class_book(), name):
-            return found
-        return self._run.answers.add_class(_described(0, name, ()))
+    def class_named(self, name: str, *, as_typed: bool = False) -> PhotoClass:
+        """The class that the name leads to, which is added if the run has none.
+
+        With `as_typed`, a former name, a plural or other accents lead nowhere.
+        """
+        names, name = ClassNames.of(self._run, as_typed=as_typed), tidy_name(name)
+        return names.find(name) or self._run.answers.add_class(names.new_class(name))
 
     def rename(self, class_id: int, name: str, in_use: Collection[int]) -> int:
         """`in_use` are the classes that have photos. Taking one's name would merge it unasked."""
-        book, name = self._run.class_book(), tidy_name(name)
-        own = book.known(class_id)
-        for other in (book[each] for each in in_use):
-            if other.id != own.id and class_key(other.name) == class_key(name):
-                raise FinenameError(f'Class {other.id} is called "{other.name}": merge the two.')
-        described = _described(own.id, name, own.lineage)
-        if class_key(name) in map(class_key, _spellings(own)):
-            described = replace(
-                own,
-                name=name,
-                name_confidence=1.0,
-                safe_name=name,
-                source=described.source,
-                doubt="",
-            )
-        return self._edit(ClassEdit("describe", own.id, description=described))
+        return self.rename_all([Renaming(class_id, name)], in_use)
 
-    def merge(self, class_ids: Sequence[int], into: int) -> int:
-        return self._edit(*(self._pair("merge", class_id, into) for class_id in class_ids))
+    def rename_all(self, renamings: Sequence[Renaming], in_use: Collection[int]) -> int:
+        """In one step, so that classes can swap their names."""
+        return self._edit([], renamings, in_use)
+
+    def merge(
+        self,
+        class_ids: Sequence[int],
+        into: int,
+        name: str | None = None,
+        in_use: Collection[int] = (),
+    ) -> int:
+        """With a `name`, the merged class is renamed in the same step."""
+        merges = [self._pair("merge", class_id, into) for class_id in class_ids]
+        return self._edit(merges, [] if name is None else [Renaming(into, name)], in_use)
 
     def keep_apart(self, class_id: int, other_id: int) -> int:
-        return self._edit(self._pair("apart", class_id, other_id))
+        return self._edit([self._pair("apart", class_id, other_id)])
 
     def undo(self, action: int) -> None:
+        """Not where that would give a class back a name which another has taken since."""
+        now = self._run.class_book()
+        undone = ClassBook(now.described, self._run.answers.edits(without=action))
+        for pair in undone.namesakes.items():
+            are_two = now.resolve(pair[0]) != now.resolve(pair[1])
+            if are_two and all(each < FIRST_REVIEWERS_ID or self._is_said(each) for each in pair):
+                name = undone[pair[1]].name
+                raise FinenameError(f'Another class is called "{name}" now: rename that first.')
         self._run.answers.undo(self.reviewer, action)
 
     def _pair(self, kind: Literal["merge", "apart"], class_id: int, other_id: int) -> ClassEdit:
@@ -109,35 +119,66 @@ class Curator:
             raise FinenameError(f'Those are one class already, "{own.name}".')
         return ClassEdit(kind, own.id, other.id)
 
-    def _edit(self, *edits: ClassEdit) -> int:
+    def _edit(
+        self,
+        pairs: Sequence[ClassEdit],
+        renamings: Sequence[Renaming] = (),
+        in_use: Collection[int] = (),
+    ) -> int:
+        names = ClassNames.of(self._run)
+        book, edits = names.book, list(pairs)
+        ids = [*(edit.class_id for edit in pairs), *(each.class_id for each in renamings)]
+        givers = list(map(book.known, ids))
+        for class_id, name, latin in renamings:
+            new = names.renamed(book[class_id], name, latin and tidy_name(latin), givers)
+            edits.append(ClassEdit("describe", new.id, description=new))
         # A class that held its namesakes by its name alone must keep them as it loses that name.
         edited = {edit.class_id for edit in edits if edit.kind != "apart"}
-        namesakes = self._run.class_book().namesakes.items()
-        held = [ClassEdit("merge", own, into) for own, into in namesakes if into in edited]
-        return self._run.answers.record(self.reviewer, "chosen", {}, [*held, *edits])
+        held = [ClassEdit("merge", *pair) for pair in book.namesakes.items() if pair[1] in edited]
+        return self._run.answers.record(
+            self.reviewer,
+            "chosen",
+            {},
+            [*held, *edits],
+            # Within the transaction, as another process may be taking the same name.
+            along=lambda _: self._check_names_are_free(edits, in_use),
+        )
+
+    def _check_names_are_free(self, edits: Sequence[ClassEdit], in_use: Collection[int]) -> None:
+        book = self._run.class_book()
+        renamed = {edit.class_id: edit.description for edit in edits if edit.description}
+        merged = {edit.class_id for edit in edits if edit.kind == "merge"}
+        others = [each for each in (book.living | renamed).values() if each.id not in merged]
+        for own in renamed.values():
+            if own.id not in book.living:
+                raise FinenameError(f'Class {own.id} has just gone into "{book[own.id].name}".')
+            for other in others:
+                if other.id == own.id or not _clash(book[own.id], own, other):
+                    continue
+                if other.id in renamed:
+                    raise FinenameError(
+                        f'Classes {own.id} and {other.id} cannot both be "{own.name}": '
+                        "merge the two."
+                    )
+                if other.id in in_use or self._is_said(other.id):
+                    raise FinenameError(
+                        f'Class {other.id} is called "{other.name}": merge the two.'
+                    )
+
+    def _is_said(self, class_id: int) -> bool:
+        return any(class_id in answer.shares for answer in self._run.answers.in_force())
 
 
-def find_class(book: ClassBook, name: str) -> PhotoClass | None:
-    """By its name, or else by an alias or scientific name that no other class has."""
-    key, classes = class_key(name), list(book.living.values())
-    if own := [each for each in classes if class_key(each.name) == key]:
-        return own[-1]
-    others = [each for each in classes if key in map(class_key, _spellings(each))]
-    return others[0] if len(others) == 1 else None
+def _clash(was: PhotoClass, now: PhotoClass, other: PhotoClass) -> bool:
+    """Whether a rename makes a twin. Two that were twins already may keep their spellings."""
+    key = spelling_key(now.name)
+    is_twin = key == spelling_key(other.name) != spelling_key(was.name)
+    return is_twin or class_key(now.name) == class_key(other.name)
 
 
 def reviewers_by_key(run: Run) -> dict[str, str]:
     """Each as first spelt, so that "ann" never disputes "Ann"."""
     return {class_key(name): name for name in reversed(run.answers.reviewers())}
-
-
-def tidy_name(typed: str) -> str:
-    name = unicodedata.normalize("NFC", " ".join(typed.split()))
-    if not name or len(name) > _LONGEST_NAME:
-        raise FinenameError(f"A name must have from 1 to {_LONGEST_NAME} characters.")
-    if any(unicodedata.category(character) in ("Cc", "Cs") for character in name):
-        raise FinenameError(f"The name {name!r} has a control character in it.")
-    return name
 
 
 def _even_shares(book: ClassBook, class_ids: Sequence[int]) -> Shares:
@@ -150,26 +191,3 @@ def _login_name() -> str:
         return getpass.getuser()
     except (KeyError, OSError) as error:  # As in a container that runs under a bare number.
         raise FinenameError("You have no login name: say who you are with --reviewer.") from error
-
-
-def _spellings(each: PhotoClass) -> list[str]:
-    return list(filter(None, (each.name, each.scientific_name, *each.aliases)))
-
-
-def _described(class_id: int, name: str, near: tuple[str, ...]) -> PhotoClass:
-    """With what the lexicon knows of `name`, where it means one kind, or one in that domain."""
-    plain = PhotoClass(id=class_id, name=name, name_confidence=1.0, safe_name=name, source=REVIEWER)
-    if class_key(name) in (NOT_A_SUBJECT, EMPTY):
-        return replace(plain, source=PLAIN)
-    kinds = [read_entries()[position] for position in lexicon_index().find(name)]
-    kinds = [each for each in kinds if each.branch != PLAIN]
-    kinds = [each for each in kinds if each.lineage[:1] == near[:1]] or kinds
-    if len({each.lineage[:1] for each in kinds}) != 1:
-        return plain
-    kind = kinds[0]
-    aliases = tuple(
-        each for each in (kind.name, *kind.aliases) if class_key(each) != class_key(name)
-    )
-    return replace(
-        plain, scientific_name=kind.scientific_name, aliases=aliases, lineage=kind.lineage
-    )

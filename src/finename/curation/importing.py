@@ -7,12 +7,14 @@ from pathlib import Path
 
 from finename.curation.answer_table import read_answer_table
 from finename.curation.class_names import ClassNames
-from finename.curation.curator import Curator, reviewers_by_key, tidy_name
+from finename.curation.curator import Curator, reviewers_by_key
 from finename.curation.label_studio import is_json, read_label_studio
-from finename.curation.typed_answers import TypedAnswer
-from finename.errors import FinenameError
+from finename.curation.new_classes import NewClasses, new_classes
+from finename.curation.typed_answers import TypedAnswer, tidy_name
+from finename.errors import FinenameError, as_clause
 from finename.labelling.opened import OpenRun
 from finename.labelling.standing import Standing
+from finename.naming.spelling import spelling_key
 from finename.run.answers import Shares
 from finename.run.class_book import class_key
 from finename.run.classes import PhotoClass
@@ -24,18 +26,25 @@ class Imported:
     added: int
     # Those that the run had already.
     known: int
-    new_classes: list[str]
+    new_classes: NewClasses
 
 
 def import_answers(
-    opened: OpenRun, path: Path, reviewer: str | None = None, *, all_rows: bool = False
+    opened: OpenRun,
+    path: Path,
+    reviewer: str | None = None,
+    *,
+    all_rows: bool = False,
+    as_typed: bool = False,
+    dry_run: bool = False,
 ) -> Imported:
     """From a table or from Label Studio. `reviewer` gave those for which the file names nobody.
 
-    With `all_rows`, the rows of a `labels.csv` that nobody changed count as confirmed.
+    With `all_rows`, the rows of a `labels.csv` that nobody changed count as confirmed. A name
+    that looks like a slip stops the import, unless it is to be taken `as_typed`.
     """
     standing, curator = opened.standing(), Curator(opened.run, reviewer)
-    names = ClassNames(opened.run, standing)
+    names = ClassNames.of(opened.run, standing, as_typed=as_typed)
     if is_json(text := "".join(read_lines(path))):
         typed = read_label_studio(path, text, opened, names.is_class)
         # Label Studio mostly knows people by a number, for which a name is better.
@@ -44,47 +53,36 @@ def import_answers(
     else:
         typed = read_answer_table(path, opened, standing, names, all_rows=all_rows)
     spelt = reviewers_by_key(opened.run)
-    checked = _checked(path, typed, curator.reviewer, spelt, standing, names)
+    checked = _checked(path, typed, curator.reviewer, spelt)
     is_known = _knowledge(opened, standing, names)
     placed = (each for said in checked for each in _on_subjects(said, standing, names, is_known))
     answers = _once_each(path, placed, names)
     new = [each for each in answers if not is_known(each)]
 
-    ids, new_classes = {}, {}
-    for name in dict.fromkeys(name for each in new for name in each.names):
-        if (class_id := names.find(name)) is None:
-            added = curator.class_named(name)
-            class_id, new_classes[added.id] = added.id, added.name
-        ids[name] = class_id
+    imported = Imported(len(new), len(answers) - len(new), new_classes(path, new, names))
+    for note in imported.new_classes.notes():
+        opened.progress.note(note)
+    if dry_run:
+        return imported
+    ids = imported.new_classes.store(opened.run)
     labels: defaultdict[str, dict[str, Shares]] = defaultdict(dict)
     for each in new:
         chosen = dict.fromkeys(ids[name] for name in each.names)
         labels[each.reviewer][each.digest] = {class_id: 1 / len(chosen) for class_id in chosen}
     opened.run.answers.record_each("imported", labels)
-    return Imported(len(new), len(answers) - len(new), list(new_classes.values()))
+    return imported
 
 
 def _checked(
-    path: Path,
-    typed: Sequence[TypedAnswer],
-    nobody: str,
-    spelt: dict[str, str],
-    standing: Standing,
-    names: ClassNames,
+    path: Path, typed: Sequence[TypedAnswer], nobody: str, spelt: dict[str, str]
 ) -> Iterator[TypedAnswer]:
-    """With tidy names, and each reviewer spelt one way. New ones are added to `spelt`."""
+    """With each reviewer spelt one way. New ones are added to `spelt`."""
     for each in typed:
         try:
             who = tidy_name(each.reviewer or nobody)
-            tidy = tuple(name if names.is_class(name) else tidy_name(name) for name in each.names)
         except FinenameError as error:
-            cause = str(error)[0].lower() + str(error)[1:]
-            raise FinenameError(f"{path}, {each.place}: {cause}") from error
-        for name in tidy:
-            if name.isdecimal() and int(name) in standing.counts and not names.is_class(name):
-                cause = f"{each.place} has the id {name}, and needs the name of a class"
-                raise TableError(path, None, cause)
-        yield each._replace(names=tidy, reviewer=spelt.setdefault(class_key(who), who))
+            raise TableError(path, None, f"{each.place}: {as_clause(error)}") from error
+        yield each._replace(reviewer=spelt.setdefault(class_key(who), who))
 
 
 def _on_subjects(
@@ -99,8 +97,7 @@ def _on_subjects(
     of_row = {row: answer._replace(digest=standing.subjects[row].digest) for row in rows}
 
     def is_nothing(name: str) -> bool:
-        found = names.find(name)
-        return (standing.classes[found] if found else PhotoClass(id=0, name=name)).is_nothing
+        return (names.find(name) or PhotoClass(id=0, name=name)).is_nothing
 
     if answer.names and all(map(is_nothing, answer.names)):
         return list(of_row.values())
@@ -109,9 +106,14 @@ def _on_subjects(
     return earlier[:1] or [of_row[rows[0]]]
 
 
+def _meaning(name: str, names: ClassNames) -> int | str:
+    found = names.find(name)
+    return found.id if found else spelling_key(name)
+
+
 def _once_each(path: Path, answers: Iterator[TypedAnswer], names: ClassNames) -> list[TypedAnswer]:
     def meaning(answer: TypedAnswer) -> set[int | str]:
-        return {names.find(name) or class_key(name) for name in answer.names}
+        return {_meaning(name, names) for name in answer.names}
 
     firsts: dict[tuple[str, str], TypedAnswer] = {}
     for each in answers:
@@ -138,7 +140,7 @@ def _knowledge(
 
     def is_known(answer: TypedAnswer) -> bool:
         key, said = (answer.digest, answer.reviewer), answer.names
-        if now.get(key) == set(map(names.find, said)):
+        if now.get(key) == {_meaning(name, names) for name in said}:
             return True
         return (
             key in before

@@ -129,11 +129,13 @@ class Answers:
         corrected = {each.digest for each in said if each.drawn != "given" and each.shares}
         return [each for each in said if each.drawn != "given" or each.digest not in corrected]
 
-    def edits(self) -> list[ClassEdit]:
-        """Those in force, the oldest first."""
+    def edits(self, without: int = 0) -> list[ClassEdit]:
+        """Those in force, the oldest first, but for those of the action `without`."""
         rows = self._connection.execute(
             "SELECT kind, class_id, other_id, description FROM class_edits "
-            f"JOIN actions ON action_id = actions.id WHERE {NOT_UNDONE} ORDER BY class_edits.rowid"
+            f"JOIN actions ON action_id = actions.id WHERE {NOT_UNDONE} AND actions.id != ? "
+            "ORDER BY class_edits.rowid",
+            (without,),
         )
         return [
             ClassEdit(kind, own, other, described and class_from_json(json.loads(described)))

@@ -13,7 +13,10 @@ from finename.run.classes import REVIEWER, PhotoClass
 
 
 def class_key(name: str) -> str:
-    """Equal for names that differ only in case or spacing. "A+" and "A-" stay two."""
+    """Equal for names that differ only in case or spacing. "A+" and "A-" stay two.
+
+    It decides which classes of a stored run are one, so it must never become looser.
+    """
     return unicodedata.normalize("NFC", " ".join(name.casefold().split()))
 
 
