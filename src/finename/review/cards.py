@@ -8,6 +8,7 @@ import numpy as np
 from finename.arrays import Floats, Ints
 from finename.labelling.judging import LEAST_CONFIDENCE, judge
 from finename.review.snapshot import Snapshot
+from finename.run.classes import GIVEN, REVIEWER
 from finename.run.subjects import DRAWN, Subject
 
 Json = dict[str, Any]
@@ -38,6 +39,7 @@ def class_card(snapshot: Snapshot, class_id: int) -> Json:
         "aliases": own.aliases,
         "lineage": own.lineage,
         "isUnnamed": own.is_unnamed,
+        "isNamedByHand": own.source in (REVIEWER, GIVEN),
         "doubt": own.doubt,
         **size,
         # What the next two are shares of: its subjects, if it has any.

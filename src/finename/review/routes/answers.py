@@ -14,8 +14,16 @@ router = APIRouter()
 
 Number = Annotated[int, Field(strict=True, ge=0, lt=2**53)]
 Share = Annotated[float, Field(ge=0, le=1)]
+
+
+class AsTyped(BaseModel):
+    """A name that is to have a class of its own, though it is another's former name or plural."""
+
+    name: str
+
+
 # Ids, or names that may be new. Several mean "one of these", and none "cannot tell".
-Classes = list[Number | str]
+Classes = list[Number | str | AsTyped]
 
 
 class Said(BaseModel):
@@ -43,14 +51,20 @@ class Drawing(Said):
     classes: Classes
 
 
-class Renaming(Said):
+class ClassEditing(Said):
+    # By id, the names that the tab showed.
+    shown: dict[int, str] = {}
+
+
+class Renaming(ClassEditing):
     id: Number
     name: str
 
 
-class Merging(Said):
+class Merging(ClassEditing):
     ids: list[Number] = Field(min_length=1)
     into: Number
+    name: str | None = None
 
 
 class Parting(Said):
@@ -78,6 +92,7 @@ def label(desk: TheDesk, said: Labels) -> int:
             (digests.intersection(group.digests), _ids(curator, group.classes))
             for group in said.groups
         ]
+        _refuse_if_not_parted(run, said.groups, [ids for _, ids in groups])
         return curator.label_groups(groups, said.drawn)
 
 
@@ -96,13 +111,16 @@ def draw(desk: TheDesk, said: Drawing) -> dict[str, int | str]:
 def rename(desk: TheDesk, said: Renaming) -> int:
     in_use = desk.snapshot().standing.counts
     with desk.writing() as run:
+        _refuse_if_renamed(run, said)
         return Curator(run, said.reviewer).rename(said.id, said.name, in_use)
 
 
 @router.post("/merge")
 def merge(desk: TheDesk, said: Merging) -> int:
+    in_use = () if said.name is None else desk.snapshot().standing.counts
     with desk.writing() as run:
-        return Curator(run, said.reviewer).merge(said.ids, said.into)
+        _refuse_if_renamed(run, said)
+        return Curator(run, said.reviewer).merge(said.ids, said.into, said.name, in_use)
 
 
 @router.post("/keep-apart")
@@ -122,7 +140,29 @@ def undo(desk: TheDesk, said: Undoing) -> None:
 
 
 def _ids(curator: Curator, classes: Classes) -> list[int]:
-    return [each if isinstance(each, int) else curator.class_named(each).id for each in classes]
+    def id_of(each: int | str | AsTyped) -> int:
+        if isinstance(each, AsTyped):
+            return curator.class_named(each.name, as_typed=True).id
+        return each if isinstance(each, int) else curator.class_named(each).id
+
+    return list(map(id_of, classes))
+
+
+def _refuse_if_not_parted(run: Run, groups: list[Group], ids: list[list[int]]) -> None:
+    """A split under another name of the class would only confirm both halves."""
+    for group, (class_id, *_) in ((g, own) for g, own in zip(groups, ids, strict=True) if own):
+        typed = group.classes[0]
+        if isinstance(typed, str) and any(each.classes == [class_id] for each in groups):
+            own = run.class_book()[class_id]
+            if not own.is_nothing:
+                raise HTTPException(400, f'"{typed}" is a name of {own.name}: give another.')
+
+
+def _refuse_if_renamed(run: Run, said: ClassEditing) -> None:
+    book = run.class_book()
+    for class_id, name in said.shown.items():
+        if (now := book.known(class_id).name) != name:
+            raise HTTPException(409, f'"{name}" is called "{now}" now: look again first.')
 
 
 def _refuse_if_overtaken(run: Run, reviewer: str, said: Labels, digests: set[str]) -> None:

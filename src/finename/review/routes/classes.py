@@ -5,17 +5,18 @@ from typing import Literal
 import numpy as np
 from fastapi import APIRouter
 
+from finename.curation.class_names import ClassNames
+from finename.curation.completing import completions, how_known
 from finename.curation.splitting import halves
-from finename.naming.lexicon.entries import read_entries
+from finename.errors import FinenameError
 from finename.review.cards import Json, class_card, photo_cards
-from finename.review.desk import TheDesk
-from finename.run.class_book import class_key
+from finename.review.desk import Desk, TheDesk
+from finename.review.snapshot import Snapshot
 
 router = APIRouter()
 
 _SHOWN_OF_A_HALF = 25
 _TYPICAL = 2000
-_COMPLETIONS = 8
 
 
 @router.get("/classes")
@@ -59,17 +60,37 @@ def proposed_halves(desk: TheDesk, class_id: int) -> list[list[Json]]:
 
 
 @router.get("/names")
-def lexicon_names(desk: TheDesk, start: str) -> list[Json]:
-    """Completions for a name that the run does not have yet, those of its own domains first."""
-    standing, word = desk.snapshot().standing, f" {class_key(start)}"
-    domains = {standing.classes[class_id].lineage[:2] for class_id in standing.counts}
-    found = [
-        entry
-        for entry in read_entries()
-        if word in f" {entry.name} {entry.scientific_name or ''}".casefold()
-    ]
-    found.sort(key=lambda entry: (entry.lineage[:2] not in domains, -entry.prior))
-    return [
-        {"name": entry.name, "note": entry.scientific_name or " ".join(entry.lineage[-1:])}
-        for entry in found[:_COMPLETIONS]
-    ]
+def completed_names(desk: TheDesk, start: str) -> list[Json]:
+    snapshot = desk.snapshot()
+    found = completions(start, _names(desk, snapshot), snapshot.standing.counts)
+    return [each._asdict() for each in found]
+
+
+@router.get("/meaning")
+def meaning(desk: TheDesk, typed: str) -> Json:
+    """The class with photos that a name leads to, and the `new` class that it could make."""
+    snapshot = desk.snapshot()
+    names, said = _names(desk, snapshot), dict[str, object]()
+    match = names.match(typed)
+    if match and match.found.id in snapshot.standing.counts:
+        said = {"meant": class_card(snapshot, match.found.id), "by": match.by}
+    try:
+        new = match.found if match and match.is_firm else names.new_class(typed)
+    except FinenameError as error:
+        return said | {"refusal": str(error)}
+    is_described = bool(new.lineage or new.scientific_name or new.is_nothing)
+    return said | {
+        "isFirm": bool(match and match.is_firm),
+        "new": {
+            "name": new.name,
+            "note": new.scientific_name or "a new name",
+            # The person sees what else it could mean, so the server must not guess again.
+            "asTyped": bool(match and not match.is_firm),
+        },
+        "known": how_known(typed, names) or ("other name" if is_described else None),
+    }
+
+
+def _names(desk: Desk, snapshot: Snapshot) -> ClassNames:
+    with desk.reading() as opened:
+        return ClassNames.of(opened.run, snapshot.standing)

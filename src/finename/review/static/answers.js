@@ -62,13 +62,16 @@ function act(path, body, text, question) {
   });
 }
 
+const asSent = ({ id, name, asTyped }) => id ?? (asTyped ? { name } : name);
+const namesOf = (classes) => Object.fromEntries(classes.map(({ id, name }) => [id, name]));
+
 /** Each group has `photos`, and `classes` by id or else by name. */
 export function label(groups, text, { drawn = "chosen", question } = {}) {
   const seen = groups.flatMap((group) => group.photos).reduce((a, b) => (b.seen < a.seen ? b : a));
   const body = () => ({
     groups: groups.map(({ photos, classes }) => ({
       digests: photos.map((photo) => photo.digest),
-      classes: classes.map((each) => each.id ?? each.name),
+      classes: classes.map(asSent),
     })),
     drawn,
     seen: seen.seen,
@@ -82,7 +85,7 @@ export async function draw(photo, edges, to) {
   const [{ reviewer }, text] = [answers, `A box is drawn: ${to.name}`];
   let drawn = null;
   await write(text, async () => {
-    const body = { reviewer, digest: photo.digest, edges, classes: [to.id ?? to.name] };
+    const body = { reviewer, digest: photo.digest, edges, classes: [asSent(to)] };
     drawn = await post("draw", body, "high");
     answers.steps.push({ action: drawn.action, reviewer, text });
     notify(text);
@@ -90,17 +93,17 @@ export async function draw(photo, edges, to) {
   return drawn?.digest ?? null;
 }
 
-export const rename = (own, name, question) =>
-  act("rename", () => ({ id: own.id, name }), `${own.name} is now called ${name}`, question);
+export function rename(own, name, question) {
+  const body = { id: own.id, name, shown: namesOf([own]) };
+  return act("rename", () => body, `${own.name} is now called ${name}`, question);
+}
 
-export function merge(others, into, question) {
-  const text = `${others.map((each) => each.name).join(", ")} merged into ${into.name}`;
-  return act(
-    "merge",
-    () => ({ ids: others.map((each) => each.id), into: into.id }),
-    text,
-    question,
-  );
+/** With a `name`, the merged class is renamed too. */
+export function merge(others, into, question, name) {
+  const ids = others.map((each) => each.id);
+  const body = { ids, into: into.id, name, shown: namesOf([...others, into]) };
+  const how = name ? `and ${into.name} merged as ${name}` : `merged into ${into.name}`;
+  return act("merge", () => body, `${others.map((each) => each.name).join(", ")} ${how}`, question);
 }
 
 export const keepApart = (one, other, question) =>

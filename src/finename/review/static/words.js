@@ -34,10 +34,6 @@ export const described = (photos) =>
     deleted: photos.filter((each) => each.isDeleted).length,
   }).join(", ");
 
-/** For searching: without case, accents or extra spaces. */
-export const folded = (text) =>
-  text.normalize("NFD").replace(/\p{M}/gu, "").toLowerCase().trim().replace(/\s+/g, " ");
-
 const collator = new Intl.Collator("en", { numeric: true });
 export const byName = (a, b) => collator.compare(a.name, b.name);
 

@@ -10,6 +10,7 @@ import { button, buttons, listen } from "../keys.js";
 export function showDialog(title, style, build) {
   return new Promise((resolve) => {
     function finish(result) {
+      removeEventListener("popstate", dismiss.run);
       dialog.close();
       dialog.remove();
       resolve(result);
@@ -24,6 +25,8 @@ export function showDialog(title, style, build) {
       commands.length && h("footer", buttons(commands)),
     );
     listen(dialog, () => [...commands, ...keys, dismiss]);
+    // After Back, it would ask about a view that has gone.
+    addEventListener("popstate", dismiss.run);
     document.body.append(dialog);
     dialog.showModal();
     focus?.();

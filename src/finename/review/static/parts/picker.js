@@ -1,45 +1,46 @@
-// Asks for a class or a name, with completion from the run's classes and then the lexicon.
+// Asks for a class or a name, with completion from the run's classes, checklist and lexicon.
 
 import { fill, h } from "../dom.js";
 import { thumbnail } from "../pictures.js";
 import { allClasses } from "../run.js";
 import { get } from "../server.js";
-import { folded, sizeOf } from "../words.js";
+import { sizeOf } from "../words.js";
+import { choices, isCutShort, suggestions } from "./choices.js";
 import { showDialog } from "./dialog.js";
 
-const MOST_CLASSES = 8;
+const ask = (route, query) => get(`${route}?${new URLSearchParams(query)}`);
 
-const spellings = (each) => [each.name, each.scientificName ?? "", ...each.aliases].map(folded);
+/** Until the server has said what a text means, or where it cannot. It checks the answer too. */
+function guess(typed, classes) {
+  const meant = classes.find((each) => each.name.toLowerCase() === typed.toLowerCase());
+  const meaning = { meant, isFirm: true, new: { name: typed, note: "a new name" } };
+  return { meaning, completions: [] };
+}
 
-/** The classes that `typed` may mean, the best match first. */
-export function matching(classes, typed, alsoBy = () => []) {
-  const wanted = folded(typed);
-  const rank = (each) => {
-    const names = spellings(each);
-    if (names.includes(wanted)) return names[0] === wanted ? 0 : 1;
-    if (names[0].startsWith(wanted)) return 2;
-    if (` ${names[0]}`.includes(` ${wanted}`)) return 3;
-    const hasWords = (name) => wanted.split(" ").every((word) => name.includes(word));
-    return [...names, ...alsoBy(each).map(folded)].some(hasWords) ? 4 : null;
-  };
-  const ranked = classes.map((each) => [rank(each), each]).filter(([place]) => place !== null);
-  return ranked.sort(([a], [b]) => a - b).map(([, each]) => each);
+async function lookUp(typed) {
+  const [meaning, completions] = await Promise.all([
+    ask("meaning", { typed }),
+    ask("names", { start: typed }),
+  ]);
+  return { meaning, completions };
 }
 
 /**
- * Resolves to a class, to {name} for a name that no class has, or to null.
+ * Resolves to a class, to {name, asTyped} for a name that no class has, or to null.
  *
- * `first` are the ids to suggest before anything is typed, and `but` those to leave out. `newNames`
- * is "first" where what is typed is the likely answer, "last", or "none".
+ * `first` are the ids to suggest before anything is typed, and `but` those to leave out. `renaming`
+ * are those of the classes that are to bear the name.
  */
 export function pick(
   title,
-  { first = [], but = [], value = "", newNames = "last", existing } = {},
+  { first = [], but = [], renaming = [], takesNewNames = true, value = "" } = {},
 ) {
+  const how = { first, but, renaming, takesNewNames };
   const loading = allClasses();
   return showDialog(title, "narrow", (finish) => {
-    let [classes, fromLexicon, options, active] = [[], [], [], 0];
+    let [classes, shown, active, hasMoved] = [[], { options: [] }, -1, false];
     const list = h("div.options", { id: "options", role: "listbox", "aria-label": "Names" });
+    const hint = h("p.faint", { "aria-live": "polite" });
     const input = h("input", {
       value,
       role: "combobox",
@@ -51,71 +52,80 @@ export function pick(
       spellcheck: "false",
       maxlength: 200,
     });
+    const text = () => input.value.trim().replace(/\s+/g, " ");
 
-    function choices(typed) {
-      if (!typed && newNames === "first") return [];
-      const place = (each) => (first.includes(each.id) ? first.indexOf(each.id) : first.length);
-      const found = typed
-        ? matching(classes, typed)
-        : classes.toSorted((a, b) => place(a) - place(b));
-      const known = found.slice(0, MOST_CLASSES);
-      if (!typed || newNames === "none") return known;
-      // Accents count here: a name that differs by one is another name.
-      const is = (name) => (each) => each.name.toLowerCase() === name.toLowerCase();
-      const own = classes.some(is(typed)) ? [] : [{ name: typed, note: "as typed" }];
-      const others = fromLexicon.filter(({ name }) => ![...own, ...classes].some(is(name)));
-      return newNames === "first" ? [...own, ...known, ...others] : [...known, ...own, ...others];
+    function noteOn(each) {
+      if (!each.id) return each.note;
+      if (renaming.length && !renaming.includes(each.id)) return "merge with this class";
+      return each.by && each.by !== "name" ? `by its ${each.by}` : sizeOf(each);
     }
 
-    function draw() {
-      options = choices(input.value.trim().replace(/\s+/g, " "));
-      active = Math.max(0, Math.min(active, options.length - 1));
-      const row = (each, place) =>
-        h(
-          "div.option",
-          {
-            id: `option-${place}`,
-            role: "option",
-            "aria-selected": String(place === active),
-            onclick: () => finish(each),
-          },
-          each.id
-            ? thumbnail(each.covers[0])
-            : h("span.picture.new", { "aria-hidden": "true" }, "+"),
-          h("span.clipped", each.name),
-          h("span.faint.clipped", each.id ? (existing ?? sizeOf(each)) : each.note),
-        );
-      fill(list, options.map(row));
-      input.setAttribute("aria-activedescendant", `option-${active}`);
+    const row = (each, place) =>
+      h(
+        "div.option",
+        { id: `option-${place}`, role: "option", onclick: () => finish(each) },
+        each.id ? thumbnail(each.covers[0]) : h("span.picture.new", { "aria-hidden": "true" }, "+"),
+        h("span.clipped", each.name),
+        h("span.faint.clipped", noteOn(each)),
+      );
+
+    function mark(place) {
+      active = place;
+      [...list.children].forEach((each, own) => (each.ariaSelected = String(own === active)));
+      input.setAttribute("aria-activedescendant", list.children[active]?.id ?? "");
       list.children[active]?.scrollIntoView({ block: "nearest" });
     }
 
-    const ready = loading.then((all) => {
-      classes = all.filter((each) => !but.includes(each.id));
-      draw();
-    });
+    function draw(listing) {
+      // What an arrow has reached stays chosen as more names arrive.
+      const held = hasMoved ? shown.options[active] : listing.chosen;
+      shown = listing;
+      fill(list, shown.options.map(row));
+      hint.textContent = shown.hint;
+      hint.hidden = !shown.hint;
+      mark(shown.options.findIndex((each) => each.name === held?.name && each.id === held.id));
+    }
 
-    input.addEventListener("input", async () => {
-      const typed = input.value;
-      [active, fromLexicon] = [0, []];
-      draw();
-      if (newNames === "none" || typed.trim().length < 2) return;
-      const names = await get(`names?${new URLSearchParams({ start: typed })}`);
-      if (input.value !== typed) return;
-      fromLexicon = names;
-      draw();
-    });
+    /** Resolves to the listing that Enter goes by. */
+    async function follow() {
+      const typed = text();
+      hasMoved = false;
+      classes = await loading;
+      const guessed = guess(typed, classes);
+      const listed = (known) => {
+        const listing = typed ? choices(typed, classes, known, how) : suggestions(classes, how);
+        if (text() === typed) draw(listing);
+        return listing;
+      };
+      const atOnce = listed(guessed);
+      if (!typed) return atOnce;
+      const looking = lookUp(typed).then(listed, () => atOnce);
+      // The usual answer waits for no request, so that the keys behind Enter are not lost.
+      const isClear = atOnce.chosen?.id && isCutShort(typed, atOnce.chosen.name);
+      return guessed.meaning.meant || isClear ? atOnce : looking;
+    }
+
+    let settled = follow();
+    input.addEventListener("input", () => (settled = follow()));
 
     input.addEventListener("keydown", async (event) => {
-      const step = { ArrowDown: 1, ArrowUp: -1, Enter: 0 }[event.key];
+      const step = { ArrowDown: 1, ArrowUp: -1, PageDown: 8, PageUp: -8, Enter: 0 }[event.key];
       if (step === undefined || event.isComposing) return;
       event.preventDefault();
-      await ready;
-      active += step;
-      if (step) draw();
-      else if (options.length) finish(options[active]);
+      if (step) {
+        await loading;
+        hasMoved = true;
+        return mark(Math.max(0, Math.min(active + step, shown.options.length - 1)));
+      }
+      if (event.repeat) return;
+      const listing = hasMoved ? shown : await settled;
+      const chosen = hasMoved ? shown.options[active] : listing.chosen;
+      if (chosen) return finish(chosen);
+      if (!listing.fallback || listing !== shown) return;
+      hasMoved = true;
+      mark(shown.options.indexOf(listing.fallback));
     });
 
-    return { body: [input, list], focus: () => (input.focus(), input.select()) };
+    return { body: [input, hint, list], focus: () => (input.focus(), input.select()) };
   });
 }

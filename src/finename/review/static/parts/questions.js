@@ -11,7 +11,7 @@ import { sizeOf } from "../words.js";
 import { crop, framed } from "./boxes.js";
 import { askAboutBurst } from "./burst.js";
 import { candidateList } from "./candidates.js";
-import { askToMerge, askToRename } from "./class-edits.js";
+import { askToMerge, askToRename, bestNamedFirst } from "./class-edits.js";
 import { labelling } from "./labelling.js";
 import { askToSplit } from "./split.js";
 
@@ -52,7 +52,7 @@ const samples = ({ ids }) => Promise.all(ids.map((id) => get(`classes/${id}/samp
 export async function sameQuestion(question, sent) {
   const pair = await samples(question);
   if (pair[0].id === pair[1].id || pair.some((each) => !each.count)) return null;
-  const [kept, other] = pair.toSorted((a, b) => a.isUnnamed - b.isUnnamed || b.count - a.count);
+  const [kept, other] = bestNamedFirst(pair);
   return {
     heading: "Are these two classes one?",
     hint: `If they are, the class is called ${kept.name}.`,

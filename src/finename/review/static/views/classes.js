@@ -4,8 +4,8 @@ import { fill, h, meter } from "../dom.js";
 import { buttons } from "../keys.js";
 import { askToMerge, askToRename } from "../parts/class-edits.js";
 import { Grid } from "../parts/grid.js";
+import { matching } from "../parts/matching.js";
 import { orderMenu } from "../parts/order-menu.js";
-import { matching } from "../parts/picker.js";
 import { askToSplit } from "../parts/split.js";
 import { thumbnail } from "../pictures.js";
 import { go } from "../router.js";
@@ -36,7 +36,7 @@ function card(each) {
 
 export async function classesView() {
   let classes = await allClasses();
-  const [summary, selection] = [h("p.faint"), h("span.faint.grow")];
+  const [summary, selection] = [h("p.faint"), h("span.faint.grow.clipped")];
   const nothing = h("p.empty.faint", "No class matches.");
   const grid = new Grid({
     label: "Classes",
@@ -46,12 +46,18 @@ export async function classesView() {
     draw: card,
     open: ({ id }) => go(`class/${(last.opened = id)}`),
     onChange() {
-      const count = grid.selected.size;
-      selection.textContent = count ? `${counted(count, "class", "classes")} selected` : "";
+      const names = selected().map((each) => each.name);
+      selection.textContent = names.length
+        ? `${counted(names.length, "class", "classes")} selected: ${names.join(", ")}`
+        : "";
       nothing.hidden = grid.keys.length > 0;
     },
   });
   grid.element.prepend(nothing);
+
+  /** Also those that a search hides, in the order in which they were selected. */
+  const selected = () =>
+    [...grid.selected].flatMap((id) => classes.filter((each) => each.id === id));
 
   const listed = () =>
     matching(classes, last.search, (each) => each.lineage)
@@ -97,12 +103,13 @@ export async function classesView() {
   });
 
   const onTargets = (ask) => async () => {
-    if (grid.targets.length && (await ask(grid.targets))) grid.select([]);
+    const targets = grid.selected.size ? selected() : grid.targets;
+    if (targets.length && (await ask(targets))) grid.select([]);
   };
   const edits = [
-    { key: "n", label: "Rename", run: onTargets(([first]) => askToRename(first)) },
+    { key: "n", label: "Rename", run: onTargets((those) => askToRename(those.at(-1))) },
     { key: "m", label: "Merge", run: onTargets(askToMerge) },
-    { key: "s", label: "Split", run: onTargets(([first]) => askToSplit(first)) },
+    { key: "s", label: "Split", run: onTargets((those) => askToSplit(those.at(-1))) },
   ];
 
   summarise();
