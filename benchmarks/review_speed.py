@@ -50,7 +50,7 @@ def measure(run: Path, rounds: int, answers: int) -> None:
             print(f"The first page, while the vectors were being read, took {first:.2f} s.")
             origin = address.partition("#")[0]
             page.goto(f"{origin}#/queue")
-            page.wait_for_selector("footer >> text=answered")
+            page.wait_for_selector("footer >> text=Skip")
             print(f"The queue was ready after {time.monotonic() - started:.1f} s.")
             views = _views(page, origin)
             _time_pages(page, origin, views, rounds)

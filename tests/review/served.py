@@ -56,8 +56,8 @@ class Server:
 
 
 @contextmanager
-def served(toy):
-    with serving(toy.run, Progress(), reviewer="ana") as address:
+def served(toy, port=0):
+    with serving(toy.run, Progress(), port=port, reviewer="ana") as address:
         yield Server(address, toy)
 
 

@@ -13,7 +13,8 @@ from finename.cli.options import MovedPhotos, Reviewer, RunFolder
 def review(
     run: RunFolder,
     port: Annotated[
-        int, Option(metavar="N", min=0, max=65535, show_default=False, help="Default: a free one.")
+        int,
+        Option(metavar="N", min=0, max=65535, show_default=False, help="Default: the run's own."),
     ] = 0,
     no_browser: Annotated[bool, Option("--no-browser", help="Only print the address.")] = False,
     reviewer: Reviewer = None,

@@ -62,7 +62,11 @@ def outlook(standing: Standing) -> Outlook:
 
 
 def next_questions(
-    standing: Standing, vectors: Floats, count: int, skipped: Collection[Question] = ()
+    standing: Standing,
+    vectors: Floats,
+    count: int,
+    skipped: Collection[Question] = (),
+    taken: Collection[Question] = (),
 ) -> list[Question]:
     """The best first. They are about different classes, so that no answer spoils the next."""
     if not (shown := _shows_a_subject(standing)).any():
@@ -71,6 +75,8 @@ def next_questions(
     # Whoever skips most photos is better asked about classes.
     skips = [question.about[0] for question in skipped if question.kind == "photo"]
     willing = 1 - len(skips) / (len(skips) + len(standing.reviewed) + _PATIENCE)
+    # Those that someone else has been given are left out too, but show no unwillingness.
+    skips += [question.about[0] for question in taken if question.kind == "photo"]
     askable = _members(standing, shown & _speaks_for_its_track(standing, skips))
     about_photos = _about_photos(standing, vectors, likeness, askable, skips)
     worths = [
@@ -78,7 +84,7 @@ def next_questions(
         *_about_pairs(standing, vectors, likeness, members),
         *_about_names(standing, members),
     ]
-    chosen, busy, skipped = list[Question](), set[int](), set(skipped)
+    chosen, busy, skipped = list[Question](), set[int](), {*skipped, *taken}
     for worth, question in sorted(worths, key=lambda pair: -pair[0]):
         if len(chosen) == count or worth < _LEAST_WORTH:
             break

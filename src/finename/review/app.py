@@ -11,12 +11,14 @@ from fastapi.staticfiles import StaticFiles
 from finename.errors import FinenameError
 from finename.review.desk import Desk, NotReadyError
 from finename.review.guard import Guard
+from finename.review.once import Once
 from finename.review.routes import (
     agreement,
     answers,
     classes,
     empties,
     evidence,
+    moves,
     photos,
     queue,
     spot_check,
@@ -31,14 +33,14 @@ def review_app(desk: Desk, token: str) -> Guard:
     mimetypes.add_type("text/javascript", ".js")
     app = FastAPI(openapi_url=None)
     app.state.desk = desk
-    views = (classes, photos, evidence, queue, empties, spot_check, agreement)
+    views = (classes, photos, evidence, queue, moves, empties, spot_check, agreement)
     for routes in (answers, state, *views):
         app.include_router(routes.router, prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.add_route("/", lambda request: FileResponse(_STATIC / "index.html"))
     app.add_exception_handler(FinenameError, _refused)
     app.add_exception_handler(RequestValidationError, _malformed)
-    return Guard(app, token)
+    return Guard(Once(app), token)
 
 
 async def _refused(request: Request, error: Exception) -> JSONResponse:

@@ -14,8 +14,9 @@ from finename.errors import FinenameError
 from finename.labelling.failures import plain_errors
 from finename.labelling.opened import OpenRun
 from finename.labelling.run_photos import RunPhotos
+from finename.review.claims import Claims
 from finename.review.frames import Frames
-from finename.review.learner import Learner
+from finename.review.learner import Learner, learnt_to
 from finename.review.snapshot import Snapshot
 from finename.run.folder import Run
 
@@ -36,6 +37,7 @@ class Desk:
         self._writer, self._writer_lock = Run(self.folder), Lock()
         self.reviewer = Curator(self._writer, reviewer).reviewer
         """Whom a tab answers as, until it is given another name."""
+        self.claims = Claims()
         self._snapshot: tuple[tuple[RunPhotos, str], Snapshot] | None = None
         self._snapshot_lock = Lock()
         self._frames: tuple[RunPhotos, Frames] | None = None
@@ -96,8 +98,7 @@ class Desk:
 
 def version_of(opened: OpenRun) -> str:
     """Changes with every action, refit and fit."""
-    learnt = opened.refit.last_action if opened.refit else 0
-    return f"{opened.fit_id}.{learnt}.{opened.run.answers.last_action()}"
+    return f"{opened.fit_id}.{learnt_to(opened)}.{opened.run.answers.last_action()}"
 
 
 async def _desk(request: Request) -> Desk:

@@ -18,6 +18,7 @@ from finename.labelling.teaching import catch_up, is_behind, learn_from_answers
 from finename.machine import cores
 from finename.naming.lexicon import lexicon_index
 from finename.progress import Progress
+from finename.review.moves import Moves
 from finename.run.refits import Refit
 
 _TICK = 0.2
@@ -25,11 +26,17 @@ _TICK = 0.2
 _REFIT_AFTER = 0.4
 # A person who never pauses is still learnt from.
 _LONGEST_WAIT = 4.0
+_REFITS_REMEMBERED = 50
 
 
 def views_delay(photos: int) -> float:
     """The seconds without an answer after which the views are written. No refit runs meanwhile."""
     return 3 + photos / 5000
+
+
+def learnt_to(opened: OpenRun) -> int:
+    """The last action that the classifier knows of."""
+    return opened.refit.last_action if opened.refit else 0
 
 
 class Learner:
@@ -43,6 +50,8 @@ class Learner:
         self.openings = 0
         self.photo_of_gone: dict[str, str] = {}
         """By the digest of each subject that the run has lost since, that of its photo."""
+        self.moves: list[Moves] = []
+        """Of the latest refits, the oldest first."""
         self._opening = Lock()
         # The learner's thread closes these, as it may still be at work on one.
         self._replaced: list[ExitStack] = []
@@ -112,13 +121,21 @@ class Learner:
         elif is_behind(opened):
             if quiet > _REFIT_AFTER or now - self._learnt_at > _LONGEST_WAIT:
                 with opened.run.fitting(self._progress):
-                    learn_from_answers(opened)
+                    self._refit(opened)
                 self._learnt_at = time.monotonic()
         else:
             if self._written != latest[1] and quiet > views_delay(len(opened.photos)):
                 _write_views(opened)
                 self._written = latest[1]
             self._learnt_at = time.monotonic()
+
+    def _refit(self, opened: OpenRun) -> None:
+        before, since = opened.standing(), learnt_to(opened)
+        learn_from_answers(opened)
+        moves = Moves.between(before, opened.standing(), since, learnt_to(opened))
+        # Requests read the old list meanwhile. The older of these may still tell of an empty class.
+        older = [each for each in self.moves[:-_REFITS_REMEMBERED] if each.emptied]
+        self.moves = [*older, *self.moves[-_REFITS_REMEMBERED:], moves]
 
     def _open_again(self) -> None:
         # The old one is closed only afterwards, so that a failure leaves the page working.

@@ -3,6 +3,7 @@
 import os
 import secrets
 import socket
+import zlib
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager
 from pathlib import Path
@@ -17,6 +18,8 @@ from finename.review.desk import Desk
 from finename.review.learner import Learner
 
 _HOST = "127.0.0.1"
+# Below those that systems give to outgoing connections.
+_PORTS = range(20_000, 32_000)
 
 
 @contextmanager
@@ -31,7 +34,7 @@ def serving(
     """Gives the page's address. On the way out, the run's files are brought up to date."""
     token = secrets.token_urlsafe(24)
     with ExitStack() as stack:
-        listener = stack.enter_context(listen(port))
+        listener = stack.enter_context(listen(port) if port else _listen_as_before(run))
         learner = Learner(run, photos, progress)
         stack.callback(learner.finish)
         desk = stack.enter_context(closing(Desk(learner, reviewer)))
@@ -54,6 +57,14 @@ def serving(
         finally:
             server.should_exit = True
             thread.join()
+
+
+def _listen_as_before(run: Path) -> socket.socket:
+    """A browser keeps a tab's unsent answers by port, so a restart must come back to the same."""
+    try:
+        return listen(_PORTS[zlib.crc32(os.fsencode(run.resolve())) % len(_PORTS)])
+    except FinenameError:
+        return listen(0)
 
 
 def listen(port: int) -> socket.socket:

@@ -25,6 +25,8 @@ class AsTyped(BaseModel):
 # Ids, or names that may be new. Several mean "one of these", and none "cannot tell".
 Classes = list[Number | str | AsTyped]
 
+_OVERTAKEN = "Another tab has just answered this, or you have since: look again first."
+
 
 class Said(BaseModel):
     reviewer: str
@@ -170,4 +172,4 @@ def _refuse_if_overtaken(run: Run, reviewer: str, said: Labels, digests: set[str
     for answer in run.answers.in_force(after=said.seen):
         is_another_tabs = answer.reviewer == reviewer and answer.action not in said.own
         if is_another_tabs and answer.digest in digests:
-            raise HTTPException(409, "Another tab has just answered this: look again first.")
+            raise HTTPException(409, _OVERTAKEN)

@@ -7,9 +7,9 @@ import numpy as np
 from fastapi import APIRouter, Body, Response
 from PIL import Image
 
-from finename.curation.queue import look_alikes
+from finename.curation.queue import look_alikes, misnamed_class
 from finename.pages.thumbnails import thumbnail
-from finename.review.cards import Json, by_likeness, candidates, is_drawn, photo_cards
+from finename.review.cards import Json, by_likeness, candidates, class_card, is_drawn, photo_cards
 from finename.review.desk import TheDesk
 
 router = APIRouter()
@@ -74,6 +74,18 @@ def look_alike_fixes(desk: TheDesk, digests: Digests) -> list[Json]:
         return []
     found = look_alikes(snapshot.standing, desk.vectors(snapshot), rows, _MOST_LOOK_ALIKES)
     return photo_cards(snapshot, found.tolist())
+
+
+@router.post("/misnamed")
+def misnamed(desk: TheDesk, digests: Digests) -> Json | None:
+    """The class that these have just left, if all of it should follow them, and where to."""
+    snapshot = desk.snapshot()
+    rows = np.array([snapshot.frames.row_for(digest) for digest in digests], dtype=int)
+    left = misnamed_class(snapshot.standing, desk.vectors(snapshot), rows) if len(rows) else None
+    if left is None:
+        return None
+    joined = int(snapshot.standing.class_ids[rows[0]])
+    return {"from": class_card(snapshot, left), "into": class_card(snapshot, joined)}
 
 
 @router.get("/pictures/{digest}/{size}")

@@ -1,12 +1,11 @@
 """The questions most worth asking."""
 
-from typing import Annotated, Literal
-
-from fastapi import APIRouter, Body
+from fastapi import APIRouter
 from pydantic import BaseModel
 
-from finename.curation.queue import Question, next_questions
+from finename.curation.queue import Question, next_questions, outlook
 from finename.review.cards import Json, class_card, photo_cards
+from finename.review.claims import Asked
 from finename.review.desk import TheDesk
 from finename.review.snapshot import Snapshot
 
@@ -17,27 +16,42 @@ _AT_A_TIME = 5
 _SHOWN_OF_A_CLASS = 16
 
 
-class Asked(BaseModel):
-    """A subject goes by its digest, since a new fit changes the rows."""
+class Asking(BaseModel):
+    skipped: list[Asked]
+    tab: str = ""
+    # The question that is before the tab's reviewer, if any.
+    shown: list[Asked] = []
 
-    kind: Literal["photo", "same", "name"]
-    digest: str | None = None
-    ids: tuple[int, ...] = ()
 
-
-@router.post("/queue")
-def questions(desk: TheDesk, skipped: Annotated[list[Asked], Body(embed=True)]) -> list[Json]:
+@router.post("/queue", response_model_exclude_defaults=True)
+def questions(desk: TheDesk, asking: Asking) -> list[Asked]:
     snapshot = desk.snapshot()
-    row_of = snapshot.photos.row_of
-    left_out = {
-        Question(each.kind, each.ids or (row_of.get(each.digest or "", -1),)) for each in skipped
+    vectors, photos = desk.vectors(snapshot), snapshot.photos
+
+    def by_row(those: list[Asked]) -> set[Question]:
+        return {Question(e.kind, e.ids or (photos.row_of.get(e.digest or "", -1),)) for e in those}
+
+    def choose(taken: list[Asked]) -> list[Asked]:
+        left_out = by_row(asking.skipped), by_row(taken)
+        return [
+            Asked(kind="photo", digest=photos.digests[each.about[0]])
+            if each.kind == "photo"
+            else Asked(kind=each.kind, ids=each.about)
+            for each in next_questions(snapshot.standing, vectors, _AT_A_TIME, *left_out)
+        ]
+
+    return desk.claims.deal(asking.tab, asking.shown, choose)
+
+
+@router.get("/outlook")
+def progress(desk: TheDesk) -> Json:
+    standing = desk.snapshot().standing
+    found = outlook(standing)
+    return {
+        "answered": found.answered + len(standing.classes.edits),
+        "expectedWrong": found.expected_wrong,
+        "isWorthGoingOn": found.is_worth_going_on,
     }
-    return [
-        {"kind": "photo", "digest": snapshot.photos.digests[each.about[0]]}
-        if each.kind == "photo"
-        else {"kind": each.kind, "ids": each.about}
-        for each in next_questions(snapshot.standing, desk.vectors(snapshot), _AT_A_TIME, left_out)
-    ]
 
 
 @router.get("/classes/{class_id}/sample")

@@ -28,6 +28,7 @@ def state(desk: TheDesk) -> Json:
             "version": f"{openings}.{version_of(opened)}",
             "hasBoxes": desk.frames(opened).has_boxes,
             "isLearning": is_behind(opened),
+            "lastRefit": max((each.until for each in desk.learner.moves), default=0),
             "cautions": cautions(opened.settings, opened.first_classifier.classes),
             "problem": desk.learner.problem,
         }

@@ -5,12 +5,14 @@ import { empty, fill, h } from "./dom.js";
 import { listen } from "./keys.js";
 import { fail, notify } from "./notices.js";
 import { everywhere, showHeader } from "./parts/header.js";
-import { front, refresh, reopen, router, start } from "./router.js";
+import { followMoves } from "./parts/moves.js";
+import { front, refresh, reopen, start, turnBack } from "./router.js";
 import { follow, run } from "./run.js";
 import { classView } from "./views/class.js";
 import { classesView } from "./views/classes.js";
 import { disputedView } from "./views/disputed.js";
 import { emptiesView } from "./views/empties.js";
+import { movedView } from "./views/moved.js";
 import { photoView } from "./views/photo.js";
 import { queueView } from "./views/queue.js";
 import { spotCheckView } from "./views/spot-check.js";
@@ -19,6 +21,7 @@ const VIEWS = {
   classes: classesView,
   class: classView,
   queue: queueView,
+  moved: movedView,
   empties: emptiesView,
   "spot-check": spotCheckView,
   disputed: disputedView,
@@ -30,6 +33,7 @@ try {
   await follow();
   resume();
   showHeader();
+  followMoves();
   listen(document, () =>
     document.querySelector("dialog") ? [] : [...(front()?.commands() ?? []), ...everywhere()],
   );
@@ -42,7 +46,7 @@ try {
     notify("discover has labelled the photos again. Every answer is kept.");
     reopen();
   });
-  answers.addEventListener("undone", ({ detail }) => router.view?.undone?.(detail));
+  answers.addEventListener("undoing", ({ detail }) => turnBack(detail.step, detail.undone));
   await start(VIEWS, photoView);
 } catch (error) {
   fill(document.getElementById("view"), empty("This page cannot open", h("p", error.message)));

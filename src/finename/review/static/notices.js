@@ -9,14 +9,14 @@ let latest = null;
 
 export function notify(text) {
   latest?.remove();
-  const notice = (latest = h("p.notice", text));
-  notices.append(notice);
+  const notice = (latest = h("p.notice.clipped", { title: text }, text));
+  notices.prepend(notice);
   setTimeout(() => notice.remove(), SHOWN_MILLISECONDS);
 }
 
 /** Shows `element` until it is removed. */
 export function offer(element) {
-  notices.prepend(element);
+  notices.append(element);
 }
 
 export function fail(text, retry = null) {

@@ -1,7 +1,7 @@
 // Loads photos as they come into view. An <img> cannot send the token, so they are fetched.
 
 import { h } from "./dom.js";
-import { request } from "./server.js";
+import { get } from "./server.js";
 
 // Few, so that the page's other requests do not queue behind them.
 const AT_ONCE = 3;
@@ -44,7 +44,7 @@ function loadMore() {
 /** `path` is a digest and a size, as in "9f…/large". */
 export async function pictureUrl(path) {
   if (kept.has(path)) return kept.get(path).url;
-  const blob = await (await request(`pictures/${path}`)).blob();
+  const blob = await get(`pictures/${path}`, { read: "blob" });
   if (!kept.has(path)) {
     for (const [oldest, { url, size }] of kept) {
       if (keptBytes < KEPT_BYTES) break;

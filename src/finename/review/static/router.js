@@ -1,10 +1,10 @@
 // Shows the view that the address names, and a photo on top of it.
 //
-// A view is {title, element, commands()}, and may have focus(), refresh(), undone(step) and a
-// `grid` whose photos the photo view steps through.
+// A view is {title, element, commands()}, and may have focus(), refresh(),
+// undoing(step, undone) and a `grid` whose photos the photo view steps through.
 
 import { empty, fill, h } from "./dom.js";
-import { oneAtATime } from "./run.js";
+import { oneAtATime, run } from "./run.js";
 
 const main = document.getElementById("view");
 const PHOTO = "/photo/";
@@ -37,9 +37,21 @@ export const refresh = oneAtATime(async () => {
   await Promise.all([router.view?.refresh?.(), router.photo?.refresh?.()]);
 });
 
+/** To what a step was about, and at once, since the next key is meant for that. */
+export function turnBack(step, undone) {
+  const { path, digest } = placeOf(step.at ?? "");
+  router.view?.undoing?.(step, undone);
+  if (!router.photo) router.view?.grid?.returnTo(step.targets ?? []);
+  else if (digest && path === router.path && step.at !== location.hash) openPhoto(digest);
+}
+
+function placeOf(hash) {
+  const [named, digest] = hash.slice(2).split(PHOTO);
+  return { path: named || "classes", digest };
+}
+
 async function route({ afresh = false } = {}) {
-  const [named, digest] = location.hash.slice(2).split(PHOTO);
-  const path = named || "classes";
+  const { path, digest } = placeOf(location.hash);
   if (afresh || path !== router.path) await showView(path);
   if (path === router.path) await showPhoto(digest);
 }
@@ -60,7 +72,7 @@ async function showView(path) {
 }
 
 async function showPhoto(digest) {
-  const [turn, before] = [++photoTurn, router.photo];
+  const [turn, before, { version }] = [++photoTurn, router.photo, run.state];
   // Until the next photo shows, a key must not answer for the last one.
   if (before) before.commands = () => [];
   const photo = digest ? await makers.photo(digest, router.view?.grid).catch(failed) : null;
@@ -73,6 +85,7 @@ async function showPhoto(digest) {
     main.after(photo.element);
   }
   front()?.focus?.();
+  if (version !== run.state.version) refresh();
 }
 
 function failed(error) {

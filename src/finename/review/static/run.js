@@ -1,6 +1,6 @@
 // Follows the run, which other tabs, the refit and the command line change too.
 
-import { get } from "./server.js";
+import { get, isStalled, reach } from "./server.js";
 
 const POLL_MILLISECONDS = 1000;
 
@@ -8,9 +8,9 @@ const POLL_MILLISECONDS = 1000;
 export const run = Object.assign(new EventTarget(), { state: null, lost: null });
 
 export async function follow() {
-  run.state = await get("state");
+  run.state = await reach();
   document.addEventListener("visibilitychange", () => document.hidden || poll());
-  setInterval(() => document.hidden || poll(), POLL_MILLISECONDS);
+  setInterval(() => (!document.hidden || isStalled()) && poll(), POLL_MILLISECONDS);
 }
 
 /** `work`, which never overlaps itself. Calls made meanwhile bring one more round. */
@@ -34,15 +34,16 @@ export function oneAtATime(work) {
 }
 
 export const poll = oneAtATime(async () => {
-  const before = run.state;
+  const [before, wasLost] = [run.state, run.lost];
   try {
-    [run.state, run.lost] = [await get("state"), null];
+    [run.state, run.lost] = [await reach(before.run), null];
   } catch (error) {
     run.lost = error.message;
   }
   run.dispatchEvent(new Event("status"));
+  const mayDiffer = run.state.version !== before.version || (wasLost && !run.lost);
   if (run.state.fit !== before.fit) run.dispatchEvent(new Event("fit"));
-  else if (run.state.version !== before.version) run.dispatchEvent(new Event("change"));
+  else if (mayDiffer) run.dispatchEvent(new Event("change"));
 });
 
 let classes = null;

@@ -1,4 +1,4 @@
-// Requests to the server, with its token.
+// Requests to the server, with its token. They wait for a connection that has been cut.
 
 export class RequestError extends Error {
   /** `status` is 0 where no reply came. */
@@ -9,7 +9,7 @@ export class RequestError extends Error {
 }
 
 const TOKEN = "#token=";
-const NOT_READY = 503;
+const [NO_REPLY, WRONG_TOKEN, NOT_READY] = [0, 401, 503];
 
 /** Moves the token out of the address bar. Unlike a cookie, this storage belongs to one port. */
 function takeToken() {
@@ -19,10 +19,12 @@ function takeToken() {
   return true;
 }
 
+/** Whether a new address has been opened in this tab. */
+export let isReopening = false;
+
 takeToken();
-addEventListener("popstate", () => takeToken() && location.reload());
-// Read once: a later server on this port may hold another run, which this tab must not answer for.
-const authorization = `Bearer ${localStorage.getItem("token")}`;
+addEventListener("popstate", () => (isReopening = takeToken()) && location.reload());
+let token = localStorage.getItem("token");
 
 // A browser has six connections to a server, and an answer must never wait for one.
 let freeTurns = 5;
@@ -39,26 +41,59 @@ async function inTurn(send) {
   }
 }
 
-export async function request(path, options = {}) {
-  const headers = { Authorization: authorization, ...options.headers };
-  const send = () => fetch(`/api/${path}`, { ...options, headers });
-  const response = await (options.priority === "high" ? send() : inTurn(send)).catch(() => {
-    throw new RequestError("The server does not answer. Is finename review still running?", 0);
+/** Fails without a connection. That suits what opens a dialog, which must not spring up later. */
+export async function getNow(path, options = {}) {
+  const { read = "json", bearer = token } = options;
+  const headers = { Authorization: `Bearer ${bearer}`, ...options.headers };
+  async function send() {
+    const response = await fetch(`/api/${path}`, { ...options, headers });
+    return [response, await (response.ok ? response[read]() : response.json().catch(() => ({})))];
+  }
+  const [response, body] = await (options.priority === "high" ? send() : inTurn(send)).catch(() => {
+    const message = "The server does not answer. Is finename review still running?";
+    throw new RequestError(message, NO_REPLY);
   });
-  if (response.ok) return response;
+  if (response.ok) return body;
   if (response.status === NOT_READY) {
     await new Promise((resolve) => setTimeout(resolve, 250));
-    return request(path, options);
+    return getNow(path, options);
   }
-  const { detail } = await response.json().catch(() => ({}));
-  throw new RequestError(detail ?? "The server failed: its terminal says why.", response.status);
+  const message = body.detail ?? "The server failed: its terminal says why.";
+  throw new RequestError(message, response.status);
 }
 
-export const get = async (path) => (await request(path)).json();
+const stalled = [];
+export const isStalled = () => stalled.length > 0;
 
-export async function post(path, body, priority = "auto") {
-  const headers = { "Content-Type": "application/json" };
-  return (
-    await request(path, { method: "POST", headers, priority, body: JSON.stringify(body) })
-  ).json();
+/** The state of `run`, after which the stalled requests go on. */
+export async function reach(run) {
+  const state = await getNow("state").catch(async (error) => {
+    // Another tab may have been opened at the address of a restarted server.
+    const bearer = localStorage.getItem("token");
+    if (error.status !== WRONG_TOKEN || bearer === token) throw error;
+    const found = await getNow("state", { bearer });
+    if (found.run !== run) throw new Error("This address now serves another run.");
+    token = bearer;
+    return found;
+  });
+  stalled.splice(0).forEach((goOn) => goOn());
+  return state;
+}
+
+export async function get(path, options) {
+  for (;;) {
+    try {
+      return await getNow(path, options);
+    } catch (error) {
+      if (![NO_REPLY, WRONG_TOKEN].includes(error.status)) throw error;
+      await new Promise((resolve) => stalled.push(resolve));
+    }
+  }
+}
+
+/** One with a `key` changes the run. It waits for no other request, and is carried out once. */
+export function post(path, body, key) {
+  const headers = { "Content-Type": "application/json", ...(key && { "Idempotency-Key": key }) };
+  const priority = key ? "high" : "auto";
+  return get(path, { method: "POST", headers, priority, body: JSON.stringify(body) });
 }

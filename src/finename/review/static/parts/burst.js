@@ -5,7 +5,7 @@ import { fill, h } from "../dom.js";
 import { button, keepFocus } from "../keys.js";
 import { thumbnail } from "../pictures.js";
 import { run } from "../run.js";
-import { get } from "../server.js";
+import { getNow } from "../server.js";
 import { answerText, counted, described } from "../words.js";
 import { outlines, standingBoxes } from "./boxes.js";
 import { showDialog } from "./dialog.js";
@@ -84,7 +84,7 @@ export const burstCommands = (grid) =>
 
 /** Resolves to the digests that were answered for, or to null where nothing was stored. */
 export async function askAboutBurst(photo, question) {
-  const { burst, candidates } = await get(`photos/${photo.digest}`);
+  const { burst, candidates } = await getNow(`photos/${photo.digest}`);
   const rows = rowsOf(burst, photo.digest);
   const list = h("div.scroller.tracks", { tabindex: -1 });
   // Single pictures that show nothing, whatever their row's answer.

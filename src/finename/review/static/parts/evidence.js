@@ -69,7 +69,17 @@ function explanation(found) {
 }
 
 export function showEvidence(photo) {
-  const waiting = h("p.empty.faint", "Looking at the photo. The first time, the models must load.");
+  const [seconds, started] = [h("p.faint", { role: "timer" }, "0 s"), Date.now()];
+  const waiting = h(
+    "div.empty",
+    h("p.faint", "Looking at the photo. The first time, the models must load."),
+    h("progress", { "aria-label": "Computing the evidence" }),
+    seconds,
+  );
+  const clock = setInterval(() => {
+    fill(seconds, `${Math.round((Date.now() - started) / 1000)} s`);
+    if (!seconds.isConnected) clearInterval(clock);
+  }, 1000);
   const body = h("div.scroller", { tabindex: 0, role: "group", "aria-label": "Evidence" }, waiting);
   get(`photos/${photo.digest}/evidence`).then(
     (found) => fill(body, explanation(found)),

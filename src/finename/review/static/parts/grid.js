@@ -84,7 +84,7 @@ export class Grid {
     for (const cell of this.#cells) {
       cell.item = items.get(cell.key);
       const look = JSON.stringify({ ...cell.item, seen: null });
-      if (look !== cell.look) fill(cell.element, h("span.tick"), this.draw(cell.item));
+      if (look !== cell.look) fill(cell.element, this.#handles(), this.draw(cell.item));
       cell.look = look;
     }
     const elements = this.#cells.map((cell) => cell.element);
@@ -117,6 +117,15 @@ export class Grid {
     this.#moveTo((last < 0 ? this.#cursor : last) + 1);
   }
 
+  /** After an undo: back to the items that the answer was for. */
+  returnTo(keys) {
+    const wanted = new Set(keys);
+    const cells = this.#cells.filter((cell) => wanted.has(cell.key));
+    if (!cells.length) return;
+    this.selected = new Set(cells.length > 1 ? cells.map((cell) => cell.key) : []);
+    this.#moveTo(this.#cells.indexOf(cells[0]));
+  }
+
   async pointAt(key) {
     const ahead = this.keys.indexOf(key) - this.#wanted;
     if (ahead >= 0 && ahead < FURTHEST_JUMP) await this.#more(ahead + PAGE);
@@ -130,10 +139,19 @@ export class Grid {
     return this.refresh();
   }
 
+  /** For the mouse. The keys have their own way to do the same. */
+  #handles() {
+    const handle = (style, title) => h(`span.${style}`, { title, "aria-hidden": "true" });
+    return [
+      handle("tick", "Select this too, or with Shift all up to here"),
+      this.open && this.click === "select" && handle("opener", "Open"),
+    ];
+  }
+
   #cell(key) {
     const cell = { key };
     const onclick = (event) => this.#onClick(cell, event);
-    const ondblclick = (event) => event.target.matches(".tick") || this.open?.(cell.item);
+    const ondblclick = (event) => event.target.matches(".tick, .opener") || this.open?.(cell.item);
     return Object.assign(cell, { element: h("div.cell", { role: "option", onclick, ondblclick }) });
   }
 
@@ -143,7 +161,7 @@ export class Grid {
     this.#moveTo(place, event.shiftKey);
     if (event.shiftKey) return;
     if (isTick || this.click === "toggle") this.#toggle();
-    else if (this.click === "open") this.open(cell.item);
+    else if (this.click === "open" || event.target.matches(".opener")) this.open(cell.item);
     else this.select([cell.key]);
   }
 

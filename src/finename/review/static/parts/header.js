@@ -6,9 +6,11 @@ import { button, keepFocus } from "../keys.js";
 import { standingFailure } from "../notices.js";
 import { front, go, router } from "../router.js";
 import { run } from "../run.js";
+import { counted } from "../words.js";
 import { askText } from "./dialog.js";
 import { showHelp } from "./help.js";
-import { lookAlikeCommands } from "./look-alikes.js";
+import { offerCommands } from "./look-alikes.js";
+import { moveCommands } from "./moves.js";
 
 const tabs = () => [
   { key: "g c", label: "Classes", path: "classes" },
@@ -18,7 +20,7 @@ const tabs = () => [
   { key: "g d", label: "Disputed", path: "disputed" },
 ];
 
-const UNDO = { key: "z", also: "Ctrl+z", label: "Undo", run: undo };
+const UNDO = { key: "z", also: "Ctrl+z", label: "Undo", run: () => undo() };
 const REVIEWER = { key: "w", label: "Answer as someone else", run: changeReviewer };
 const THEME = { key: "t", label: "Light or dark", run: switchTheme };
 const HELP = {
@@ -30,7 +32,8 @@ const HELP = {
 export const everywhere = () => [
   ...tabs().map((tab) => ({ ...tab, run: () => go(tab.path) })),
   UNDO,
-  ...lookAlikeCommands(),
+  ...offerCommands(),
+  ...moveCommands().filter(({ key }) => key !== UNDO.key),
   REVIEWER,
   THEME,
   HELP,
@@ -67,7 +70,7 @@ function showStatus() {
   const { problem, isLearning } = run.state;
   const [style, text] = run.lost
     ? ["bad", "No server"]
-    : answers.pending
+    : answers.unsent.length
       ? ["busy", "Saving"]
       : problem
         ? ["bad", "Not learning"]
@@ -75,10 +78,16 @@ function showStatus() {
           ? ["busy", "Learning"]
           : ["good", "Up to date"];
   Object.assign(byId("status"), { className: style, textContent: text });
-  showProblem(run.lost ?? (problem && `Your answers are saved, but not learnt from. ${problem}`));
+  const notLearnt = problem && `Your answers are saved, but not learnt from. ${problem}`;
+  showProblem(run.lost ? `${run.lost} ${unsentText()}` : notLearnt);
   undoButton.disabled = !answers.steps.length;
   undoButton.title = answers.steps.at(-1)?.text ?? "";
   reviewerButton.textContent = answers.reviewer;
+}
+
+function unsentText() {
+  const { length } = answers.unsent;
+  return length ? `Not saved yet: ${counted(length, "answer")}, to be sent when it is back.` : "";
 }
 
 async function changeReviewer() {

@@ -13,6 +13,12 @@ const IN_A_GRID = [
   { key: "Enter", label: "Open" },
 ];
 
+const WITH_THE_MOUSE = [
+  { key: "Ctrl+Click", label: "Select several, as by their circles" },
+  { key: "Shift+Click", label: "Select a range" },
+  { key: "Double-click", label: "Open" },
+];
+
 function section(heading, commands) {
   const line = ({ key, label }) => h("div", h("dt", label), h("dd.keys", keyCaps(key)));
   const listed = commands.filter((command) => command.label);
@@ -23,6 +29,7 @@ export function showHelp(here, everywhere) {
   const body = [
     section("Here", here),
     section("In a grid", IN_A_GRID),
+    section("In a grid, with the mouse", WITH_THE_MOUSE),
     section("Everywhere", everywhere),
   ];
   return showDialog("Keys", "help", () => ({ body }));

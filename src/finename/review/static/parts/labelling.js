@@ -3,7 +3,7 @@
 import { label } from "../answers.js";
 import { run } from "../run.js";
 import { counted, described } from "../words.js";
-import { offerLookAlikes, withdrawOffer } from "./look-alikes.js";
+import { offerSameFix, withdrawOffer } from "./look-alikes.js";
 import { pick } from "./picker.js";
 
 const NOT_A_SUBJECT = { name: "not a subject" };
@@ -28,12 +28,13 @@ export function labelling({
       names === EMPTY.name && photos.every((photo) => photo.box)
         ? `${counted(photos.length, "box", "boxes")} deleted`
         : `${described(photos)}: ${names}`;
-    const stored = label([{ photos, classes }], text, how);
+    const digests = photos.map((photo) => photo.digest);
+    const stored = label([{ photos, classes }], text, { ...how, targets: digests });
     const fixed = photos.filter((photo) => classes.length === 1 && photo.classId !== classes[0].id);
     withdrawOffer();
     // A fix made during a spot check would outdate the labels that it measures.
     if (fixed.length && how.drawn !== "spot check") {
-      stored.then((isStored) => isStored && offerLookAlikes(fixed, classes[0]));
+      stored.then((isStored) => isStored && offerSameFix(fixed, classes[0]));
     }
     sent?.(stored);
   }

@@ -1,22 +1,25 @@
-// After a fix, offers the photos that may need the same one.
+// After a fix, offers it for the photos that may need it too: their whole class, or its look-alikes.
 
-import { answers, label } from "../answers.js";
+import { answers, label, merge } from "../answers.js";
 import { h } from "../dom.js";
 import { button } from "../keys.js";
 import { offer } from "../notices.js";
 import { thumbnail } from "../pictures.js";
+import { run } from "../run.js";
 import { post } from "../server.js";
-import { counted, described, unit } from "../words.js";
+import { counted, described, sizeOf, unit } from "../words.js";
 import { showDialog } from "./dialog.js";
 import { photoGrid } from "./photo-grid.js";
 
-const PREVIEWS = 4;
+const PREVIEWS = 3;
 let current = null;
 let turn = 0;
 
-answers.addEventListener("undone", withdrawOffer);
+answers.addEventListener("undoing", withdrawOffer);
+// A refit or another reviewer may have changed the class that the offer counts.
+run.addEventListener("change", () => current?.isCounted && current.renew());
 
-export const lookAlikeCommands = () => (current ? [current.command] : []);
+export const offerCommands = () => (current ? [current.command] : []);
 
 export function withdrawOffer() {
   current?.element.remove();
@@ -24,21 +27,40 @@ export function withdrawOffer() {
   turn++;
 }
 
-export async function offerLookAlikes(fixed, to) {
-  const asked = ++turn;
-  const photos = await post("look-alikes", { digests: fixed.map((photo) => photo.digest) });
-  if (asked !== turn || !photos.length) return;
+export async function offerSameFix(fixed, to) {
+  const [asked, digests] = [++turn, fixed.map((photo) => photo.digest)];
+  const found = (await offerToRename(digests)) ?? (await offerOfLookAlikes(digests, to));
+  if (asked !== turn) return;
   withdrawOffer();
-  const command = { key: "l", label: "See the look-alikes", run: () => review(photos, to) };
+  if (!found) return;
   const element = h(
-    "div.notice.offer",
-    photos.slice(0, PREVIEWS).map((photo) => thumbnail(photo.digest)),
-    h("span", `${counted(photos.length, `other ${unit()}`)} may be ${to.name} too`),
-    button({ ...command, label: "Look" }, "main"),
+    "div.offer",
+    found.previews.slice(0, PREVIEWS).map(thumbnail),
+    h("span.clipped", { title: found.text }, found.text),
+    button({ ...found.command, label: found.verb }, "main"),
     h("button.quiet", { "aria-label": "Dismiss", onclick: withdrawOffer }, "×"),
   );
-  current = { command, element };
+  current = { ...found, element, renew: () => offerSameFix(fixed, to) };
   offer(element);
+}
+
+async function offerToRename(digests) {
+  const found = await post("misnamed", { digests });
+  if (!found) return null;
+  const { from, into } = found;
+  const text = `Rename all ${sizeOf(from)} of ${from.name} to ${into.name}?`;
+  const accept = () => (withdrawOffer(), merge([from], into));
+  // Not the look-alikes' key, which only looks.
+  const command = { key: "k", label: "Rename the class, as offered", run: accept };
+  return { text, command, verb: "Rename", previews: from.covers, isCounted: true };
+}
+
+async function offerOfLookAlikes(digests, to) {
+  const photos = await post("look-alikes", { digests });
+  if (!photos.length) return null;
+  const text = `${counted(photos.length, `other ${unit()}`)} may be ${to.name} too`;
+  const command = { key: "l", label: "See the look-alikes", run: () => review(photos, to) };
+  return { text, command, verb: "Look", previews: photos.map((photo) => photo.digest) };
 }
 
 async function review(photos, to) {

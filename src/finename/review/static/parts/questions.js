@@ -1,7 +1,7 @@
 // The queue's three kinds of question. Each gives {heading, hint, body, answers, keys}, or null
 // where it has been settled meanwhile, and calls `sent` with the promise of its answer.
 
-import { answers, keepApart, merge, rename } from "../answers.js";
+import { keepApart, merge, rename } from "../answers.js";
 import { h } from "../dom.js";
 import { thumbnail } from "../pictures.js";
 import { openPhoto } from "../router.js";
@@ -15,12 +15,9 @@ import { askToMerge, askToRename, bestNamedFirst } from "./class-edits.js";
 import { labelling } from "./labelling.js";
 import { askToSplit } from "./split.js";
 
-export const isAnswered = (photo) =>
-  photo.answers.some((each) => each.reviewer === answers.reviewer);
-
 export async function photoQuestion(question, sent) {
   const photo = await get(`photos/${question.digest}`);
-  if (isAnswered(photo) || photo.digest !== question.digest) return null;
+  if (photo.digest !== question.digest) return null;
   const likely = () => photo.candidates;
   const answer = labelling({ targets: () => [photo], likely, sent, drawn: "queue", question });
   const zoom = framed(photo, photo.file, { choose: (other) => openPhoto(other.digest) });
@@ -29,6 +26,7 @@ export async function photoQuestion(question, sent) {
   const open = { key: "Enter", label: "Open", run: () => openPhoto(photo.digest) };
   const more = [photo.burst.length > 1 && burst, run.state.hasBoxes && open].filter(Boolean);
   return {
+    photo,
     heading: `What is in this ${photo.box ? "box" : "photo"}?`,
     hint: `${photo.box ? "The yellow box of " : ""}${photo.file} is labelled ${photo.name}. Choose by its digit, or relabel it with any name.`,
     body: h("div.compare", zoom.element, h("div.aside", crop(photo), list.element)),

@@ -1,6 +1,6 @@
 // One subject in its photo at full size, beside the classes that it may have and its evidence.
 
-import { draw as drawBox } from "../answers.js";
+import { answers, draw as drawBox } from "../answers.js";
 import { fill, h } from "../dom.js";
 import { button, buttons } from "../keys.js";
 import { crop, framed, inFrameOf, standingBoxes } from "../parts/boxes.js";
@@ -50,11 +50,12 @@ function answersSoFar(photo) {
       ? `The machine said ${photo.machineName}.`
       : "The box was drawn by a reviewer.",
   );
-  return photo.answers.length && h("section", h("h2", "Answers"), answerList(photo), machine);
+  return photo.answers.length && [h("h2", "Answers"), answerList(photo), machine];
 }
 
 /** `grid` holds the subjects to step through, if there are any. */
 export async function photoView(asked, grid) {
+  let { changes } = answers;
   let photo = await get(`photos/${encodeURIComponent(asked)}`);
   const [{ digest }, digests] = [photo, grid?.keys ?? []];
   const frameNumber = photo.burst.findIndex((frame) => frame[0].frame === photo.frame);
@@ -146,7 +147,8 @@ export async function photoView(asked, grid) {
       said.map((each) => h("p", each)),
     ),
   );
-  const [header, choices, footer] = [h("header.bar"), h("div.stack"), h("footer.bar")];
+  const [header, choices, footer] = [h("header.bar"), h("div.candidates"), h("footer.bar")];
+  const said = h("section");
   const strip = h("div.burst", { role: "group", "aria-label": "Frames of the burst" });
   const moves = [
     { key: "ArrowLeft", label: "Previous", repeats: true, run: () => step(-1) },
@@ -166,7 +168,8 @@ export async function photoView(asked, grid) {
     const shown = [answer.confirm(photo.candidates[0]), ...answer.others];
     answerCommands = [...shown, ...list.commands];
     drawBoxes();
-    fill(choices, answersSoFar(photo), list.element);
+    fill(said, answersSoFar(photo));
+    fill(choices, list.element);
     const position = place >= 0 && [
       buttons(moves),
       h("span.faint", `${number(place + 1)} of ${number(digests.length)}`),
@@ -192,7 +195,14 @@ export async function photoView(asked, grid) {
       h(
         "div.compare",
         h("div.with-strip", zoom.element, hasBoxes ? frames : nearest),
-        h("div.aside", crop(photo), grounds, choices, hasBoxes && nearest && h("section", nearest)),
+        h(
+          "div.aside",
+          crop(photo),
+          grounds,
+          said,
+          choices,
+          hasBoxes && nearest && h("section", nearest),
+        ),
       ),
       footer,
     ),
@@ -213,11 +223,15 @@ export async function photoView(asked, grid) {
       // A box was drawn on this frame, or its only one was undone.
       if (now.digest !== digest) return isDrawing || turnTo(now);
       const differs = (part) => lookOf(now[part]) !== lookOf(photo[part]);
-      // A refit must not reorder the digits under a finger.
-      const [isAnswered, hasMoved] = [differs("answers"), differs("burst")];
-      photo = isAnswered ? now : { ...photo, seen: now.seen, burst: now.burst };
-      if (isAnswered) draw();
-      else if (hasMoved) drawBoxes();
+      // Neither a refit nor another tab's answer may change the label or the digits under a finger.
+      if (differs("answers") && changes !== answers.changes) {
+        [photo, changes] = [now, answers.changes];
+        return draw();
+      }
+      const hasMoved = differs("burst");
+      photo = { ...photo, seen: now.seen, burst: now.burst };
+      fill(said, answersSoFar(now));
+      if (hasMoved) drawBoxes();
     },
   };
   return view;

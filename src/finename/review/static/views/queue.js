@@ -1,102 +1,112 @@
 // Asks the questions most worth a person's time, one after another.
 
+import { answers } from "../answers.js";
 import { empty, fill, h } from "../dom.js";
-import { isAnswered, nameQuestion, photoQuestion, sameQuestion } from "../parts/questions.js";
 import { buttons } from "../keys.js";
+import { outlookLine } from "../parts/outlook.js";
+import { nameQuestion, photoQuestion, sameQuestion } from "../parts/questions.js";
 import { post } from "../server.js";
-import { number } from "../words.js";
+import { answerText } from "../words.js";
 
 const ASKERS = { photo: photoQuestion, same: sameQuestion, name: nameQuestion };
 // These last as long as the page.
 const skipped = [];
-let answered = 0;
+
+const isSame = (a, b) => a.kind === b.kind && `${a.digest ?? a.ids}` === `${b.digest ?? b.ids}`;
 
 export async function queueView() {
   const element = h("div.view", { tabindex: -1 }, empty("Choosing a question…"));
-  let [waiting, coming, current, commands, advancing] = [[], null, null, [], null];
+  const outlook = outlookLine();
+  let [waiting, coming, current] = [[], null, null];
+  let [lastTurn, turns] = [Promise.resolve(), 0];
 
-  const fetchMore = () => post("queue", { skipped: [...skipped, current].filter(Boolean) });
+  const fetchMore = (shown = []) => post("queue", { tab: answers.tab, skipped, shown });
 
-  function setCommands(those) {
-    commands = those;
-    element.ariaBusy = String(!those.length);
+  /** Keys rest until all `work` is done, so that none falls on a question not yet seen. */
+  function inTurn(work) {
+    element.ariaBusy = String(++turns > 0);
+    const turn = lastTurn.then(work).finally(() => (element.ariaBusy = String(--turns > 0)));
+    lastTurn = turn.catch(() => {});
+    return turn;
   }
 
+  const sent = (stored) => inTurn(async () => (await stored) && showNext());
+
   async function nextQuestion() {
-    if (!waiting.length) waiting = (await coming) ?? [];
-    coming = null;
+    if (!waiting.length) [waiting, coming] = [(await coming) ?? [], null];
     if (!waiting.length) waiting = await fetchMore();
     return waiting.shift();
   }
 
-  /** Keys rest while an answer is on its way, so that none falls on a question not yet seen. */
-  async function sent(stored) {
-    const [asked, resting] = [current, commands];
-    setCommands([]);
-    const isStored = await stored;
-    if (current !== asked) return;
-    if (!isStored) setCommands(resting);
-    else {
-      answered++;
-      await advance();
+  /** Passes over what was settled while it waited, for which an asker may give null. */
+  async function nextOpen() {
+    for (let question; (question = await nextQuestion());) {
+      const { changes } = answers;
+      const shown = await ASKERS[question.kind](question, sent);
+      const isAnswered = shown?.photo?.answers.length && !question.isUndone;
+      if (shown && !isAnswered) return { ...shown, question, changes };
+      if (!shown) skipped.push(question);
     }
+    return null;
   }
 
-  const advance = () =>
-    (advancing = showNext().catch((error) =>
-      fill(element, empty("No question can be chosen", h("p", error.message))),
-    ));
-
   async function showNext() {
-    setCommands([]);
     current = null;
-    let shown = null;
-    // An asker gives null for a question that was settled while it waited.
-    while (!shown && (current = await nextQuestion())) {
-      shown = await ASKERS[current.kind](current, sent);
-      if (!shown) skipped.push(current);
+    try {
+      current = await nextOpen();
+    } catch (error) {
+      return fill(element, empty("No question can be chosen", h("p", error.message)));
     }
-    if (!shown)
-      return fill(
-        element,
-        empty("Nothing is left to ask", h("p", "Every question is answered or skipped.")),
+    if (!current) {
+      const none = empty(
+        "Nothing is left to ask",
+        h("p", "Every question is answered or skipped."),
       );
+      return fill(element, none, h("footer.bar", outlook.element));
+    }
+    const { question, heading, hint, body, keys = [] } = current;
     // If this fails, `nextQuestion` asks again and tells.
-    if (!waiting.length) coming = fetchMore().catch(() => null);
-    const skip = { key: "s", label: "Skip", run: () => (skipped.push(current), advance()) };
-    setCommands([...shown.answers, skip, ...(shown.keys ?? [])]);
+    if (!waiting.length) coming ??= fetchMore([question]).catch(() => null);
+    const skip = { key: "s", label: "Skip", run: () => (skipped.push(question), inTurn(showNext)) };
+    current.commands = [...current.answers, skip, ...keys];
+    current.line = h("p.faint.clipped", { title: hint }, hint);
     fill(
       element,
-      h("header.bar", h("div.grow", h("h1", shown.heading), h("p.faint.clipped", shown.hint))),
-      shown.body,
-      h(
-        "footer.bar",
-        h("span.faint.grow", `${number(answered)} answered`),
-        buttons([...shown.answers, skip]),
-      ),
+      h("header.bar", h("div.grow", h("h1", heading), current.line), outlook.element),
+      body,
+      h("footer.bar", h("span.grow"), buttons([...current.answers, skip])),
     );
   }
 
-  advance();
+  function showAgain(...first) {
+    const all = [...first, current?.question, ...waiting].filter(Boolean);
+    waiting = all.filter((each, place) => all.findIndex((other) => isSame(each, other)) === place);
+    return showNext();
+  }
+
+  /** Another tab's answer is told, and takes no photo from under a key. */
+  async function followOthers({ photo, line }) {
+    const [now] = await post("photos", { digests: [photo.digest] });
+    if (!now?.answers.length) return;
+    const said = now.answers.map((each) => `${each.reviewer} has answered: ${answerText(each)}. `);
+    fill(line, h("span.doubt", said), "Answer too, or skip it.");
+    photo.seen = now.seen;
+  }
+
+  inTurn(showNext);
   return {
     title: "Queue",
     element,
-    commands: () => commands,
+    commands: () => (turns ? [] : (current?.commands ?? [])),
     focus: () => element.focus(),
-    /** Moves on from a photo that another tab has answered. */
     async refresh() {
-      const asked = current;
-      if (!asked?.digest || !commands.length) return;
-      const photos = await post("photos", { digests: [asked.digest] });
-      // A frame that has been drawn on is no subject any more.
-      if (photos.every(isAnswered) && current === asked && commands.length) await advance();
+      // An offer that was taken, or an answer in the opened photo, may have changed the question.
+      const isOutdated = () => current?.changes !== answers.changes && !answers.unsent.length;
+      if (!turns && isOutdated()) inTurn(showAgain);
+      await Promise.all([outlook.refresh(), current?.photo && followOthers(current)]);
     },
-    async undone({ question }) {
-      if (!question) return;
-      await advancing;
-      answered = Math.max(0, answered - 1);
-      waiting = [question, current, ...waiting].filter(Boolean);
-      return advance();
+    undoing({ question }, undone) {
+      inTurn(async () => (await undone) && showAgain(question && { ...question, isUndone: true }));
     },
   };
 }
