@@ -119,12 +119,13 @@ def test_an_edited_classes_csv_keeps_no_scientific_name_of_another_kind(toy):
         ("3,raven", "row 3: class 3 has another new name in row 2"),
         ("emu,raven", 'row 3: the run has no class "emu"'),
         ("jay,#NAME?", "row 3"),
+        ("jay,Jay,#REF!", "spreadsheet's error"),
     ],
 )
 def test_one_bad_row_renames_nothing(toy, rest, cause):
     before = classes(toy)
 
-    assert cause in renamed_by(toy, f"class,name\nrook,gray crow\n{rest}").refusal()
+    assert cause in renamed_by(toy, f"class,name,latin\nrook,gray crow\n{rest}").refusal()
 
     command("rename", toy.run, "jay", "jay").succeeded()
     assert classes(toy) == before

@@ -97,6 +97,7 @@ class ClassNames:
         What is known of a name moves with it. An empty `scientific_name` removes that.
         """
         name = own.name if name == own.name else self._checked(name)
+        scientific_name = scientific_name and self._checked(scientific_name)
         key, domain = spelling_key(name), next(iter(own.lineage), None)
         earlier = [each for each in reversed(self._ever.get(key, ())) if each.id == own.id]
         bearers = [each for each in (own, *givers, *earlier) if key in _keys(each)]

@@ -130,7 +130,7 @@ class Curator:
         ids = [*(edit.class_id for edit in pairs), *(each.class_id for each in renamings)]
         givers = list(map(book.known, ids))
         for class_id, name, latin in renamings:
-            new = names.renamed(book[class_id], name, latin and tidy_name(latin), givers)
+            new = names.renamed(book[class_id], name, latin, givers)
             edits.append(ClassEdit("describe", new.id, description=new))
         # A class that held its namesakes by its name alone must keep them as it loses that name.
         edited = {edit.class_id for edit in edits if edit.kind != "apart"}
