@@ -51,12 +51,16 @@ def test_a_part_of_a_name_renames_nothing_unless_it_is_insisted_on(serve, visit)
     told(page, "is now called humm")
 
 
-def test_what_is_no_name_is_refused_in_the_picker(server, visit):
+def test_neither_a_doubt_nor_a_slip_becomes_a_class(server, visit):
     page = visit(server, "class/1")
 
     name_it(page, "r", "rook?")
 
     expect(page.get_by_role("dialog")).to_contain_text("is no sure name")
+    page.locator("dialog input").fill("magpei")
+    press(page, "Enter")
+    expect(cells(page, "Names").last).to_have_attribute("aria-selected", "true")
+    expect(cells(page, "Names").first).to_contain_text("magpie")
     assert not said(server)
 
 

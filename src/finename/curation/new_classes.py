@@ -103,10 +103,10 @@ def _why_a_slip(
     others += [each.name for each in names.checklist]
     if key in map(spelling_key, others):
         return None
-    return next((f'may be "{other}"' for other in others if _may_be(name, other)), None)
+    return next((f'may be "{other}"' for other in others if is_slip_of(name, other)), None)
 
 
-def _may_be(typed: str, name: str) -> bool:
+def is_slip_of(typed: str, name: str) -> bool:
     """One key struck wrongly, the words in another order, or the last word cut short."""
     own, other = _words(typed), _words(name)
     if sorted(own) == sorted(other):

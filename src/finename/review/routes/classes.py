@@ -1,5 +1,8 @@
 """Looking at classes."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+from threading import Lock
 from typing import Literal
 
 import numpy as np
@@ -7,6 +10,7 @@ from fastapi import APIRouter
 
 from finename.curation.class_names import ClassNames
 from finename.curation.completing import completions, how_known
+from finename.curation.new_classes import is_slip_of
 from finename.curation.splitting import halves
 from finename.errors import FinenameError
 from finename.review.cards import Json, class_card, photo_cards
@@ -17,6 +21,9 @@ router = APIRouter()
 
 _SHOWN_OF_A_HALF = 25
 _TYPICAL = 2000
+_NEAR = 3
+# Each key asks, and the first few would else all read the lexicon side by side.
+_ONE_LOOKUP = Lock()
 
 
 @router.get("/classes")
@@ -62,16 +69,20 @@ def proposed_halves(desk: TheDesk, class_id: int) -> list[list[Json]]:
 @router.get("/names")
 def completed_names(desk: TheDesk, start: str) -> list[Json]:
     snapshot = desk.snapshot()
-    found = completions(start, _names(desk, snapshot), snapshot.standing.counts)
-    return [each._asdict() for each in found]
+    with _names(desk, snapshot) as names:
+        return [each._asdict() for each in completions(start, names, snapshot.standing.counts)]
 
 
 @router.get("/meaning")
 def meaning(desk: TheDesk, typed: str) -> Json:
     """The class with photos that a name leads to, and the `new` class that it could make."""
     snapshot = desk.snapshot()
-    names, said = _names(desk, snapshot), dict[str, object]()
-    match = names.match(typed)
+    with _names(desk, snapshot) as names:
+        return _meaning(typed, names, snapshot)
+
+
+def _meaning(typed: str, names: ClassNames, snapshot: Snapshot) -> Json:
+    match, said = names.match(typed), dict[str, object]()
     if match and match.found.id in snapshot.standing.counts:
         said = {"meant": class_card(snapshot, match.found.id), "by": match.by}
     try:
@@ -79,7 +90,10 @@ def meaning(desk: TheDesk, typed: str) -> Json:
     except FinenameError as error:
         return said | {"refusal": str(error)}
     is_described = bool(new.lineage or new.scientific_name or new.is_nothing)
+    in_use = () if match or is_described else snapshot.standing.counts
+    near = [each for each in in_use if is_slip_of(typed, names.book[each].name)]
     return said | {
+        "near": [class_card(snapshot, class_id) for class_id in near[:_NEAR]],
         "isFirm": bool(match and match.is_firm),
         "new": {
             "name": new.name,
@@ -91,6 +105,7 @@ def meaning(desk: TheDesk, typed: str) -> Json:
     }
 
 
-def _names(desk: Desk, snapshot: Snapshot) -> ClassNames:
-    with desk.reading() as opened:
-        return ClassNames.of(opened.run, snapshot.standing)
+@contextmanager
+def _names(desk: Desk, snapshot: Snapshot) -> Iterator[ClassNames]:
+    with _ONE_LOOKUP, desk.reading() as opened:
+        yield ClassNames.of(opened.run, snapshot.standing)

@@ -1,6 +1,9 @@
 // What the picker lists for a text, and which of it Enter takes.
 
+import { number } from "../words.js";
 import { matching, wordsOf } from "./matching.js";
+
+const SURELY_IN_VIEW = 6;
 
 /** `chosen` is what Enter takes. Where that would be a guess, there is none. */
 const listing = (chosen, rest, hint = "") => ({
@@ -19,20 +22,20 @@ export function isCutShort(typed, name) {
 export function suggestions(classes, { first, but, renaming }) {
   const suggested = first.flatMap((id) => classes.filter((each) => each.id === id));
   const isOffered = (each) => !but.includes(each.id);
-  const isRenaming = renaming.length === 1;
-  return listing(
-    suggested.find(isOffered),
-    isRenaming ? [] : [...suggested, ...classes].filter(isOffered),
-  );
+  const all = renaming.length === 1 ? [] : [...suggested, ...classes].filter(isOffered);
+  const count = new Set(all).size;
+  const hint = count > SURELY_IN_VIEW ? `${number(count)} classes: scroll, or type to search.` : "";
+  return listing(suggested.find(isOffered), all, hint);
 }
 
 /** `meaning` and `completions` are the server's. The options are those of `pick`. */
 export function choices(typed, classes, { meaning, completions }, options) {
   const { but, renaming, takesNewNames } = options;
-  const { meant, by, isFirm, known, refusal } = meaning;
+  const { meant, by, isFirm, known, refusal, near = [] } = meaning;
   const isOffered = (each) => !but.includes(each.id);
   const matches = matching(classes, typed).filter((e) => isOffered(e) && e.id !== meant?.id);
-  const others = [...matches, ...(takesNewNames ? completions : [])];
+  const slips = near.filter((each) => isOffered(each) && !matches.some(({ id }) => id === each.id));
+  const others = [...matches, ...slips, ...(takesNewNames ? completions : [])];
   const fresh = takesNewNames &&
     meaning.new && { ...meaning.new, ...(renaming.length && { name: typed }) };
 
@@ -52,9 +55,9 @@ export function choices(typed, classes, { meaning, completions }, options) {
   if (isWhole) return listing(fresh, others);
   if (likely) return listing(likely, [...matches, fresh, ...others]);
   if (known || !others.length) return listing(fresh, others);
-  const only = !matches.length && onlyCompletion(typed, completions);
+  const only = !matches.length && !slips.length && onlyCompletion(typed, completions);
   if (only) return listing(only, [fresh, ...others]);
-  const hint = "Choose a name with ↓, or press Enter twice to keep what you typed.";
+  const hint = "Choose with ↓, or press Enter twice to keep your text.";
   return { ...listing(null, [...others, fresh], hint), fallback: fresh };
 }
 
