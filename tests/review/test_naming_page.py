@@ -64,6 +64,21 @@ def test_neither_a_doubt_nor_a_slip_becomes_a_class(server, visit):
     assert not said(server)
 
 
+def test_without_a_connection_a_class_is_chosen_and_a_new_name_asked_twice(server, visit):
+    page = visit(server, "class/1")
+    files_in(cells(page))
+    page.route("**/api/**", lambda route: route.abort())
+
+    name_it(page, "r", "mag")
+    name_it(page, "r", "Gadwall")
+    expect(page.get_by_role("dialog")).to_contain_text("press Enter twice")
+    press(page, "Enter")
+    page.unroute("**/api/**")
+
+    told(page, "1 photo: Gadwall")
+    assert sorted(said(server).values()) == [["Gadwall"], ["magpie"]]
+
+
 def test_a_former_name_leads_to_its_class_or_else_to_a_new_one(server, visit):
     server.ask("merge", {"reviewer": "ben", "ids": [4], "into": 3})
     page = visit(server, "class/1")
@@ -195,4 +210,5 @@ def test_a_stale_name_reverts_nobodys_rename(server, visit):
     press(page, "c")
 
     expect(page.get_by_text('is called "Carrion Crow" now')).to_be_visible()
+    expect(page.get_by_text("It is called Carrion Crow")).to_be_visible()
     assert names(server)[3] == "Carrion Crow"

@@ -28,8 +28,8 @@ export function suggestions(classes, { first, but, renaming }) {
   return listing(suggested.find(isOffered), all, hint);
 }
 
-/** `meaning` and `completions` are the server's. The options are those of `pick`. */
-export function choices(typed, classes, { meaning, completions }, options) {
+/** `meaning` and `completions` are the server's, or a guess. The options are those of `pick`. */
+export function choices(typed, classes, { meaning, completions, isUnchecked }, options) {
   const { but, renaming, takesNewNames } = options;
   const { meant, by, isFirm, known, refusal, near = [] } = meaning;
   const isOffered = (each) => !but.includes(each.id);
@@ -54,8 +54,9 @@ export function choices(typed, classes, { meaning, completions }, options) {
   const isWhole = known === "usual name" && !(likely && isCutShort(typed, likely.name));
   if (isWhole) return listing(fresh, others);
   if (likely) return listing(likely, [...matches, fresh, ...others]);
-  if (known || !others.length) return listing(fresh, others);
-  const only = !matches.length && !slips.length && onlyCompletion(typed, completions);
+  if (known || !(others.length || isUnchecked)) return listing(fresh, others);
+  const only =
+    !matches.length && !slips.length && !isUnchecked && onlyCompletion(typed, completions);
   if (only) return listing(only, [fresh, ...others]);
   const hint = "Choose with ↓, or press Enter twice to keep your text.";
   return { ...listing(null, [...others, fresh], hint), fallback: fresh };

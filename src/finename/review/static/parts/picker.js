@@ -2,13 +2,13 @@
 
 import { fill, h } from "../dom.js";
 import { thumbnail } from "../pictures.js";
-import { allClasses } from "../run.js";
-import { get } from "../server.js";
+import { allClasses, run } from "../run.js";
+import { getNow } from "../server.js";
 import { sizeOf } from "../words.js";
 import { choices, isCutShort, suggestions } from "./choices.js";
 import { showDialog } from "./dialog.js";
 
-const ask = (route, query) => get(`${route}?${new URLSearchParams(query)}`);
+const ask = (route, query) => getNow(`${route}?${new URLSearchParams(query)}`);
 
 /** Until the server has said what a text means, or where it cannot. It checks the answer too. */
 function guess(typed, classes) {
@@ -40,7 +40,7 @@ export function pick(
   return showDialog(title, "narrow", (finish) => {
     let [classes, shown, active, hasMoved] = [[], { options: [] }, -1, false];
     const list = h("div.options", { id: "options", role: "listbox", "aria-label": "Names" });
-    const hint = h("p.faint", { "aria-live": "polite" });
+    const hint = h("p.faint", { "aria-live": "polite" }, run.lost && "Waiting for the server…");
     const input = h("input", {
       value,
       role: "combobox",
@@ -99,7 +99,7 @@ export function pick(
       };
       const atOnce = listed(guessed);
       if (!typed) return atOnce;
-      const looking = lookUp(typed).then(listed, () => atOnce);
+      const looking = lookUp(typed).then(listed, () => listed({ ...guessed, isUnchecked: true }));
       // The usual answer waits for no request, so that the keys behind Enter are not lost.
       const isClear = atOnce.chosen?.id && isCutShort(typed, atOnce.chosen.name);
       return guessed.meaning.meant || isClear ? atOnce : looking;

@@ -4,7 +4,7 @@ import { label } from "../answers.js";
 import { h } from "../dom.js";
 import { notify } from "../notices.js";
 import { thumbnail } from "../pictures.js";
-import { get, post } from "../server.js";
+import { getNow, post } from "../server.js";
 import { counted, unit } from "../words.js";
 import { showDialog } from "./dialog.js";
 import { byDigest, photoGrid } from "./photo-grid.js";
@@ -23,7 +23,7 @@ async function resumed(own) {
 /** Resolves to whether the split was stored. */
 export async function askToSplit(own, question) {
   const address = location.href;
-  const [proposed, sorted] = await Promise.all([get(`classes/${own.id}/halves`), resumed(own)]);
+  const [proposed, sorted] = await Promise.all([getNow(`classes/${own.id}/halves`), resumed(own)]);
   if (location.href !== address || document.querySelector("dialog")) return false;
   const photos = byDigest([...proposed, ...sorted].flat());
   const keysOf = (items) => items.map((photo) => photo.digest);
