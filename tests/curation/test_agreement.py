@@ -88,6 +88,13 @@ def test_a_plain_answer_narrows_an_either_without_a_dispute():
     assert not agreed.is_disputed
 
 
+def test_a_third_answer_that_decides_ends_a_dispute():
+    said = [("photo", "Al", [1]), ("photo", "Bo", [2])]
+    thirds = ([], [3], [1])
+    agreed = [consensus(answers([*said, ("photo", "Cy", third)]))["photo"] for third in thirds]
+    assert [each.is_disputed for each in agreed] == [True, True, False]
+
+
 @pytest.mark.parametrize("seed", range(8))
 def test_soft_labels_share_out_the_named_classes_in_any_order_of_answers(seed):
     _, said = simulated(30, 3 + 5 * seed, [0.9, 0.6, 0.3, 0], seed, either=0.3, missing=0.4)

@@ -63,9 +63,8 @@ def test_a_table_of_several_reviewers_gives_labels_and_a_report(run):
     report = " ".join(imported(run, THREE_REVIEWERS).succeeded().out.split())
     assert "Imported 7 answers. 1 new class (=dunnock)" in report
     assert "Bo 3 2 50% Ann 2 2 50% Cy 2 1 0%" in report
-    assert "4 photos reviewed, 2 shared, 1 disputed." in report
+    assert "4 photos reviewed, 2 shared, 0 disputed." in report
     assert "alpha is 0.29" in report  # 1 - (3 / 5) / (17 / 20)
-    assert "0000.jpg: wren (Ann); wren (Bo); rook (Cy)" in report
     labels = rows(run)
     assert 0.7 < float(labels["0000.jpg"]["confidence"]) < 1
     assert labels["0013.jpg"]["status"] == "unknown"
@@ -73,12 +72,24 @@ def test_a_table_of_several_reviewers_gives_labels_and_a_report(run):
     assert not labels["0015.jpg"]["reviewed_by"]
 
 
+def test_a_photo_is_disputed_for_as_long_as_its_label_is_unsure(run):
+    def state(answers):
+        report = imported(run, f"file,label,reviewer\n{answers}").succeeded().out
+        stored(run)
+        (disputed,) = {row["disputed"] for row in table(run.parent / "answers.csv")}
+        is_listed = "0000.jpg: wren (Ann); rook (Bo)" in report
+        return is_listed, disputed, rows(run)["0000.jpg"]["status"]
+
+    assert state("0000.jpg,wren,Ann\n0000.jpg,rook,Bo") == (True, "yes", "unsure")
+    assert state("0000.jpg,wren,Cy") == (False, "no", "ok")
+
+
 def test_written_answers_can_be_imported_into_another_run(toy, run, tmp_path):
     imported(run, THREE_REVIEWERS).succeeded()
     first = stored(run)
     written = table(tmp_path / "answers.csv")
     assert {row["drawn"] for row in written} == {"imported"}
-    assert [row["disputed"] for row in written] == ["yes"] * 3 + ["no"] * 4
+    assert [row["disputed"] for row in written] == ["no"] * 7
     assert written[-1]["soft_label"] == "'=dunnock (1.000)"
     other = shutil.copytree(toy.run, tmp_path / "other" / "run")
     command("answers", other, "--import", tmp_path / "answers.csv").succeeded()

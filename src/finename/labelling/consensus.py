@@ -6,6 +6,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from finename.labelling.judging import LEAST_CONFIDENCE
 from finename.metrics.agreement import Votes
 from finename.metrics.soft_labels import dawid_skene
 from finename.run.answers import Answer, Shares
@@ -23,9 +24,11 @@ class Consensus:
 
     @property
     def is_disputed(self) -> bool:
-        """Whether no class is among the choices of everyone who chose any."""
+        """Whether no class is in every answer, and none leads by enough for an `ok` label."""
+        if not self.shares or max(self.shares.values()) >= LEAST_CONFIDENCE:
+            return False
         choices = [set(answer.shares) for answer in self.answers if answer.shares]
-        return bool(choices) and not set.intersection(*choices)
+        return not set.intersection(*choices)
 
 
 def consensus(answers: Iterable[Answer]) -> dict[str, Consensus]:

@@ -46,7 +46,7 @@ export async function disputedView() {
     `No ${unit()} is disputed`,
     h(
       "p",
-      `A ${unit()} shows here when its reviewers have no class in common. Press W to answer under another name.`,
+      `A ${unit()} shows here when its reviewers disagree, until another answer decides it. Press W to answer under another name.`,
     ),
   );
   const grid = photoGrid({
