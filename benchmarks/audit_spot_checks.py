@@ -26,8 +26,8 @@ def spot_checks(audited: Audited, truth: Truth) -> dict[str, object]:
         rows = np.random.default_rng(seed).permutation(len(said))[:SIZE]
         digests = list(map(str, rows))
         draw = Draw("", 0, 0, 0, len(said), digests, ranked[rows], probabilities[rows], classes)
-        check = SpotCheck(draw, {str(row): {int(said[row]): 1.0} for row in rows}, is_stale=False)
-        estimate, rule = check.accuracy, fit_sets(check)
+        check = SpotCheck(draw, ranked[rows, 0], {str(row): {int(said[row]): 1.0} for row in rows})
+        estimate, rule = check.machine_accuracy, fit_sets(check)
         assert estimate
         assert rule
         # Sets are scored on the photos that were not drawn.

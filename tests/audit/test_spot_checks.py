@@ -1,7 +1,10 @@
 import shutil
+import sqlite3
+from contextlib import closing
 
 import numpy as np
 import pytest
+import safetensors.numpy
 from as_a_user import command, rows, table
 from audits import audit, worries, written
 from toy_runs import toy_run, toy_survey
@@ -37,10 +40,10 @@ def ann(opened):
     return Curator(opened.run, "ann")
 
 
-def answer_truly(made, opened, curator, digests):
+def answer_truly(made, opened, curator, digests, drawn="spot check"):
     for digest in digests:
         kind = made.truth[opened.photos.records[opened.photos.row_of[digest]].path]
-        curator.label([digest], [curator.class_named(kind).id], "spot check")
+        curator.label([digest], [curator.class_named(kind).id], drawn)
 
 
 def filled(sheet, answer):
@@ -63,12 +66,119 @@ def test_a_sheet_gives_an_interval_and_a_set_for_every_photo(made, run):
     assert np.mean([kind in sets[file] for file, kind in truth.items()]) > 0.8
     assert check["prediction_sets"]["mean_size"] == np.mean(list(map(len, sets.values())))
     assert all(rows(run)[row["file"]]["label"] == truth[row["file"]] for row in table(sheet))
+    # The answers have mended what they found wrong, in a run of 200.
+    mended, labels = (100 - sum(right)) / 200, check["labels_accuracy"]
+    assert labels == pytest.approx({end: at + mended for end, at in check["accuracy"].items()})
+
+
+def share_right(made, run):
+    return np.mean([row["label"] == made.truth[file] for file, row in rows(run).items()])
+
+
+@pytest.mark.parametrize("corrected", [0, 80, 200])
+def test_a_check_of_every_photo_gives_the_accuracy_of_both_columns(
+    made, opened, ann, run, corrected
+):
+    answer_truly(made, opened, ann, opened.photos.digests[:corrected], "chosen")
+    command("audit", run, "--draw", 200).succeeded()
+    sheet, before = run / "spot-check-1.csv", rows(run)
+    assert all(row["label"] == before[row["file"]]["label"] for row in table(sheet))
+    wrong = [file for file, row in before.items() if row["label"] != made.truth[file]]
+    filled(sheet, lambda row: made.truth[row["file"]] if row["file"] in wrong else "yes")
+
+    figures = audit(run, "--answers", sheet, "--reviewer", "bob")
+
+    check = figures["spot_check"]
+    machine = np.mean([row["machine_label"] == made.truth[file] for file, row in before.items()])
+    assert set(check["labels_accuracy"].values()) == {share_right(made, run)} == {1}
+    assert check["labels_found_wrong"] == len(wrong)
+    assert check["accuracy"]["value"] == pytest.approx(machine)
+    assert f"The machine alone had {machine:.1%}" in worries(figures)
+
+
+def test_a_label_that_another_person_holds_to_is_not_taken_for_mended(opened, ann):
+    ann.label(opened.photos.digests[:10], [2], "chosen")
+    check = draw_spot_check(opened, 200, seed=0)
+    bob = Curator(opened.run, "bob")
+    bob.label_groups(zip(zip(check.waiting), zip(check.labels.tolist()), strict=True), "spot check")
+    bob.label(opened.photos.digests[:10], [1], "spot check")
+    assert current_spot_check(opened.run).accuracy == (1, 0.95, 1)
+
+
+def test_a_draw_of_an_earlier_release_is_scored_with_the_corrections_before_it(opened, ann):
+    draw = draw_spot_check(opened, 2, seed=0).draw
+    first, second = draw.ranked[:, 0].tolist()
+    after = ann.label(draw.digests[:1], [first % 5 + 1], "chosen")
+    arrays = {name: getattr(draw, name) for name in ("ranked", "probabilities", "class_ids")}
+    with closing(sqlite3.connect(opened.run.folder / "finename.sqlite")) as database, database:
+        released = safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in arrays.items()})
+        database.execute("UPDATE spot_checks SET after_action = ?, arrays = ?", (after, released))
+    ann.label(draw.digests[:1], [first % 5 + 1], "spot check")
+    ann.label(draw.digests[1:], [second], "spot check")
+
+    check = current_spot_check(opened.run)
+    assert (check.marks, check.machine_marks) == ([True, True], [False, True])
+    assert check.draw.on_sheet.tolist() == [first, second]
+
+
+def test_a_finished_check_is_kept_whatever_follows(made, opened, ann, run):
+    def kept(figures):
+        return [figures[key] for key in ("accuracy", "labels_accuracy", "answered")]
+
+    command("audit", run, "--draw", 40).succeeded()
+    sheet = filled(run / "spot-check-1.csv", lambda row: made.truth[row["file"]])
+    finished = kept(audit(run, "--answers", sheet, "--reviewer", "ann")["spot_check"])
+    answering = opened.run.answers.last_action()
+
+    ann.merge([1, 2, 3, 4], 5)
+    ann.undo(answering)
+    filled(sheet, lambda _: "yes")
+    again = command("audit", run, "--answers", sheet, "--reviewer", "bob").succeeded()
+    assert "no answer changes its figures" in " ".join(again.out.split())
+    assert kept(audit(run)["spot_check"]) == finished
+
+    for _ in range(2):
+        command("audit", run, "--draw", 200).succeeded()
+    ann.label(opened.photos.digests[:150], [5], "spot check")
+    figures = audit(run)
+    assert list(map(kept, figures["spot_check"]["earlier"])) == [finished]
+    assert "By a spot check of 40 random photos" in worries(figures)
+
+
+def test_a_slip_can_be_undone_until_a_correction_follows(opened, ann):
+    check = draw_spot_check(opened, 1, seed=0)
+    label = int(check.labels[0])
+    ann.undo(ann.label(check.waiting, [label % 5 + 1], "spot check"))
+    ann.keep_apart(1, 2)
+    ann.label(check.waiting, [label], "spot check")
+    assert current_spot_check(opened.run).marks == [True]
+
+
+@pytest.mark.parametrize("drawn", ["chosen", "spot check"])
+def test_cannot_tell_leaves_an_earlier_correction(opened, ann, run, drawn):
+    ann.label(opened.photos.digests, [ann.class_named("dodo").id], drawn)
+    command("audit", run, "--draw", 2).succeeded()
+    for answer in ("wren", "?"):
+        sheet = filled(run / "spot-check-1.csv", lambda _: answer)  # noqa: B023
+        check = audit(run, "--answers", sheet, "--reviewer", "ann")["spot_check"]
+    assert check["labels_undecided"] == 2
+    assert {(row["label"], row["status"]) for row in rows(run).values()} == {("dodo", "ok")}
+
+
+def test_reading_a_sheet_again_takes_back_no_later_correction(opened, ann, run):
+    command("audit", run, "--draw", 1).succeeded()
+    (row,) = table(sheet := filled(run / "spot-check-1.csv", lambda _: "yes"))
+    audit(run, "--answers", sheet, "--reviewer", "ann")
+    ann.label(current_spot_check(opened.run).draw.digests, [ann.class_named("dodo").id], "chosen")
+    catch_up(opened)
+    audit(run, "--answers", sheet, "--reviewer", "ann")
+    assert rows(run)[row["file"]]["label"] == "dodo"
 
 
 def test_only_answers_given_through_the_draw_count(opened, ann):
     ann.label(opened.photos.digests, [1], "spot check")
     check = draw_spot_check(opened, 5, seed=0)
-    (first, second, *_), label = check.waiting, int(check.draw.ranked[0, 0])
+    (first, second, *_), label = check.waiting, int(check.labels[0])
     outside = next(digest for digest in opened.photos.digests if digest not in check.waiting)
     ann.label([first, outside], [label], "spot check")
     ann.label([first, second], [label % 5 + 1], "queue")
@@ -102,7 +212,7 @@ def test_a_later_fit_leaves_the_figure_and_marks_it_stale(made, opened, ann, run
     figures = audit(run)
     assert not before.is_stale
     assert figures["spot_check"]["stale"]
-    assert figures["spot_check"]["accuracy"] == before.accuracy._asdict()
+    assert figures["spot_check"]["labels_accuracy"] == before.accuracy._asdict()
     assert "fitted again" in worries(figures)
     assert "prediction_set" not in table(run / "audit.csv")[0]
 

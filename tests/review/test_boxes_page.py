@@ -321,7 +321,7 @@ def test_the_spot_check_is_of_boxes_and_shows_no_label(survey, visit):
     expect(page.get_by_text(f"0 of {count} checked")).to_be_visible()
     expect(page.locator(".zoom .subject")).to_have_text([""])
     press(page, "Delete")
-    expect(page.get_by_label("Estimate")).to_contain_text("0%95%")
+    expect(page.get_by_label("Estimate")).to_contain_text("machine alone: 0% (")
 
 
 def test_the_help_lists_the_keys_for_boxes(survey, visit):

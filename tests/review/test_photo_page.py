@@ -123,12 +123,12 @@ def test_the_spot_check_is_blind_narrows_and_causes_no_refit(serve, visit):
         low, high = re.findall(r"(\d+)% to (\d+)%", page.get_by_label("Estimate").inner_text())[0]
         widths.append(int(high) - int(low))
 
-    expect(page.get_by_label("Estimate")).to_contain_text(f"{25 * right}%95%")
+    expect(page.get_by_label("Estimate")).to_contain_text(f"machine alone: {25 * right}% (")
     assert widths[-1] < widths[0]
     assert not server.ask("state")["isLearning"]
     with open_run(server.toy.run, Progress()) as opened:
         assert opened.refit is None
-        assert current_spot_check(opened.run).accuracy.value == right / 4
+        assert current_spot_check(opened.run).machine_accuracy.value == right / 4
 
 
 def test_a_second_reviewer_disagrees_and_then_settles_it(server, visit):

@@ -1,5 +1,7 @@
 """What a person's check of a random sample says of the whole run."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from finename.audit.audited import Audited
@@ -10,51 +12,55 @@ from finename.audit.findings import (
     Severity,
     Shown,
     Strip,
+    Table,
     Worry,
     counted,
     with_interval,
 )
 from finename.audit.prediction_sets import COVERAGE, SetRule, fit_sets
-from finename.curation.spot_check import USUAL_SIZE, SpotCheck, current_spot_check, unit_of
+from finename.curation.spot_check import USUAL_SIZE, SpotCheck, spot_checks, unit_of
 from finename.labelling.opened import OpenRun
 
 _KEY, _TITLE = "spot_check", "Spot check"
 _HOW = f"`finename audit RUN --draw {USUAL_SIZE}`, or in `finename review`"
 _STALE = (
-    "The labels have been fitted again since the spot check, which speaks only of the earlier ones."
+    "The labels have been corrected or fitted again since the spot check, which speaks only of the "
+    "earlier ones."
 )
 _OF_FOUND_SUBJECTS = (
-    " It is of the subjects that were found, so it says nothing of any that were missed: check the "
-    "empties in `finename review` for those."
+    " It is of the subjects that were found, and a box that was rightly deleted counts as right. "
+    "It says nothing of any that were missed: check the empties in `finename review` for those."
 )
 
 
 def spot_check(audited: Audited, opened: OpenRun) -> Section:
-    check = current_spot_check(opened.run)
-    if check is None:
+    if not (checks := spot_checks(opened.run)):
         text = f"Nobody has measured how many labels are right. Check a random sample with {_HOW}."
         worries = [] if audited.truth else [Worry(Severity.NOTE, text)]
         return Section(_KEY, _TITLE, {}, worries, [f"None has been drawn. Start one with {_HOW}."])
+    check, *earlier = checks
     rule, unit = fit_sets(check), unit_of(opened)
     figures: dict[str, object] = {
-        "drawn_at": check.draw.made_at,
-        "size": check.size,
-        "answered": len(check.answers),
-        "undecided": check.marks.count(None),
+        **_figures(check),
         "stale": check.is_stale,
-        "accuracy": check.accuracy,
         "temperature": rule and rule.temperature,
         "prediction_sets": None,
+        "earlier": list(map(_figures, earlier)),
     }
-    worries = [Worry(Severity.NOTE, verdict := spot_check_verdict(check, unit))]
+    verdict = _verdict(check, unit, "were" if check.is_stale else "are")
+    if check.waiting and earlier:
+        last = earlier[0]
+        verdict += f" The last finished one is of {_day(last)}. {_verdict(last, unit, 'were')}"
+    worries = [Worry(Severity.NOTE, verdict)]
     if check.is_stale:
         worries.append(Worry(Severity.WARNING, f"{_STALE} Draw another with {_HOW}."))
     blocks: list[Block] = [
         f"{verdict} {_STALE if check.is_stale else ''}",
-        f"The draw of {check.draw.made_at[:10]} fixed the {unit}s and the machine's labels. Only "
-        f"answers that were given through it count. The interval is exact, and lets any {unit} "
-        f"that was passed over or left undecided ({check.marks.count(None):,} here) be right or "
-        f"wrong.{_OF_FOUND_SUBJECTS if unit == 'subject' else ''}",
+        f"The draw of {_day(check)} fixed the {unit}s and their labels. Only answers that were "
+        "given through it count. Those become labels, so the figure allows for the "
+        f"{check.marks.count(False):,} that they found wrong. The interval is exact, and lets any "
+        f"{unit} that was passed over or left undecided ({check.marks.count(None):,} here) be "
+        f"right or wrong.{_OF_FOUND_SUBJECTS if unit == 'subject' else ''}",
         Gallery("Labels that were found wrong", [Strip("", _wrong(opened, check))]),
     ]
     columns: dict[str, dict[int, object]] = {}
@@ -63,20 +69,52 @@ def spot_check(audited: Audited, opened: OpenRun) -> Section:
         blocks.append(sentences)
         if rule.threshold == -np.inf and rule.undiscovered:
             worries.append(Worry(Severity.WARNING, _out_of_reach(rule)))
+    if earlier:
+        blocks.append(_earlier(earlier))
     return Section(_KEY, _TITLE, figures, worries, blocks, columns)
 
 
-def spot_check_verdict(check: SpotCheck, unit: str) -> str:
+def _figures(check: SpotCheck) -> dict[str, object]:
+    return {
+        "drawn_at": check.draw.made_at,
+        "size": check.size,
+        "population": check.draw.population,
+        "answered": len(check.answers),
+        "labels_accuracy": check.accuracy,
+        "labels_found_wrong": check.marks.count(False),
+        "labels_undecided": check.marks.count(None),
+        # These two are the machine's, as they were released.
+        "accuracy": check.machine_accuracy,
+        "undecided": check.machine_marks.count(None),
+    }
+
+
+def _day(check: SpotCheck) -> str:
+    return check.draw.made_at[:10]
+
+
+def _verdict(check: SpotCheck, unit: str, are: str) -> str:
     photos = counted(check.size, f"random {unit}")
     if check.accuracy is None:
         return f"The spot check of {photos} has no decided answer yet."
-    labels = f"the machine's {check.draw.population:,} labels"
-    estimate = (
-        f"{with_interval(check.accuracy)} of {labels} {'were' if check.is_stale else 'are'} right"
-    )
+    labels = counted(check.draw.population, "label")
+    estimate = f"{with_interval(check.accuracy)} of the {labels} {are} right"
+    machine = ""
+    if check.machine_accuracy:
+        machine = f" The machine alone had {with_interval(check.machine_accuracy)} right."
     if check.waiting:
-        return f"So far {estimate}, with {len(check.waiting):,} of {photos} still to check."
-    return f"By a spot check of {photos}, {estimate}."
+        left = f"{len(check.waiting):,} of {photos} still to check"
+        return f"So far {estimate}, with {left}.{machine}"
+    return f"By a spot check of {photos}, {estimate}, with people's corrections.{machine}"
+
+
+def _earlier(checks: Sequence[SpotCheck]) -> Table:
+    def row(check: SpotCheck) -> list[str]:
+        both = check.accuracy, check.machine_accuracy
+        return [_day(check), f"{check.size:,}", *(with_interval(e) if e else "" for e in both)]
+
+    headings = ["Drawn", "Size", "Labels that were right", "The machine alone"]
+    return Table(headings, list(map(row, checks)), "Earlier spot checks")
 
 
 def _sets(
@@ -131,11 +169,9 @@ def _out_of_reach(rule: SetRule) -> str:
 
 def _wrong(opened: OpenRun, check: SpotCheck) -> list[Shown]:
     book, shown = opened.run.class_book(), []
-    for digest, ranked, mark in zip(
-        check.draw.digests, check.draw.ranked, check.marks, strict=False
-    ):
+    for digest, label, mark in zip(check.draw.digests, check.labels, check.marks, strict=False):
         if mark is False and digest in opened.photos.row_of:
             said = " or ".join(book[class_id].name for class_id in check.answers[digest])
-            caption = f"{said}, taken for {book[int(ranked[0])].name}"
+            caption = f"{said}, taken for {book[int(label)].name}"
             shown.append(Shown(opened.photos.row_of[digest], caption))
     return shown[:16]

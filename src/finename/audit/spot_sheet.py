@@ -39,7 +39,7 @@ def write_sheet(opened: OpenRun, size: int) -> Path:
     check, book = draw_spot_check(opened, size), opened.run.class_book()
     rows = [opened.photos.row_of[digest] for digest in check.draw.digests]
     subjects, unit = [opened.photos.subjects[row] for row in rows], unit_of(opened)
-    names = [book[class_id].name for class_id in check.draw.ranked[:, 0].tolist()]
+    names = [book[class_id].name for class_id in check.draw.on_sheet.tolist()]
     tables = (opened.run.folder / f"spot-check-{number}.csv" for number in count(1))
     table = next(path for path in tables if not path.exists())
 
@@ -75,21 +75,32 @@ def read_sheet(
     names = ClassNames.of(opened.run, opened.standing(), as_typed=as_typed)
     answers = _answers(opened, check, table, names)
     curator = Curator(opened.run, reviewer)
-    labels = dict(zip(check.draw.digests, check.draw.ranked[:, 0].tolist(), strict=True))
+    labels = dict(zip(check.draw.digests, check.draw.on_sheet.tolist(), strict=True))
     new = new_classes(table, list(filter(None, answers.values())), names)
     if not as_typed:
         new.slips += _unknown_yes(answers, labels, new)
     ids = new.store(opened.run)
     for note in new.notes():
         opened.progress.note(note)
-    groups = [
-        ([digest], [labels[digest]] if said is None else [ids[name] for name in said.names])
+    chosen = {
+        digest: [labels[digest]] if said is None else [ids[name] for name in said.names]
         for digest, said in answers.items()
-    ]
-    curator.label_groups(groups, "spot check")
+    }
+    if changed := _changed(opened, check, curator.reviewer, chosen):
+        curator.label_groups((([digest], chosen[digest]) for digest in changed), "spot check")
     if not is_behind(opened):
         catch_up(opened)  # Only the views are written.
     return current_spot_check(opened.run) or check, new.names
+
+
+def _changed(
+    opened: OpenRun, check: SpotCheck, reviewer: str, chosen: dict[str, list[int]]
+) -> list[str]:
+    """Reading a sheet again must not take back what its reviewer has corrected since."""
+    book = opened.run.class_book()
+    said = opened.run.answers.in_force(drawn="spot check", after=check.draw.after_action)
+    known = {e.digest: set(book.resolve_shares(e.shares)) for e in said if e.reviewer == reviewer}
+    return [each for each, ids in chosen.items() if known.get(each) != set(map(book.resolve, ids))]
 
 
 def _unknown_yes(
@@ -111,7 +122,7 @@ def _answers(
     opened: OpenRun, check: SpotCheck, table: Path, names: ClassNames
 ) -> dict[str, TypedAnswer | None]:
     """By digest: None for yes, or the names that were given, which are none for "cannot tell"."""
-    drawn = dict(zip(check.draw.digests, check.draw.ranked[:, 0].tolist(), strict=True))
+    drawn = dict(zip(check.draw.digests, check.draw.on_sheet.tolist(), strict=True))
     by_photo = defaultdict[str | None, dict[str, str]](dict)
     for each in (each for each in opened.photos.subjects if each.digest in drawn):
         by_photo[each.photo.digest][_box_cell(each)] = each.digest

@@ -127,5 +127,7 @@ def _store_answers(
     say(
         f"{len(check.answers):,} of the spot check's {counted(check.size, 'photo')} have an answer."
     )
+    if check.is_closed:
+        say("It was finished before the last corrections, so no answer changes its figures now.")
     if new:
         say(f"The run had no class called {listed(new, 20)}. If that is a typo, fix it and repeat.")

@@ -1,19 +1,22 @@
 """A random sample for a person to check, and what their answers say of the whole run."""
 
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
 
 import numpy as np
 
+from finename.arrays import Ints
 from finename.errors import FinenameError
 from finename.labelling.consensus import consensus
 from finename.labelling.opened import OpenRun
 from finename.methods.verdicts import Verdicts
 from finename.metrics.intervals import Estimate
-from finename.metrics.sampling import share_of_population
-from finename.run.answers import Shares
+from finename.metrics.sampling import share_of_population, share_once_mended
+from finename.run.answers import Action, Answer, Shares
+from finename.run.class_book import ClassBook
 from finename.run.folder import Run
 from finename.run.spot_checks import Draw
 from finename.run.subjects import DRAWN
@@ -27,12 +30,18 @@ DEPTH = 50
 class SpotCheck:
     """As it stood when it was read. Answer with `Curator.label(..., drawn="spot check")`."""
 
-    # Its class ids have come through their merges.
+    # Its class ids have come through the merges that were made before it was finished.
     draw: Draw
+    # Of the drawn subjects as they stood at the draw, with people's corrections.
+    labels: Ints
     # By digest: the mean of what the reviewers said. It is empty where none could tell.
     answers: Mapping[str, Shares]
-    # Whether the machine's labels have changed since, so that it speaks only of the earlier ones.
-    is_stale: bool
+    # The digests for which somebody has chosen another class than the check has.
+    contested: frozenset[str] = frozenset()
+    # Whether anything but its own answers has changed the labels, so that it speaks of the past.
+    is_stale: bool = False
+    # Whether a correction has followed its last answer, after which nothing changes its figures.
+    is_closed: bool = False
 
     @property
     def size(self) -> int:
@@ -51,31 +60,59 @@ class SpotCheck:
 
     @cached_property
     def marks(self) -> list[bool | None]:
-        """Whether the frozen label was right, for each photo up to the last that has an answer.
+        """Whether the label was right at the draw, for each photo up to the last with an answer.
 
         None is undecided: a photo that was passed over, that nobody could tell, or whose label is
         one of several that were given.
         """
-        marks: list[bool | None] = []
-        labels, reached = self.draw.ranked[:, 0].tolist(), 0
-        for digest, label, true_id in zip(self.draw.digests, labels, self.true_ids, strict=True):
-            said = self.answers.get(digest)
-            is_open = not said or (true_id is None and label in said)
-            marks.append(None if is_open else label == true_id)
-            reached = reached if said is None else len(marks)
-        return marks[:reached]
+        return self._marks_of(self.labels)
 
     @cached_property
+    def machine_marks(self) -> list[bool | None]:
+        """The same, of the label that the machine gave, even where a person had corrected it."""
+        return self._marks_of(self.draw.ranked[:, 0])
+
+    @property
     def accuracy(self) -> Estimate | None:
-        """Of the frozen labels of the whole run. It is provisional while photos are waiting.
+        """Of the whole run's labels as the check leaves them. It is provisional while photos wait.
 
         Hard photos are the ones that get passed over, so the interval lets every undecided photo
         be right, or be wrong.
         """
-        right, undecided = self.marks.count(True), self.marks.count(None)
-        if undecided == len(self.marks):
+        return self.accuracy_after(self.size)
+
+    def accuracy_after(self, photos: int) -> Estimate | None:
+        """By the first so many. The check's answers become labels, which mends those it finds."""
+        marks = self.marks[:photos]
+        if (at_the_draw := self._share_right(marks)) is None:
             return None
-        return share_of_population(right, len(self.marks), self.draw.population, undecided)
+        told = [self.draw.digests[i] for i in range(len(marks)) if self.true_ids[i] is not None]
+        gain = len(told) - marks.count(True)
+        # Another person's answer may outweigh the check's, and an "either" may be right.
+        least, most = gain - len(self.contested.intersection(told)), marks.count(False)
+        return share_once_mended(at_the_draw, self.draw.population, gain, least, most)
+
+    @property
+    def machine_accuracy(self) -> Estimate | None:
+        """Of the machine's own labels, as if no photo had been corrected by hand."""
+        return self._share_right(self.machine_marks)
+
+    def _marks_of(self, labels: Ints) -> list[bool | None]:
+        marks: list[bool | None] = []
+        reached = 0
+        for digest, label, true in zip(
+            self.draw.digests, labels.tolist(), self.true_ids, strict=True
+        ):
+            said = self.answers.get(digest)
+            is_open = not said or (true is None and label in said)
+            marks.append(None if is_open else label == true)
+            reached = reached if said is None else len(marks)
+        return marks[:reached]
+
+    def _share_right(self, marks: Sequence[bool | None]) -> Estimate | None:
+        if (undecided := marks.count(None)) == len(marks):
+            return None
+        return share_of_population(marks.count(True), len(marks), self.draw.population, undecided)
 
 
 def unit_of(opened: OpenRun) -> str:
@@ -85,10 +122,12 @@ def unit_of(opened: OpenRun) -> str:
 
 
 def draw_spot_check(opened: OpenRun, size: int = USUAL_SIZE, seed: int | None = None) -> SpotCheck:
-    """Start a check in place of any earlier one. A run with fewer subjects is checked whole."""
+    """Start a check, which ends any earlier one. A run with fewer subjects is checked whole."""
     if not 1 <= size <= LARGEST_SIZE:
         limit = f"{LARGEST_SIZE:,} {unit_of(opened)}s"
         raise FinenameError(f"A spot check takes from 1 to {limit}, not {size:,}.")
+    # Read first, so that an answer which the labels may have missed makes the check stale.
+    last_action = opened.run.answers.last_action()
     standing = opened.standing()
     # Vacant frames are many and easy, and would hide the mistakes among the subjects.
     is_found = np.array([not s.is_vacant and s.found_by != DRAWN for s in standing.subjects])
@@ -104,34 +143,83 @@ def draw_spot_check(opened: OpenRun, size: int = USUAL_SIZE, seed: int | None = 
         made_at=datetime.now(UTC).isoformat(timespec="seconds"),
         fit_id=opened.fit_id,
         learnt_to=opened.refit.last_action if opened.refit else 0,
-        after_action=opened.run.answers.last_action(),
+        after_action=last_action,
         population=len(rows),
         digests=[opened.photos.digests[row] for row in chosen],
         ranked=ranking.classes,
         probabilities=ranking.confidence,
         class_ids=np.unique([each.id for each in opened.classifier().classes]),
+        labels=standing.class_ids[chosen],
     )
     opened.run.spot_checks.add(draw)
-    return SpotCheck(draw, {}, opened.run.spot_checks.is_stale(draw))
+    return _as_of(opened.run, draw, last_action)
 
 
 def current_spot_check(run: Run) -> SpotCheck | None:
-    """The latest. Only answers that were given through it count, whatever was said elsewhere."""
-    with run.unchanging():
-        if (draw := run.spot_checks.latest()) is None:
-            return None
-        book, is_stale = run.class_book(), run.spot_checks.is_stale(draw)
-        answers = run.answers.in_force(drawn="spot check", after=draw.after_action)
-    drawn = set(draw.digests)
-    agreed = consensus(
-        answer._replace(shares=book.resolve_shares(answer.shares))
-        for answer in answers
-        if answer.digest in drawn
+    checks = spot_checks(run)
+    return checks[0] if checks else None
+
+
+def spot_checks(run: Run) -> list[SpotCheck]:
+    """The latest, and then each earlier one that was finished, the newest first."""
+    checks: list[SpotCheck] = []
+    until = run.answers.last_action()
+    for draw in reversed(run.spot_checks.all()):
+        check = _as_of(run, draw, until)
+        if not checks or not check.waiting:
+            checks.append(check)
+        until = min(until, draw.after_action)
+    return checks
+
+
+def _as_of(run: Run, draw: Draw, until: int) -> SpotCheck:
+    """Only answers that were given through it count, whatever was said elsewhere."""
+    start, digests = draw.after_action, draw.digests
+    closed_by = _closing_action(run.answers.actions(start, until), set(digests))
+    end = closed_by - 1 if closed_by else until
+    # A later fit can make namesakes, which would change a finished check.
+    book = ClassBook(run.fits.classes(), run.answers.edits(until=end), joins_namesakes=False)
+
+    def agreed(said: Iterable[Answer]) -> dict[str, Shares]:
+        merged = (each._replace(shares=book.resolve_shares(each.shares)) for each in said)
+        return {digest: each.shares for digest, each in consensus(merged).items()}
+
+    answers = agreed(
+        run.answers.in_force(drawn="spot check", after=start, until=end, about=digests)
     )
-    frozen = Verdicts(draw.ranked, draw.probabilities, np.zeros(len(drawn), dtype=bool))
-    merged = frozen.with_classes(book.resolve_all(draw.ranked))
-    class_ids = np.unique(book.resolve_all(draw.class_ids))
-    draw = draw._replace(
-        ranked=merged.classes, probabilities=merged.confidence, class_ids=class_ids
+    contested = frozenset(
+        each.digest
+        for each in run.answers.in_force(until=end, about=digests)
+        if each.shares and answers.get(each.digest)
+        if next(iter(answers[each.digest])) not in book.resolve_shares(each.shares)
     )
-    return SpotCheck(draw, {digest: each.shares for digest, each in agreed.items()}, is_stale)
+    if (labels := draw.labels) is None:
+        earlier = agreed(run.answers.in_force(until=start, about=digests))
+        machine = zip(digests, draw.ranked[:, 0].tolist(), strict=True)
+        labels = np.array([next(iter(earlier.get(each, ())), label) for each, label in machine])
+    frozen = Verdicts(draw.ranked, draw.probabilities, np.zeros(len(digests), dtype=bool))
+    merged, class_ids = book.merged(frozen), np.unique(book.resolve_all(draw.class_ids))
+    return SpotCheck(
+        draw._replace(ranked=merged.classes, probabilities=merged.confidence, class_ids=class_ids),
+        book.resolve_all(labels),
+        answers,
+        contested,
+        is_stale=run.spot_checks.is_refitted(draw) or run.answers.last_correction(start) > start,
+        is_closed=closed_by is not None,
+    )
+
+
+def _closing_action(actions: Iterable[Action], drawn: set[str]) -> int | None:
+    """The first correction that found the check finished. Until then a slip can be put right."""
+    checked_in: dict[int | None, list[str]] = {}
+    answers = Counter[str]()
+    for action in actions:
+        if action.drawn != "spot check":
+            if len(answers) == len(drawn):
+                return action.number
+        elif action.undoes:
+            answers -= Counter(checked_in.get(action.undoes))
+        else:
+            checked_in[action.number] = [each for each in action.checked if each in drawn]
+            answers.update(checked_in[action.number])
+    return None

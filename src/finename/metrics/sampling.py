@@ -11,7 +11,7 @@ from finename.metrics.intervals import Estimate
 _STEPS = 2000
 
 
-@lru_cache(256)
+@lru_cache(1024)
 def share_of_population(count: int, sample: int, population: int, undecided: int = 0) -> Estimate:
     """The share of the population that is like `count` of a sample drawn without replacement.
 
@@ -40,6 +40,18 @@ def share_of_population(count: int, sample: int, population: int, undecided: int
     low = totals[max(plausible(count).min(initial=nearest[0]) - step, 0)]
     high = totals[min(plausible(count + undecided).max(initial=nearest[1]) + step, len(totals) - 1)]
     return Estimate(value, min(int(low) / population, value), max(int(high) / population, value))
+
+
+def share_once_mended(
+    share: Estimate, population: int, gain: int, least: int, most: int
+) -> Estimate:
+    """After `gain` members of the sample, or from `least` to `most`, were made like the others.
+
+    That number is known, so the interval moves with it and holds as often as it did.
+    """
+    low = max(round(share.low * population) + least, 0) / population
+    high = min(round(share.high * population) + most, population) / population
+    return Estimate(min(max(share.value + gain / population, low), high), low, high)
 
 
 def _hypergeometric(totals: Ints, sample: int, population: int) -> Floats:

@@ -1,4 +1,4 @@
-"""Which of the queue's questions each tab has, so that two reviewers do not do the same work."""
+"""Which questions each tab has, so that two reviewers do not do the same work."""
 
 import time
 from collections.abc import Callable

@@ -37,7 +37,7 @@ class Desk:
         self._writer, self._writer_lock = Run(self.folder), Lock()
         self.reviewer = Curator(self._writer, reviewer).reviewer
         """Whom a tab answers as, until it is given another name."""
-        self.claims = Claims()
+        self.claims, self.spot_check_claims = Claims(), Claims()
         self._snapshot: tuple[tuple[RunPhotos, str], Snapshot] | None = None
         self._snapshot_lock = Lock()
         self._frames: tuple[RunPhotos, Frames] | None = None

@@ -19,6 +19,12 @@ Shares = Mapping[int, float]
 GIVER = "given labels"
 
 NOT_UNDONE = "actions.id NOT IN (SELECT undoes FROM actions WHERE undoes IS NOT NULL)"
+# The same as it was at the action `:until`, whatever has been done or undone since.
+_IN_FORCE_THEN = (
+    "actions.id <= :until AND actions.id NOT IN "
+    "(SELECT undoes FROM actions WHERE undoes IS NOT NULL AND id <= :until)"
+)
+_NOW = 2**62
 
 
 class Answer(NamedTuple):
@@ -28,6 +34,15 @@ class Answer(NamedTuple):
     drawn: Drawn
     made_at: str
     action: int
+
+
+class Action(NamedTuple):
+    number: int
+    # An undo has that of the action which it `undoes`.
+    drawn: Drawn
+    undoes: int | None
+    # The digests that it answers for in a spot check.
+    checked: list[str]
 
 
 class ClassEdit(NamedTuple):
@@ -112,35 +127,64 @@ class Answers:
             )
         return added
 
-    def in_force(self, *, drawn: Drawn | None = None, after: int = 0) -> list[Answer]:
-        """Each reviewer's last word on each subject, the oldest first.
+    def in_force(
+        self,
+        *,
+        drawn: Drawn | None = None,
+        after: int = 0,
+        until: int = _NOW,
+        about: Sequence[str] | None = None,
+    ) -> list[Answer]:
+        """Each reviewer's last word on each subject, the oldest first, as of the action `until`.
 
-        `drawn` and `after` leave out what was said in other ways, or up to that action.
+        `drawn`, `after` and `about` leave out what was said in other ways, up to that action, or
+        of other digests.
         """
+        which_check = "SELECT count(*) FROM spot_checks WHERE after_action < actions.id"
         rows = self._connection.execute(
             "SELECT digest, shares, reviewer, drawn, made_at, max(actions.id) "
-            f"FROM answers JOIN actions ON action_id = actions.id WHERE {NOT_UNDONE} "
-            "AND drawn = coalesce(?, drawn) AND actions.id > ? "
-            "GROUP BY digest, reviewer ORDER BY 6, 1",
-            (drawn, after),
+            f"FROM answers JOIN actions ON action_id = actions.id WHERE {_IN_FORCE_THEN} "
+            "AND drawn = coalesce(:drawn, drawn) AND actions.id > :after "
+            "AND (:about = 'null' OR digest IN (SELECT value FROM json_each(:about))) "
+            f"GROUP BY digest, reviewer, CASE drawn WHEN 'spot check' THEN ({which_check}) END "
+            "ORDER BY 6, 1",
+            {"drawn": drawn, "after": after, "until": until, "about": json.dumps(about)},
         )
-        said = [Answer(row[0], dict(json.loads(row[1])), *row[2:]) for row in rows.fetchall()]
+        last: dict[tuple[str, str], Answer] = {}
+        for row in rows.fetchall():
+            answer = Answer(row[0], dict(json.loads(row[1])), *row[2:])
+            key = answer.digest, answer.reviewer
+            # A spot check hides what was said before it, so "cannot tell" takes none of that back.
+            if answer.shares or answer.drawn != "spot check" or key not in last:
+                last.pop(key, None)
+                last[key] = answer
+        said = list(last.values())
         # A correction replaces a given label, and is no second opinion beside it.
         corrected = {each.digest for each in said if each.drawn != "given" and each.shares}
         return [each for each in said if each.drawn != "given" or each.digest not in corrected]
 
-    def edits(self, without: int = 0) -> list[ClassEdit]:
-        """Those in force, the oldest first, but for those of the action `without`."""
+    def edits(self, *, without: int = 0, until: int = _NOW) -> list[ClassEdit]:
+        """Those in force as of the action `until`, the oldest first, but for those of `without`."""
         rows = self._connection.execute(
             "SELECT kind, class_id, other_id, description FROM class_edits "
-            f"JOIN actions ON action_id = actions.id WHERE {NOT_UNDONE} AND actions.id != ? "
-            "ORDER BY class_edits.rowid",
-            (without,),
+            f"JOIN actions ON action_id = actions.id WHERE {_IN_FORCE_THEN} "
+            "AND actions.id != :without ORDER BY class_edits.rowid",
+            {"without": without, "until": until},
         )
         return [
             ClassEdit(kind, own, other, described and class_from_json(json.loads(described)))
             for kind, own, other, described in rows.fetchall()
         ]
+
+    def actions(self, after: int, until: int) -> list[Action]:
+        """All that was done between the two, undone or not, the oldest first."""
+        rows = self._connection.execute(
+            "SELECT id, drawn, undoes, CASE drawn WHEN 'spot check' THEN "
+            "(SELECT json_group_array(digest) FROM answers WHERE action_id = id) ELSE '[]' END "
+            "FROM actions WHERE id > ? AND id <= ? ORDER BY id",
+            (after, until),
+        )
+        return [Action._make((*row[:3], json.loads(row[3]))) for row in rows.fetchall()]
 
     def reviewers(self) -> list[str]:
         """Everyone who has ever acted, the earliest first."""

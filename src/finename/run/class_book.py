@@ -23,7 +23,13 @@ def class_key(name: str) -> str:
 class ClassBook:
     """`described` holds every class that the run has had, and `edits` are applied in order."""
 
-    def __init__(self, described: Mapping[int, PhotoClass], edits: Iterable[ClassEdit]) -> None:
+    def __init__(
+        self,
+        described: Mapping[int, PhotoClass],
+        edits: Iterable[ClassEdit],
+        *,
+        joins_namesakes: bool = True,
+    ) -> None:
         self.described, self.edits = described, list(edits)
         self.living = dict(described)
         """Those that were not merged into another, by id. Some may have no photos."""
@@ -37,7 +43,7 @@ class ClassBook:
                 self._merge(edit.class_id, edit.other_id)
             elif edit.other_id:
                 apart.append((edit.class_id, edit.other_id))
-        self.namesakes = self._namesakes(renamed)
+        self.namesakes = self._namesakes(renamed) if joins_namesakes else {}
         """Each class that is merged only because a person gave another its name, and that other."""
         for class_id, into in self.namesakes.items():
             self._merge(class_id, into)

@@ -10,7 +10,7 @@ import safetensors.numpy
 
 from finename.arrays import Floats, Ints
 
-_ARRAYS = ("ranked", "probabilities", "class_ids")
+_ARRAYS = ("ranked", "probabilities", "class_ids", "labels")
 
 
 class Draw(NamedTuple):
@@ -29,6 +29,13 @@ class Draw(NamedTuple):
     probabilities: Floats
     # Every class that the machine had.
     class_ids: Ints
+    # The labels as they stood, with people's corrections. Up to format 2 they were not kept.
+    labels: Ints | None = None
+
+    @property
+    def on_sheet(self) -> Ints:
+        """The labels to which a sheet of this draw says yes."""
+        return self.ranked[:, 0] if self.labels is None else self.labels
 
 
 class SpotChecks:
@@ -43,14 +50,15 @@ class SpotChecks:
                 (*draw[:5], json.dumps(draw.digests), safetensors.numpy.save(arrays)),
             )
 
-    def latest(self) -> Draw | None:
-        row = self._connection.execute("SELECT * FROM spot_checks ORDER BY id DESC").fetchone()
-        if row is None:
-            return None
-        arrays = safetensors.numpy.load(row[7])
-        return Draw._make((*row[1:6], json.loads(row[6]), *map(arrays.get, _ARRAYS)))
+    def all(self) -> list[Draw]:
+        """The oldest first."""
+        draws = []
+        for row in self._connection.execute("SELECT * FROM spot_checks ORDER BY id").fetchall():
+            arrays = safetensors.numpy.load(row[7])
+            draws.append(Draw._make((*row[1:6], json.loads(row[6]), *map(arrays.get, _ARRAYS))))
+        return draws
 
-    def is_stale(self, draw: Draw) -> bool:
+    def is_refitted(self, draw: Draw) -> bool:
         """Whether a fit or a refit has followed it."""
         now = self._connection.execute(
             "SELECT id, (SELECT coalesce(max(last_action), 0) FROM refits WHERE fit_id = fits.id) "

@@ -1,15 +1,16 @@
 """The audit's random sample. Nothing sent here tells which class the machine chose."""
 
-from functools import lru_cache
+from threading import Lock
 from typing import Annotated
 
 from fastapi import APIRouter, Body
 
 from finename.arrays import Floats
-from finename.curation.spot_check import SpotCheck, current_spot_check, draw_spot_check
+from finename.curation.spot_check import SpotCheck, current_spot_check, draw_spot_check, spot_checks
 from finename.labelling.teaching import is_behind
-from finename.metrics.sampling import share_of_population
+from finename.metrics.intervals import Estimate
 from finename.review.cards import Json, candidate, plausible, whereabouts
+from finename.review.claims import Asked, Claims
 from finename.review.desk import NotReadyError, TheDesk
 from finename.review.snapshot import Snapshot
 
@@ -18,41 +19,67 @@ router = APIRouter()
 _OPTIONS = 5
 # An exact interval is slow, so the curve has few steps, and keeps them from answer to answer.
 _STEPS = sorted({round(1.4**power) for power in range(24)})
-_estimate = lru_cache(maxsize=1024)(share_of_population)
+_drawing = Lock()
 
 
 @router.get("/spot-check")
-def current(desk: TheDesk) -> Json | None:
+def current(desk: TheDesk, tab: str = "", shown: str = "") -> Json | None:
+    """The tab is given the digest `shown` again for as long as that has no answer."""
     with desk.reading() as opened:
-        check = current_spot_check(opened.run)
-    if check is None:
+        checks = spot_checks(opened.run)
+    if not checks:
         return None
-    snapshot = desk.snapshot()
+    (check, *earlier), snapshot = checks, desk.snapshot()
     waiting = [digest for digest in check.waiting if digest in snapshot.photos.row_of]
+    question = None
+    if waiting:
+        waiting = [shown] if shown in waiting else waiting
+        digest = _dealt(desk.spot_check_claims, tab, waiting) if tab else waiting[0]
+        question = _question(snapshot, desk.vectors(snapshot), check, digest)
     return {
-        "size": check.size,
+        **_figures(check),
         "answered": len(check.answers),
         "undecided": check.marks.count(None),
+        "foundWrong": check.marks.count(False),
         "isStale": check.is_stale,
         "steps": _steps(check),
-        "next": _question(snapshot, desk.vectors(snapshot), check, waiting[0]) if waiting else None,
+        "earlier": list(map(_figures, earlier)),
+        "next": question,
     }
 
 
 @router.post("/spot-check")
-def draw(desk: TheDesk, size: Annotated[int, Body(embed=True)]) -> None:
+def draw(
+    desk: TheDesk, size: Annotated[int, Body()], follows: Annotated[str | None, Body()] = None
+) -> None:
+    """`follows` is when the check that the tab shows was drawn, or "" where it shows none."""
     desk.vectors(desk.snapshot())
-    with desk.reading() as opened:
+    with desk.reading() as opened, _drawing:
+        latest = current_spot_check(opened.run)
+        if latest and follows not in (None, latest.draw.made_at):
+            return  # Another reviewer has just started one, which this one joins.
         if is_behind(opened) and not desk.learner.problem:
             raise NotReadyError("A refit is due, which would outdate the sample at once.")
         draw_spot_check(opened, size)
 
 
+def _dealt(claims: Claims, tab: str, waiting: list[str]) -> str:
+    """The first that no other tab has, while there is one."""
+
+    def choose(taken: list[Asked]) -> list[Asked]:
+        digests = {each.digest for each in taken}
+        free = [each for each in waiting if each not in digests]
+        return [Asked(kind="photo", digest=each) for each in free[:1]]
+
+    return claims.deal(tab, [], choose)[0].digest or ""
+
+
 def _question(snapshot: Snapshot, vectors: Floats, check: SpotCheck, digest: str) -> Json:
     """Plausible classes in order of name, with no figure, no file name and no other answer."""
-    row = snapshot.photos.row_of[digest]
-    label = int(check.draw.ranked[check.draw.digests.index(digest), 0])
-    ids = list(dict.fromkeys([label, *plausible(snapshot, row, vectors, _OPTIONS)]))[:_OPTIONS]
+    row, place = snapshot.photos.row_of[digest], check.draw.digests.index(digest)
+    scored = int(check.labels[place]), int(check.draw.ranked[place, 0])
+    ids = [*map(snapshot.standing.classes.resolve, scored)]
+    ids = list(dict.fromkeys([*ids, *plausible(snapshot, row, vectors, _OPTIONS)]))[:_OPTIONS]
     # Another frame of the same animal among a class's exemplars would give the label away.
     options = [candidate(snapshot, each, snapshot.frames.rows_in_burst_of(row)) for each in ids]
     return {
@@ -62,12 +89,24 @@ def _question(snapshot: Snapshot, vectors: Floats, check: SpotCheck, digest: str
     }
 
 
+def _figures(check: SpotCheck) -> Json:
+    return {
+        "drawnAt": check.draw.made_at,
+        "size": check.size,
+        "labels": _plain(check.accuracy),
+        "machine": _plain(check.machine_accuracy),
+    }
+
+
 def _steps(check: SpotCheck) -> list[Json]:
     """The estimate as it has narrowed. The last step is the audit's own figure."""
-    steps, reached = [], len(check.marks)
-    for count in (*(count for count in _STEPS if count < reached), reached):
-        marks = check.marks[:count]
-        if (undecided := marks.count(None)) < len(marks):
-            estimate = _estimate(marks.count(True), len(marks), check.draw.population, undecided)
-            steps.append({"answers": len(marks), **estimate._asdict()})
-    return steps
+    reached = len(check.marks)
+    return [
+        {"answers": count, **estimate._asdict()}
+        for count in (*(count for count in _STEPS if count < reached), reached)
+        if (estimate := check.accuracy_after(count))
+    ]
+
+
+def _plain(estimate: Estimate | None) -> Json | None:
+    return None if estimate is None else estimate._asdict()

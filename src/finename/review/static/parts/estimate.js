@@ -1,7 +1,7 @@
-// The spot check's estimate, and a curve of how its interval has narrowed.
+// The spot check's estimate, and a curve of how its interval has narrowed. Earlier checks follow it.
 
 import { h, svg } from "../dom.js";
-import { number, percent } from "../words.js";
+import { counted, number, percent } from "../words.js";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [320, 190, 38, 12, 8, 24];
 
@@ -31,18 +31,44 @@ function curve(steps, size) {
   );
 }
 
-export function estimate({ steps, size, undecided }) {
-  const last = steps.at(-1);
-  // Outwards, so that rounding never claims more than is known.
-  const interval = last && `${Math.floor(100 * last.low)}% to ${Math.ceil(100 * last.high)}%`;
+// Outwards, so that rounding never claims more than is known.
+const interval = ({ low, high }) =>
+  `${Math.floor(100 * low + 1e-9)}% to ${Math.ceil(100 * high - 1e-9)}%`;
+const inFull = (share) => (share ? `${percent(share.value)} (${interval(share)})` : "–");
+
+export function estimate({ labels, machine, steps, size, undecided, foundWrong, isStale }) {
   return h(
     "section.estimate",
     { "aria-label": "Estimate" },
-    h("h2", "Labels that are right"),
-    h("p.big", last ? percent(last.value) : "–"),
-    h("p.faint", last ? `95% interval: ${interval}` : "The first answer starts the estimate."),
+    h("h2", `Labels that ${isStale ? "were" : "are"} right`),
+    h("p.big", labels ? percent(labels.value) : "–"),
+    h(
+      "p.faint",
+      labels ? `95% interval: ${interval(labels)}` : "The first answer starts the estimate.",
+    ),
+    machine && h("p", `The machine alone: ${inFull(machine)}`),
     curve(steps, size),
+    foundWrong &&
+      h("p.faint", `It includes the ${counted(foundWrong, "label")} that this check corrected.`),
     undecided &&
       h("p.faint", `The interval lets the ${number(undecided)} undecided go either way.`),
+  );
+}
+
+export function earlierChecks({ earlier }) {
+  const entry = ({ drawnAt, size, labels, machine }) =>
+    h(
+      "p",
+      `${inFull(labels)} were right on ${drawnAt.slice(0, 10)}, by a check of ${number(size)}. `,
+      h("span.faint", `The machine alone: ${inFull(machine)}`),
+    );
+  return (
+    earlier.length &&
+    h(
+      "section.estimate",
+      { "aria-label": "Earlier checks" },
+      h("h2", "Earlier checks"),
+      earlier.map(entry),
+    )
   );
 }

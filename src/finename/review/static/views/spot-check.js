@@ -1,28 +1,36 @@
-// The audit's random sample. The page is never told which label the machine gave.
+// The audit's random sample. The page is never told which label a photo has.
 
+import { answers } from "../answers.js";
 import { empty, fill, h, meter } from "../dom.js";
 import { buttons } from "../keys.js";
 import { notify } from "../notices.js";
 import { crop, framed } from "../parts/boxes.js";
 import { candidateList } from "../parts/candidates.js";
-import { estimate } from "../parts/estimate.js";
+import { earlierChecks, estimate } from "../parts/estimate.js";
 import { labelling } from "../parts/labelling.js";
 import { withdrawOffer } from "../parts/look-alikes.js";
 import { oneAtATime, run } from "../run.js";
 import { get, post } from "../server.js";
-import { number, unit } from "../words.js";
+import { counted, number, unit } from "../words.js";
 
 const USUAL_SIZE = 100;
 const STALE =
-  "The run has been refitted since this sample was drawn, so the figure is for its earlier labels.";
+  "The labels have changed since this sample was drawn, so the figure is for the earlier ones.";
 
 const ofFoundSubjects = () =>
   run.state.hasBoxes &&
-  h("p.faint", "It says nothing of subjects that were missed: look for those in the empties.");
+  h(
+    "p.faint",
+    "It is of the boxes that were found, and one that was rightly deleted counts as right. Look for missed subjects in the empties.",
+  );
 
 export async function spotCheckView() {
   const element = h("div.view", { tabindex: -1 });
-  let [commands, look, zoom] = [[], null, null];
+  const [figures, progress] = [h("div.aside"), h("span.caption.grow.checked")];
+  let [check, look, starting] = [null, null, []];
+  // It stays, with its choices, until this tab answers it, whatever other reviewers do.
+  let asked = null;
+  let [turn, awaited, shown] = [0, 0, ""];
   withdrawOffer();
 
   function drawing(label, key) {
@@ -36,27 +44,27 @@ export async function spotCheckView() {
     async function draw() {
       if (!size.reportValidity()) return;
       notify("Drawing the sample");
-      await resting(post("spot-check", { size: size.valueAsNumber }));
+      const follows = check?.drawnAt ?? "";
+      await resting(post("spot-check", { size: size.valueAsNumber, follows }));
     }
-    commands = [{ key, label, isMain: true, run: draw }];
+    starting = [{ key, label, isMain: true, run: draw }];
     size.addEventListener("keydown", (event) => event.key === "Enter" && draw());
     return h(
       "p.caption",
       h("label.caption", run.state.hasBoxes ? "Subjects" : "Photos", size),
-      buttons(commands),
+      buttons(starting),
     );
   }
 
-  /** No key works until what follows `request` is shown. */
-  async function resting(request) {
-    commands = [];
+  /** No key works until what follows `request` is shown, which is `next` if that has no answer. */
+  async function resting(request, next = shown) {
     element.inert = true;
+    awaited++;
     try {
       await request;
     } finally {
-      look = null;
-      await refresh().finally(() => (element.inert = false));
-      element.focus();
+      [awaited, turn, shown] = [awaited - 1, turn + 1, next];
+      await refresh();
     }
   }
 
@@ -69,77 +77,88 @@ export async function spotCheckView() {
       ),
       h(
         "p.faint",
-        "Do it after your corrections: it measures the labels as they are when it starts.",
+        "Do it after your corrections: it measures the labels as they stand, and the machine’s own beside them.",
       ),
       ofFoundSubjects(),
       drawing("Start a spot check", "Enter"),
     );
   }
 
-  function result(check) {
+  function result() {
     return empty(
-      `All ${number(check.answered)} ${unit()}s are checked`,
+      `The check of ${counted(check.answered, unit())} is finished`,
       estimate(check),
       h(
         check.isStale ? "p.doubt" : "p.faint",
-        check.isStale ? STALE : "finename audit reports this figure.",
+        check.isStale ? STALE : "finename audit reports these figures.",
       ),
       ofFoundSubjects(),
       drawing("Start another", "n"),
+      earlierChecks(check),
     );
   }
 
-  function question(check) {
-    const { digest, candidates } = check.next;
+  function ask(photo) {
+    shown = photo.digest;
     const answer = labelling({
-      targets: () => [check.next],
-      likely: () => candidates,
+      targets: () => [photo],
+      likely: () => photo.candidates,
       sent: resting,
       relabel: "Another name",
       emptying: "Nothing there",
       drawn: "spot check",
     });
-    const list = candidateList(candidates, answer);
-    if (zoom?.digest !== digest) zoom = { digest, ...framed(check.next, "The photo to name") };
-    const stale = check.isStale && [h("p.doubt", STALE), drawing("Start afresh", "n")];
-    commands = [...list.commands, ...answer.others, ...zoom.commands(), ...(stale ? commands : [])];
+    const list = candidateList(photo.candidates, answer);
+    const zoom = framed(photo, "The photo to name");
     const hint = "The choices are in alphabetical order. If none is right, give another name.";
-    return [
+    fill(
+      element,
       h(
         "header.bar",
         h(
           "div.grow",
-          h("h1", `What is in this ${check.next.box ? "box" : "photo"}?`),
+          h("h1", `What is in this ${photo.box ? "box" : "photo"}?`),
           h("p.faint.clipped", hint),
         ),
       ),
-      h(
-        "div.compare.measured",
-        zoom.element,
-        h("div.aside", crop(check.next), list.element),
-        h("div.aside", estimate(check), stale),
-      ),
-      h(
-        "footer.bar",
-        meter(check.answered / check.size),
-        h("span.faint.grow", `${number(check.answered)} of ${number(check.size)} checked`),
-        buttons(answer.others),
-      ),
-    ];
+      h("div.compare.measured", zoom.element, h("div.aside", crop(photo), list.element), figures),
+      h("footer.bar", progress, buttons(answer.others)),
+    );
+    return { turn, commands: [...list.commands, ...answer.others, ...zoom.commands()] };
+  }
+
+  function show() {
+    starting = [];
+    if (asked?.turn !== turn) asked = check?.next ? ask(check.next) : null;
+    if (!asked) return fill(element, check ? result() : invitation());
+    const stale = check.isStale && [h("p.doubt", STALE), drawing("Start afresh", "n")];
+    fill(figures, estimate(check), stale, earlierChecks(check));
+    fill(
+      progress,
+      meter(check.answered / check.size),
+      h("span.faint", `${number(check.answered)} of ${number(check.size)} checked`),
+    );
   }
 
   const refresh = oneAtATime(async () => {
-    const check = await get("spot-check");
-    if (look === (look = JSON.stringify(check))) return;
-    fill(element, !check ? invitation() : check.next ? question(check) : result(check));
+    const before = turn;
+    const latest = await get(`spot-check?${new URLSearchParams({ tab: answers.tab, shown })}`);
+    // It may be from before the last answer, which brings another round.
+    if (awaited || before !== turn) return;
+    check = latest;
+    if (look !== (look = JSON.stringify([turn, check]))) show();
+    if (!element.inert) return;
+    element.inert = false;
+    element.focus();
   });
 
   await refresh();
   return {
     title: "Spot check",
     element,
-    commands: () => commands,
+    commands: () => (element.inert ? [] : [...(asked?.commands ?? []), ...starting]),
     focus: () => element.focus(),
     refresh,
+    undoing: (step, undone) => resting(undone, step.targets?.[0]),
   };
 }
