@@ -11,6 +11,7 @@ _BENCHMARKS = (
     *("domains", "calibration"),
     *("learn", "context", "sequences", "explanations", "traits", "quiz", "subjects"),
     *("audit", "protocols", "shortcuts", "review_queue", "soft_labels", "duplicates", "wording"),
+    "spot_checks",
     # These are timed, and need an idle machine.
     *("speed", "scale", "quiz_scale", "audit_scale", "review_speed", "exports"),
     "subjects_speed",
