@@ -319,3 +319,23 @@ def test_a_survey_is_checked_by_its_boxes(tmp_path):
     assert check["accuracy"]["value"] == pytest.approx(1 - 1 / len(subjects), abs=1e-3)
     labels = [row["label"] for row in table(run / "subjects.csv") if row["file"] == wrong[0]]
     assert sorted(labels) == ["badger", "deer"]
+
+
+def test_a_check_of_a_surveys_frames_measures_its_labels_csv(tmp_path):
+    survey = toy_survey(tmp_path)
+    run, frames = survey.run, len(survey.truth)
+    assert "needs --draw" in command("audit", run, "--frames").refusal()
+    command("audit", run, "--draw", 100, "--frames").succeeded()
+    sheet = run / "spot-check-1.csv"
+    labels = {file: row["label"] for file, row in rows(run).items()}
+    assert {row["file"]: row["label"] for row in table(sheet)} == labels
+    # This frame has two boxes, and the second gives it its label once the first is deleted.
+    truth = survey.truth | {"ridge/04.jpg": "empty frame"}
+    filled(sheet, lambda row: truth[row["file"]])
+
+    check = audit(run, "--answers", sheet, "--reviewer", "ann")["spot_check"]
+
+    right = sum(row["label"] == truth[file] for file, row in rows(run).items())
+    assert (check["unit"], check["population"], right) == ("photo", frames, frames - 1)
+    assert check["labels_accuracy"]["low"] == right / frames
+    assert check["accuracy"]["value"] == np.mean([labels[file] == truth[file] for file in truth])

@@ -314,7 +314,7 @@ def test_the_queue_asks_once_of_a_track_and_never_of_a_vacant_frame(tmp_path, vi
 
 def test_the_spot_check_is_of_boxes_and_shows_no_label(survey, visit):
     page = visit(survey, "spot-check")
-    page.get_by_label("Subjects").press("Enter")
+    page.get_by_label("How many").press("Enter")
 
     heading(page, "What is in this box?")
     count = len(table(survey.toy.run / "subjects.csv"))

@@ -3,10 +3,12 @@
 from contextlib import closing
 
 from playwright.sync_api import expect
+from toy_runs import SURVEY, toy_survey
 
 from finename.curation.spot_check import current_spot_check
 from finename.run.folder import Run
 from review.at_the_page import heading, press, said
+from review.served import served
 
 
 def start(visit, server, size):
@@ -104,3 +106,18 @@ def test_it_goes_on_after_a_cut(server, visit):
 
     checked(page, "2 of 3")
     assert said(server) == dict(zip(drawn(server), (["rook"], ["jay"]), strict=False))
+
+
+def test_whole_frames_are_asked_about_without_their_boxes(tmp_path, visit):
+    with served(toy_survey(tmp_path)) as server:
+        page = visit(server, "spot-check")
+        page.get_by_label("Whole frames").check()
+        press(page, "Enter")
+
+        for answered in range(len(SURVEY)):
+            checked(page, f"{answered} of {len(SURVEY)}")
+            heading(page, "What is in this photo?")
+            assert "empty frame" not in page.locator(".candidate b").all_inner_texts()
+            press(page, "Delete")
+
+        expect(page.get_by_text(f"The check of {len(SURVEY)} frames is finished")).to_be_visible()

@@ -29,7 +29,7 @@ _STALE = (
 )
 _OF_FOUND_SUBJECTS = (
     " It is of the subjects that were found, and a box that was rightly deleted counts as right. "
-    "It says nothing of any that were missed: check the empties in `finename review` for those."
+    "It says nothing of any that were missed: a check drawn with `--frames` does."
 )
 
 
@@ -39,18 +39,19 @@ def spot_check(audited: Audited, opened: OpenRun) -> Section:
         worries = [] if audited.truth else [Worry(Severity.NOTE, text)]
         return Section(_KEY, _TITLE, {}, worries, [f"None has been drawn. Start one with {_HOW}."])
     check, *earlier = checks
-    rule, unit = fit_sets(check), unit_of(opened)
+    rule, unit = fit_sets(check), _unit(opened, check)
     figures: dict[str, object] = {
-        **_figures(check),
+        **_figures(check, unit),
         "stale": check.is_stale,
         "temperature": rule and rule.temperature,
         "prediction_sets": None,
-        "earlier": list(map(_figures, earlier)),
+        "earlier": [_figures(each, _unit(opened, each)) for each in earlier],
     }
     verdict = _verdict(check, unit, "were" if check.is_stale else "are")
     if check.waiting and earlier:
         last = earlier[0]
-        verdict += f" The last finished one is of {_day(last)}. {_verdict(last, unit, 'were')}"
+        verdict += f" The last finished one is of {_day(last)}. "
+        verdict += _verdict(last, _unit(opened, last), "were")
     worries = [Worry(Severity.NOTE, verdict)]
     if check.is_stale:
         worries.append(Worry(Severity.WARNING, f"{_STALE} Draw another with {_HOW}."))
@@ -70,14 +71,19 @@ def spot_check(audited: Audited, opened: OpenRun) -> Section:
         if rule.threshold == -np.inf and rule.undiscovered:
             worries.append(Worry(Severity.WARNING, _out_of_reach(rule)))
     if earlier:
-        blocks.append(_earlier(earlier))
+        blocks.append(_earlier(opened, earlier))
     return Section(_KEY, _TITLE, figures, worries, blocks, columns)
 
 
-def _figures(check: SpotCheck) -> dict[str, object]:
+def _unit(opened: OpenRun, check: SpotCheck) -> str:
+    return unit_of(opened, of_frames=check.is_of_frames)
+
+
+def _figures(check: SpotCheck, unit: str) -> dict[str, object]:
     return {
         "drawn_at": check.draw.made_at,
         "size": check.size,
+        "unit": unit,
         "population": check.draw.population,
         "answered": len(check.answers),
         "labels_accuracy": check.accuracy,
@@ -108,10 +114,11 @@ def _verdict(check: SpotCheck, unit: str, are: str) -> str:
     return f"By a spot check of {photos}, {estimate}, with people's corrections.{machine}"
 
 
-def _earlier(checks: Sequence[SpotCheck]) -> Table:
+def _earlier(opened: OpenRun, checks: Sequence[SpotCheck]) -> Table:
     def row(check: SpotCheck) -> list[str]:
         both = check.accuracy, check.machine_accuracy
-        return [_day(check), f"{check.size:,}", *(with_interval(e) if e else "" for e in both)]
+        size = counted(check.size, _unit(opened, check))
+        return [_day(check), size, *(with_interval(e) if e else "" for e in both)]
 
     headings = ["Drawn", "Size", "Labels that were right", "The machine alone"]
     return Table(headings, list(map(row, checks)), "Earlier spot checks")

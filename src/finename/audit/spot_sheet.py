@@ -32,13 +32,15 @@ _UNCLEAR = frozenset({"x", "-", "0", "1", "na", "n/a", "maybe", "probably", "ski
 _CLASSES_OF_A_YES = 3
 
 
-def write_sheet(opened: OpenRun, size: int) -> Path:
+def write_sheet(opened: OpenRun, size: int, *, of_frames: bool = False) -> Path:
     """Draw a check, and give its table. The page lies beside it, and no earlier one is replaced."""
     if is_behind(opened):  # Or else the refit that is due would soon make the check stale.
         catch_up(opened)
-    check, book = draw_spot_check(opened, size), opened.run.class_book()
+    check, book = draw_spot_check(opened, size, of_frames=of_frames), opened.run.class_book()
     rows = [opened.photos.row_of[digest] for digest in check.draw.digests]
-    subjects, unit = [opened.photos.subjects[row] for row in rows], unit_of(opened)
+    subjects = [opened.photos.subjects[row] for row in rows]
+    subjects = [each._replace(box=None) for each in subjects] if of_frames else subjects
+    unit = unit_of(opened, of_frames=of_frames)
     names = [book[class_id].name for class_id in check.draw.on_sheet.tolist()]
     tables = (opened.run.folder / f"spot-check-{number}.csv" for number in count(1))
     table = next(path for path in tables if not path.exists())
@@ -46,7 +48,8 @@ def write_sheet(opened: OpenRun, size: int) -> Path:
     def pictures(row: int) -> list[str]:
         """The subject, and then the frame that a box is in."""
         photos = opened.photos
-        views = [photos.pixels, photos.frame] if photos.subjects[row].box else [photos.pixels]
+        is_boxed = photos.subjects[row].box and not of_frames
+        views = [photos.pixels, photos.frame] if is_boxed else [photos.frame]
         try:
             return [data_url(view(row, _SIDE), _SIDE) for view in views]
         except PhotoError:
@@ -54,7 +57,14 @@ def write_sheet(opened: OpenRun, size: int) -> Path:
 
     shown = zip(in_threads(pictures, rows, ahead=16), subjects, names, strict=True)
     page = table.with_suffix(".html")
-    write_page(page, "spot_sheet.html", shown=shown, table=table.name, unit=unit)
+    write_page(
+        page,
+        "spot_sheet.html",
+        shown=shown,
+        table=table.name,
+        unit=unit,
+        of_frames=check.is_of_frames,
+    )
     columns = {
         "number": range(1, len(rows) + 1),
         "file": [each.photo.path for each in subjects],

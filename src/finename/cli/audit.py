@@ -33,6 +33,9 @@ def audit(
         int | None,
         Option(metavar="N", help="Only write a sheet of N random photos, for a spot check."),
     ] = None,
+    frames: Annotated[
+        bool, Option("--frames", help="Draw whole frames, though the run has boxes.")
+    ] = False,
     answers: Annotated[
         Path | None, Option(metavar="FILE.csv", help="First store the answers on that sheet.")
     ] = None,
@@ -64,10 +67,12 @@ def audit(
     from finename.cli.terminal import TerminalProgress
 
     run, protocols = typed_path(run), Asked.read(protocol or (), sample, other_photos, other_truth)
+    if frames and draw is None:
+        raise FinenameError("--frames says what a spot check is drawn from, so it needs --draw.")
     if draw is not None:
         if answers or truth or split or out or protocols or traits:
             raise FinenameError("--draw only writes a sheet: give the other options separately.")
-        _draw(run, draw, photos, device)
+        _draw(run, draw, photos, device, of_frames=frames)
         return
     if answers:
         _store_answers(run, typed_path(answers), reviewer, photos, device, as_typed=as_typed)
@@ -93,7 +98,7 @@ def audit(
     say(f"Open {report.folder / PAGE} for all of it. The figures are in {report.folder / FIGURES}.")
 
 
-def _draw(run: Path, size: int, photos: str | None, device: str) -> None:
+def _draw(run: Path, size: int, photos: str | None, device: str, *, of_frames: bool) -> None:
     from finename.audit.spot_sheet import write_sheet
     from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
@@ -104,7 +109,7 @@ def _draw(run: Path, size: int, photos: str | None, device: str) -> None:
         plain_errors(run),
         open_run(run, TerminalProgress(), photos=photos, device=device) as opened,
     ):
-        table = write_sheet(opened, size)
+        table = write_sheet(opened, size, of_frames=of_frames)
     say(f"Look at the photos in {table.with_suffix('.html')}, and fill in {table}.")
     say(f"Then run this command with --answers {table} in place of --draw.")
 

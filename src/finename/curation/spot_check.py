@@ -5,13 +5,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from functools import cached_property
+from itertools import compress
 
 import numpy as np
 
-from finename.arrays import Ints
+from finename.arrays import Ints, Mask
 from finename.errors import FinenameError
 from finename.labelling.consensus import consensus
 from finename.labelling.opened import OpenRun
+from finename.labelling.standing import Standing
 from finename.methods.verdicts import Verdicts
 from finename.metrics.intervals import Estimate
 from finename.metrics.sampling import share_of_population, share_once_mended
@@ -36,7 +38,7 @@ class SpotCheck:
     labels: Ints
     # By digest: the mean of what the reviewers said. It is empty where none could tell.
     answers: Mapping[str, Shares]
-    # The digests for which somebody has chosen another class than the check has.
+    # The digests whose label may not follow the check's answer.
     contested: frozenset[str] = frozenset()
     # Whether anything but its own answers has changed the labels, so that it speaks of the past.
     is_stale: bool = False
@@ -46,6 +48,10 @@ class SpotCheck:
     @property
     def size(self) -> int:
         return len(self.draw.digests)
+
+    @property
+    def is_of_frames(self) -> bool:
+        return self.draw.boxes is not None
 
     @property
     def waiting(self) -> list[str]:
@@ -88,7 +94,7 @@ class SpotCheck:
             return None
         told = [self.draw.digests[i] for i in range(len(marks)) if self.true_ids[i] is not None]
         gain = len(told) - marks.count(True)
-        # Another person's answer may outweigh the check's, and an "either" may be right.
+        # An "either" leaves a label that may be right.
         least, most = gain - len(self.contested.intersection(told)), marks.count(False)
         return share_once_mended(at_the_draw, self.draw.population, gain, least, most)
 
@@ -115,26 +121,28 @@ class SpotCheck:
         return share_of_population(marks.count(True), len(marks), self.draw.population, undecided)
 
 
-def unit_of(opened: OpenRun) -> str:
+def unit_of(opened: OpenRun, *, of_frames: bool = False) -> str:
     """What a check of this run counts."""
     is_searched = any(each.outcome != "whole" for each in opened.photos.subjects)
-    return "subject" if is_searched else "photo"
+    return "subject" if is_searched and not of_frames else "photo"
 
 
-def draw_spot_check(opened: OpenRun, size: int = USUAL_SIZE, seed: int | None = None) -> SpotCheck:
-    """Start a check, which ends any earlier one. A run with fewer subjects is checked whole."""
+def draw_spot_check(
+    opened: OpenRun, size: int = USUAL_SIZE, seed: int | None = None, *, of_frames: bool = False
+) -> SpotCheck:
+    """Start a check, which ends any earlier one. A run with fewer subjects is checked whole.
+
+    With `of_frames`, a run with boxes is checked by the rows of `labels.csv`, empty ones too.
+    """
+    of_frames = of_frames and unit_of(opened) == "subject"
     if not 1 <= size <= LARGEST_SIZE:
-        limit = f"{LARGEST_SIZE:,} {unit_of(opened)}s"
+        limit = f"{LARGEST_SIZE:,} {unit_of(opened, of_frames=of_frames)}s"
         raise FinenameError(f"A spot check takes from 1 to {limit}, not {size:,}.")
     # Read first, so that an answer which the labels may have missed makes the check stale.
     last_action = opened.run.answers.last_action()
     standing = opened.standing()
-    # Vacant frames are many and easy, and would hide the mistakes among the subjects.
-    is_found = np.array([not s.is_vacant and s.found_by != DRAWN for s in standing.subjects])
-    if not is_found.any():
-        raise FinenameError("No subject was found in the run, so there is none to check.")
     # The labels that `learn` was given are no work of the machine's.
-    rows = np.flatnonzero(is_found & ~standing.is_given)
+    rows = np.flatnonzero((_main if of_frames else _found)(standing) & ~standing.is_given)
     if not len(rows):
         raise FinenameError("Every photo of the run came with its label, so none is left to check.")
     chosen = np.random.default_rng(seed).permutation(rows)[:size]
@@ -150,9 +158,28 @@ def draw_spot_check(opened: OpenRun, size: int = USUAL_SIZE, seed: int | None = 
         probabilities=ranking.confidence,
         class_ids=np.unique([each.id for each in opened.classifier().classes]),
         labels=standing.class_ids[chosen],
+        boxes=_boxes_in_frames(standing, chosen) if of_frames else None,
     )
     opened.run.spot_checks.add(draw)
     return _as_of(opened.run, draw, last_action)
+
+
+def _found(standing: Standing) -> Mask:
+    """Vacant frames are many and easy, and would hide the mistakes among the subjects."""
+    is_found = np.array([not s.is_vacant and s.found_by != DRAWN for s in standing.subjects])
+    if not is_found.any():
+        raise FinenameError("No subject was found in the run, so there is none to check.")
+    return is_found
+
+
+def _main(standing: Standing) -> Mask:
+    mains = [rows[0] for rows in standing.rows_by_photo.values()]
+    return np.isin(np.arange(len(standing.subjects)), mains)
+
+
+def _boxes_in_frames(standing: Standing, rows: Ints) -> Ints:
+    frames = (standing.rows_by_photo[standing.subjects[row].photo.digest or ""] for row in rows)
+    return np.array([standing.is_present[own].sum() for own in frames])
 
 
 def current_spot_check(run: Run) -> SpotCheck | None:
@@ -187,12 +214,18 @@ def _as_of(run: Run, draw: Draw, until: int) -> SpotCheck:
     answers = agreed(
         run.answers.in_force(drawn="spot check", after=start, until=end, about=digests)
     )
-    contested = frozenset(
+    leading = {digest: next(iter(shares)) for digest, shares in answers.items() if shares}
+    # Another person's answer may outweigh the check's.
+    contested = {
         each.digest
         for each in run.answers.in_force(until=end, about=digests)
-        if each.shares and answers.get(each.digest)
-        if next(iter(answers[each.digest])) not in book.resolve_shares(each.shares)
-    )
+        if each.shares and each.digest in leading
+        if leading[each.digest] not in book.resolve_shares(each.shares)
+    }
+    if draw.boxes is not None:
+        # With its main box deleted, a frame takes the label of the next.
+        crowded = leading.keys() & compress(digests, draw.boxes > 1)
+        contested |= {digest for digest in crowded if book[leading[digest]].is_nothing}
     if (labels := draw.labels) is None:
         earlier = agreed(run.answers.in_force(until=start, about=digests))
         machine = zip(digests, draw.ranked[:, 0].tolist(), strict=True)
@@ -203,7 +236,7 @@ def _as_of(run: Run, draw: Draw, until: int) -> SpotCheck:
         draw._replace(ranked=merged.classes, probabilities=merged.confidence, class_ids=class_ids),
         book.resolve_all(labels),
         answers,
-        contested,
+        frozenset(contested),
         is_stale=run.spot_checks.is_refitted(draw) or run.answers.last_correction(start) > start,
         is_closed=closed_by is not None,
     )

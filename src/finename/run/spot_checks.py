@@ -10,7 +10,7 @@ import safetensors.numpy
 
 from finename.arrays import Floats, Ints
 
-_ARRAYS = ("ranked", "probabilities", "class_ids", "labels")
+_ARRAYS = ("ranked", "probabilities", "class_ids", "labels", "boxes")
 
 
 class Draw(NamedTuple):
@@ -31,6 +31,8 @@ class Draw(NamedTuple):
     class_ids: Ints
     # The labels as they stood, with people's corrections. Up to format 2 they were not kept.
     labels: Ints | None = None
+    # Only in a draw of whole frames, which go by their main subjects: the boxes that each has.
+    boxes: Ints | None = None
 
     @property
     def on_sheet(self) -> Ints:
@@ -43,7 +45,8 @@ class SpotChecks:
         self._connection = connection
 
     def add(self, draw: Draw) -> None:
-        arrays = {name: np.ascontiguousarray(getattr(draw, name)) for name in _ARRAYS}
+        held = {name: getattr(draw, name) for name in _ARRAYS}
+        arrays = {name: np.ascontiguousarray(a) for name, a in held.items() if a is not None}
         with self._connection as database:
             database.execute(
                 "INSERT INTO spot_checks VALUES (NULL, ?, ?, ?, ?, ?, ?, ?)",

@@ -13,6 +13,7 @@ from finename.review.cards import Json, candidate, plausible, whereabouts
 from finename.review.claims import Asked, Claims
 from finename.review.desk import NotReadyError, TheDesk
 from finename.review.snapshot import Snapshot
+from finename.run.classes import EMPTY
 
 router = APIRouter()
 
@@ -50,7 +51,10 @@ def current(desk: TheDesk, tab: str = "", shown: str = "") -> Json | None:
 
 @router.post("/spot-check")
 def draw(
-    desk: TheDesk, size: Annotated[int, Body()], follows: Annotated[str | None, Body()] = None
+    desk: TheDesk,
+    size: Annotated[int, Body()],
+    follows: Annotated[str | None, Body()] = None,
+    frames: Annotated[bool, Body()] = False,
 ) -> None:
     """`follows` is when the check that the tab shows was drawn, or "" where it shows none."""
     desk.vectors(desk.snapshot())
@@ -60,7 +64,7 @@ def draw(
             return  # Another reviewer has just started one, which this one joins.
         if is_behind(opened) and not desk.learner.problem:
             raise NotReadyError("A refit is due, which would outdate the sample at once.")
-        draw_spot_check(opened, size)
+        draw_spot_check(opened, size, of_frames=frames)
 
 
 def _dealt(claims: Claims, tab: str, waiting: list[str]) -> str:
@@ -77,13 +81,18 @@ def _dealt(claims: Claims, tab: str, waiting: list[str]) -> str:
 def _question(snapshot: Snapshot, vectors: Floats, check: SpotCheck, digest: str) -> Json:
     """Plausible classes in order of name, with no figure, no file name and no other answer."""
     row, place = snapshot.photos.row_of[digest], check.draw.digests.index(digest)
-    scored = int(check.labels[place]), int(check.draw.ranked[place, 0])
-    ids = [*map(snapshot.standing.classes.resolve, scored)]
-    ids = list(dict.fromkeys([*ids, *plausible(snapshot, row, vectors, _OPTIONS)]))[:_OPTIONS]
+    book, scored = snapshot.standing.classes, (check.labels[place], check.draw.ranked[place, 0])
+    likely = [*map(int, scored), *plausible(snapshot, row, vectors, _OPTIONS + 1)]
+    ids = list(dict.fromkeys(map(book.resolve, likely)))
+    if snapshot.frames.has_boxes:
+        # "Nothing there" has a key of its own, and among these it would give the label away.
+        ids = [each for each in ids if book[each].name != EMPTY]
     # Another frame of the same animal among a class's exemplars would give the label away.
-    options = [candidate(snapshot, each, snapshot.frames.rows_in_burst_of(row)) for each in ids]
+    burst = snapshot.frames.rows_in_burst_of(row)
+    options = [candidate(snapshot, each, burst) for each in ids[:_OPTIONS]]
     return {
         **whereabouts(snapshot.photos.subjects[row]),
+        **({"box": None} if check.is_of_frames else {}),
         "seen": snapshot.last_action,
         "candidates": sorted(options, key=lambda each: (each["name"].casefold(), each["id"])),
     }
@@ -93,6 +102,7 @@ def _figures(check: SpotCheck) -> Json:
     return {
         "drawnAt": check.draw.made_at,
         "size": check.size,
+        "isOfFrames": check.is_of_frames,
         "labels": _plain(check.accuracy),
         "machine": _plain(check.machine_accuracy),
     }

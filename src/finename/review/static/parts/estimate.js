@@ -1,7 +1,7 @@
 // The spot check's estimate, and a curve of how its interval has narrowed. Earlier checks follow it.
 
 import { h, svg } from "../dom.js";
-import { counted, number, percent } from "../words.js";
+import { counted, number, percent, unit } from "../words.js";
 
 const [WIDTH, HEIGHT, LEFT, RIGHT, TOP, BOTTOM] = [320, 190, 38, 12, 8, 24];
 
@@ -36,6 +36,8 @@ const interval = ({ low, high }) =>
   `${Math.floor(100 * low + 1e-9)}% to ${Math.ceil(100 * high - 1e-9)}%`;
 const inFull = (share) => (share ? `${percent(share.value)} (${interval(share)})` : "–");
 
+export const unitOf = ({ isOfFrames }) => (isOfFrames ? "frame" : unit());
+
 export function estimate({ labels, machine, steps, size, undecided, foundWrong, isStale }) {
   return h(
     "section.estimate",
@@ -56,10 +58,10 @@ export function estimate({ labels, machine, steps, size, undecided, foundWrong, 
 }
 
 export function earlierChecks({ earlier }) {
-  const entry = ({ drawnAt, size, labels, machine }) =>
+  const entry = ({ drawnAt, size, labels, machine, ...check }) =>
     h(
       "p",
-      `${inFull(labels)} were right on ${drawnAt.slice(0, 10)}, by a check of ${number(size)}. `,
+      `${inFull(labels)} were right on ${drawnAt.slice(0, 10)}, by a check of ${counted(size, unitOf(check))}. `,
       h("span.faint", `The machine alone: ${inFull(machine)}`),
     );
   return (

@@ -6,7 +6,7 @@ import { buttons } from "../keys.js";
 import { notify } from "../notices.js";
 import { crop, framed } from "../parts/boxes.js";
 import { candidateList } from "../parts/candidates.js";
-import { earlierChecks, estimate } from "../parts/estimate.js";
+import { earlierChecks, estimate, unitOf } from "../parts/estimate.js";
 import { labelling } from "../parts/labelling.js";
 import { withdrawOffer } from "../parts/look-alikes.js";
 import { oneAtATime, run } from "../run.js";
@@ -17,11 +17,12 @@ const USUAL_SIZE = 100;
 const STALE =
   "The labels have changed since this sample was drawn, so the figure is for the earlier ones.";
 
-const ofFoundSubjects = () =>
+const ofFoundSubjects = (check) =>
   run.state.hasBoxes &&
+  !check?.isOfFrames &&
   h(
     "p.faint",
-    "It is of the boxes that were found, and one that was rightly deleted counts as right. Look for missed subjects in the empties.",
+    "A check of subjects is of the boxes that were found, and one that was rightly deleted counts as right. A check of whole frames also sees what was missed.",
   );
 
 export async function spotCheckView() {
@@ -41,17 +42,21 @@ export async function spotCheckView() {
       required: true,
       value: USUAL_SIZE,
     });
+    const frames = h("input", { type: "checkbox", checked: check?.isOfFrames });
     async function draw() {
       if (!size.reportValidity()) return;
       notify("Drawing the sample");
       const follows = check?.drawnAt ?? "";
-      await resting(post("spot-check", { size: size.valueAsNumber, follows }));
+      await resting(
+        post("spot-check", { size: size.valueAsNumber, follows, frames: frames.checked }),
+      );
     }
     starting = [{ key, label, isMain: true, run: draw }];
-    size.addEventListener("keydown", (event) => event.key === "Enter" && draw());
     return h(
-      "p.caption",
-      h("label.caption", run.state.hasBoxes ? "Subjects" : "Photos", size),
+      "p.caption.sample",
+      { onkeydown: (event) => event.key === "Enter" && event.target.matches("input") && draw() },
+      h("label.caption", run.state.hasBoxes ? "How many" : "Photos", size),
+      run.state.hasBoxes && h("label.caption", frames, "Whole frames, as in labels.csv"),
       buttons(starting),
     );
   }
@@ -86,13 +91,13 @@ export async function spotCheckView() {
 
   function result() {
     return empty(
-      `The check of ${counted(check.answered, unit())} is finished`,
+      `The check of ${counted(check.answered, unitOf(check))} is finished`,
       estimate(check),
       h(
         check.isStale ? "p.doubt" : "p.faint",
         check.isStale ? STALE : "finename audit reports these figures.",
       ),
-      ofFoundSubjects(),
+      ofFoundSubjects(check),
       drawing("Start another", "n"),
       earlierChecks(check),
     );
