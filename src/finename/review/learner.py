@@ -144,6 +144,8 @@ class Learner:
         new.refit = new.refit or _carried_over(old, new)
         gone = (each for each in old.photos.subjects if each.digest not in new.photos.row_of)
         self.photo_of_gone.update({each.digest: each.photo.digest or "" for each in gone})
+        if new.fit_id != old.fit_id:
+            self.moves = []
         self._replaced.append(self._closer)
         self.opened, self._closer, self._written = new, closer, 0
         self.openings += 1

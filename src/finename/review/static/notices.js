@@ -10,13 +10,13 @@ let latest = null;
 export function notify(text) {
   latest?.remove();
   const notice = (latest = h("p.notice.clipped", { title: text }, text));
-  notices.prepend(notice);
+  notices.append(notice);
   setTimeout(() => notice.remove(), SHOWN_MILLISECONDS);
 }
 
 /** Shows `element` until it is removed. */
 export function offer(element) {
-  notices.append(element);
+  notices.prepend(element);
 }
 
 export function fail(text, retry = null) {

@@ -11,10 +11,7 @@ const IN_A_GRID = [
   { key: "a", label: "Select all that is loaded" },
   { key: "Escape", label: "Select nothing" },
   { key: "Enter", label: "Open" },
-];
-
-const WITH_THE_MOUSE = [
-  { key: "Ctrl+Click", label: "Select several, as by their circles" },
+  { key: "Ctrl+Click", label: "Select several" },
   { key: "Shift+Click", label: "Select a range" },
   { key: "Double-click", label: "Open" },
 ];
@@ -29,7 +26,6 @@ export function showHelp(here, everywhere) {
   const body = [
     section("Here", here),
     section("In a grid", IN_A_GRID),
-    section("In a grid, with the mouse", WITH_THE_MOUSE),
     section("Everywhere", everywhere),
   ];
   return showDialog("Keys", "help", () => ({ body }));

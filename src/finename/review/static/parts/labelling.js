@@ -33,9 +33,7 @@ export function labelling({
     const fixed = photos.filter((photo) => classes.length === 1 && photo.classId !== classes[0].id);
     withdrawOffer();
     // A fix made during a spot check would outdate the labels that it measures.
-    if (fixed.length && how.drawn !== "spot check") {
-      stored.then((isStored) => isStored && offerSameFix(fixed, classes[0]));
-    }
+    if (fixed.length && how.drawn !== "spot check") offerSameFix(fixed, classes[0], stored);
     sent?.(stored);
   }
 

@@ -27,8 +27,10 @@ export function withdrawOffer() {
   turn++;
 }
 
-export async function offerSameFix(fixed, to) {
+/** Once the fix is `stored`, unless the offer has been withdrawn by then. */
+export async function offerSameFix(fixed, to, stored) {
   const [asked, digests] = [++turn, fixed.map((photo) => photo.digest)];
+  if (!(await stored) || asked !== turn) return;
   const found = (await offerToRename(digests)) ?? (await offerOfLookAlikes(digests, to));
   if (asked !== turn) return;
   withdrawOffer();
@@ -40,7 +42,7 @@ export async function offerSameFix(fixed, to) {
     button({ ...found.command, label: found.verb }, "main"),
     h("button.quiet", { "aria-label": "Dismiss", onclick: withdrawOffer }, "×"),
   );
-  current = { ...found, element, renew: () => offerSameFix(fixed, to) };
+  current = { ...found, element, renew: () => offerSameFix(fixed, to, stored) };
   offer(element);
 }
 

@@ -56,7 +56,7 @@ export async function classView(typedId) {
       const count = grid.selected.size;
       selection.textContent = count
         ? `${described(grid.selection)} selected`
-        : "Circles or Space select several. A double click or Enter opens.";
+        : "Space or a circle selects, and Enter opens";
     },
   });
   const order = orderMenu(Object.keys(ORDERS), lastOrder, async (name) => {
