@@ -4,7 +4,7 @@ import pytest
 from playwright.sync_api import expect
 from toy_runs import toy_run
 
-from review.at_the_page import cells, files_in, heading, press, said, skip_to, told
+from review.at_the_page import cells, files_in, heading, name_it, press, said, skip_to, told
 from review.served import served
 
 
@@ -31,6 +31,23 @@ def test_answers_wait_for_the_connection_and_keep_their_order(server, visit):
     press(page, "Home", "u")
     told(page, "unknown")
     assert said(server) == {first: [], second: ["wren"]}
+
+
+def test_a_name_can_be_chosen_without_a_connection(server, visit):
+    page = visit(server, "class/1")
+    files = files_in(cells(page))
+    page.route("**/api/classes", lambda route: route.abort())
+    press(page, "c")
+    told(page, "wren")
+    cut(page)
+
+    for waiting, name in enumerate(["rook", "jay"], start=1):
+        name_it(page, "r", name)
+        expect(page.get_by_role("alert")).to_contain_text(f"Not saved yet: {waiting} answer")
+    mend(page)
+
+    told(page, "jay")
+    assert said(server) == {files[0]: ["wren"], files[1]: ["rook"], files[2]: ["jay"]}
 
 
 def test_an_answer_whose_reply_is_lost_is_stored_once_and_can_be_undone(server, visit):
@@ -98,6 +115,10 @@ def test_a_tab_sends_nothing_to_another_run_on_its_port(tmp_path, visit):
         assert not said(server)
 
 
+def is_for_a_question(request):
+    return request.url.split("/")[4] in ("queue", "photos", "classes")
+
+
 def test_the_queue_goes_on_after_a_cut(serve, visit):
     server = serve(noise=6)
     page = visit(server, "queue")
@@ -105,7 +126,8 @@ def test_the_queue_goes_on_after_a_cut(serve, visit):
     shown = page.locator(".zoom img").element_handle()
     cut(page)
 
-    press(page, "s")
+    with page.expect_event("requestfailed", is_for_a_question):
+        press(page, "s")
     mend(page)
 
     shown.wait_for_element_state("hidden")

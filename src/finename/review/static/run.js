@@ -46,13 +46,17 @@ export const poll = oneAtATime(async () => {
   else if (mayDiffer) run.dispatchEvent(new Event("change"));
 });
 
-let classes = null;
+let [classes, lastKnown] = [null, null];
 
-/** Every class that has photos, the largest first. */
-export function allClasses() {
+/** Every class that has photos, the largest first. Without a connection, as they last were. */
+export async function allClasses() {
+  if (run.lost && lastKnown) return lastKnown;
   if (classes?.version !== run.state.version) {
     classes = { version: run.state.version, list: get("classes") };
-    classes.list.catch(() => (classes = null));
+    classes.list.then(
+      (list) => (lastKnown = list),
+      () => (classes = null),
+    );
   }
   return classes.list;
 }

@@ -41,7 +41,7 @@ async function inTurn(send) {
   }
 }
 
-/** Fails without a connection. That suits what opens a dialog, which must not spring up later. */
+/** Fails without a connection, for what is of no use later. */
 export async function getNow(path, options = {}) {
   const { read = "json", bearer = token } = options;
   const headers = { Authorization: `Bearer ${bearer}`, ...options.headers };
