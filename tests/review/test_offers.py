@@ -2,14 +2,19 @@
 
 import re
 
+import pytest
 from playwright.sync_api import expect
 
 from review.at_the_page import cells, files_in, heading, name_it, press, said, skip_to, told
 
 
-def test_one_answer_offers_to_rename_a_pure_class(serve, visit):
+@pytest.fixture
+def server(serve):
     found = {"wren": ["wren"], "crow": ["rook"], "jay": ["jay"]}
-    server = serve({"wren": 12, "rook": 8, "jay": 6}, found=found)
+    return serve({"wren": 12, "rook": 8, "jay": 6}, found=found)
+
+
+def test_one_answer_offers_to_rename_a_pure_class(server, visit):
     page = visit(server, "class/2")
     first = files_in(cells(page))[0]
 
@@ -25,9 +30,7 @@ def test_one_answer_offers_to_rename_a_pure_class(serve, visit):
     told(page, "Undone: crow merged into rook")
 
 
-def test_the_offer_to_rename_ends_when_another_reviewer_confirms_the_class(serve, visit):
-    found = {"wren": ["wren"], "crow": ["rook"], "jay": ["jay"]}
-    server = serve({"wren": 12, "rook": 8, "jay": 6}, found=found)
+def test_the_offer_to_rename_ends_when_another_reviewer_confirms_the_class(server, visit):
     page = visit(server, "class/2")
     files = files_in(cells(page))
     name_it(page, "r", "rook")

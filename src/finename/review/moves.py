@@ -24,7 +24,8 @@ class Moves:
         # A merge that was made during the refit moves nothing.
         old, new = after.classes.resolve_all(before.class_ids), after.class_ids
         moved = defaultdict(list)
-        for row in np.flatnonzero((old != new) & ~before.is_reviewed & ~after.is_reviewed):
+        is_open = ~before.is_reviewed & ~after.is_reviewed
+        for row in np.flatnonzero(is_open & (old != new)).tolist():
             moved[int(old[row]), int(new[row])].append(after.subjects[row].digest)
         digests = dict(sorted(moved.items(), key=lambda each: -len(each[1])))
         emptied = {left for left, _ in digests} - after.counts.keys()

@@ -45,7 +45,8 @@ export function movesText({ pairs, emptied }) {
 export function undoCommands({ since, until }) {
   const steps = answers.steps.filter(({ action }) => action > since && action <= until);
   const isLast = steps[0] === answers.steps.at(-1);
-  const label = isLast ? "Undo" : `Undo its ${counted(steps.length, "answer")}`;
+  const which = steps.length > 1 ? `those ${steps.length} answers` : "that answer";
+  const label = isLast ? "Undo" : `Undo ${which}`;
   const run = () => steps.toReversed().forEach((step) => undo(step));
   return steps.length ? [{ key: isLast ? "z" : "j", label, run }] : [];
 }
@@ -75,5 +76,6 @@ function line(refit) {
 }
 
 function draw() {
-  fill(element, told.map(line));
+  // That nothing moved would be taken for news of the answer that is still being learnt from.
+  fill(element, told.filter((each) => each.pairs.length || !run.state.isLearning).map(line));
 }
