@@ -37,12 +37,12 @@ def test_in_an_opened_photo(server, visit):
 def test_in_the_queue_no_key_falls_on_the_next_photo_meanwhile(serve, visit):
     server, held = serve(noise=6), []
     page = visit(server, "queue")
+    page.route("**/api/undo", lambda route: held.append(route))
     skip_to(page, "What is in this photo?")
     file = page.locator(".zoom img").get_attribute("alt")
     press(page, "x")
     expect(page.get_by_alt_text(file)).to_have_count(0)
     skip_to(page, "What is in this photo?")
-    page.route("**/api/undo", lambda route: held.append(route))
 
     with page.expect_request("**/api/undo"):
         press(page, "z")
