@@ -81,7 +81,10 @@ class Lineages:
                 if name in above and len(names) == 1:  # The ostriches' order, family and genus.
                     lineage = above
                 else:  # A name that other taxa share would not say which is meant.
-                    lineage = (*above, taxon if name in above or uses[name] > 1 else name)
+                    below = self._children.get((*taxa[:-1], taxon), ())
+                    is_shared = name in above or uses[name] > 1
+                    is_shared |= f"{name} family" in (self._heading(taxa[0], t) for t in below)
+                    lineage = (*above, taxon if is_shared else name)
                 self._lineages[*taxa[:-1], taxon] = lineage
         return self._lineages[taxa]
 

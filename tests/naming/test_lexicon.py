@@ -1,6 +1,7 @@
 import re
 import zlib
 from collections import Counter
+from itertools import pairwise
 
 import numpy as np
 import pytest
@@ -98,6 +99,11 @@ def test_no_alias_is_the_own_name_of_another_species(lexicon):
     ]
 
 
+def test_no_order_is_called_as_one_of_its_families_is(lexicon):
+    steps = {step for each in lexicon.entries for step in pairwise(each.lineage)}
+    assert [above for above, below in steps if below == f"{above} family"] == []
+
+
 def test_a_lineage_runs_through_order_family_and_genus(lexicon):
     (marmot,) = lexicon.find("Marmota marmota")
     assert marmot.lineage == ("mammal", "rodent", "squirrel", "marmot")
@@ -182,6 +188,14 @@ def test_a_checklist_keeps_its_spelling_and_gains_lineages(lexicon):
     assert (widget.lineage, widget.aliases) == ((), ("W7",))
     english = lexicon.embed(lexicon.find("European Robin")).vectors[0]
     assert offered.vectors[0] @ english == pytest.approx(1, abs=1e-3)
+
+
+def test_unlisted_plants_weigh_no_more_than_unlisted_fungi_for_being_more(lexicon):
+    namer = ChecklistNamer([ListedName("daisy", None, ())], lexicon, is_closed=True)
+    weights = Counter()
+    for each in namer.offer(np.zeros((1, 768))).candidates:
+        weights[each.branch] += np.exp(each.prior)
+    assert weights["wild plants"] == pytest.approx(weights["fungi"])
 
 
 def test_said_names_join_the_kind_they_mean_and_new_ones_stay_apart(lexicon):

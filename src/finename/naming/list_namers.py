@@ -19,6 +19,9 @@ from finename.progress import Progress
 
 # Log odds against a name of the lexicon that the user's checklist does not have.
 _OFF_LIST = -2.0
+# A branch's unlisted names together weigh at most as this many listed ones. Among thousands of wild
+# plants, some would otherwise outweigh the right name by chance.
+_MOST_OFF_LIST = 40
 
 
 class _NamesNoPhoto:
@@ -107,4 +110,7 @@ def _off_list(names: Vocabulary, listed: Vocabulary) -> Vocabulary:
         return not is_under_one and (kind.name.casefold(), kind.lineage) not in known
 
     others = names[np.flatnonzero(list(map(is_off_list, names.candidates)))]
-    return others.with_priors(np.array([min(c.prior, 0) + _OFF_LIST for c in others.candidates]))
+    priors = np.array([min(c.prior, 0) + _OFF_LIST for c in others.candidates])
+    branches = np.unique([c.branch for c in others.candidates], return_inverse=True)[1]
+    excess = np.bincount(branches, np.exp(priors)) / _MOST_OFF_LIST
+    return others.with_priors(priors - np.log(np.maximum(excess, 1))[branches])
