@@ -59,6 +59,7 @@ def test_a_place_in_the_hint_is_a_region(garden, run):
 
 def test_the_gps_gives_a_region(garden, run):
     assert "GPS, the species of Kenya" in notes_of(taken_at(garden, NAIROBI), run)
+    assert "species of Kenya" in (run / "index.html").read_text(encoding="utf-8")
 
 
 @pytest.mark.parametrize(("region", "contradicts"), [("Kenya", True), ("Europe", False)])

@@ -50,6 +50,7 @@ def write_contact_sheet(
     survey: Survey,
     thumbnails: Mapping[str, bytes],
     cautions: Sequence[str],
+    regions: Sequence[str],
 ) -> None:
     """`subjects` counts each class's. `thumbnails` holds those made already, by content."""
     lent, detections = is_lent(standing), _detections(survey)
@@ -65,6 +66,7 @@ def write_contact_sheet(
         title=folder_name(folder),
         result=result,
         cautions=cautions,
+        regions=regions,
         is_searched=is_searched,
         subjects=subjects,
         with_subjects=len({standing.subjects[row].photo.digest for row in present}),

@@ -18,6 +18,8 @@ class Fit:
     verdicts: Verdicts
     # By the photo's position.
     namings: Mapping[int, Naming]
+    # The names of the places whose species were favoured.
+    regions: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)

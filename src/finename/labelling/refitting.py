@@ -82,6 +82,7 @@ def refit(
         fit.model,
         subjects=_mode_for_new_photos(subjects),
         detector=settings.detector,
+        regions=fit.regions,
     )
     run.fits.publish(
         FitRecord(asdict(settings), settings.digest(), fitted, namer.calls, namer.failed_calls),

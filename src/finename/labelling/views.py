@@ -96,6 +96,7 @@ class _Views:
                 self.survey,
                 thumbnails,
                 cautions(self.opened.settings, self.result.classes),
+                self.opened.first_classifier.regions,
             ),
         }
         for name, write in writers.items():

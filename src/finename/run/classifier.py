@@ -55,6 +55,8 @@ class Classifier:
     # How the subjects of new photos are found, so that they are seen as the run's own were.
     subjects: str = "whole"
     detector: str | None = None
+    # The names of the places whose species the fit favoured.
+    regions: tuple[str, ...] = ()
 
     def corrected(self, book: ClassBook, taught: Taught | None) -> "Classifier":
         """With people's names and all that was learnt from their answers, for its `scores`."""
@@ -88,6 +90,7 @@ class Classifier:
             "bursts": self.bursts,
             "subjects": self.subjects,
             "detector": self.detector,
+            "regions": self.regions,
         }
         named = {**self.model.arrays(), **counts, **others}
         arrays = {name: np.ascontiguousarray(array) for name, array in named.items()}
@@ -114,6 +117,7 @@ class Classifier:
             manifest.get("bursts"),
             manifest.get("subjects", "whole"),
             manifest.get("detector"),
+            tuple(manifest.get("regions", ())),
         )
 
 

@@ -68,10 +68,11 @@ class DefaultMethod:
         seen = np.isin(np.arange(gate.class_count), plain.classes[:, 0])
 
         experts, of_kinds, namings = None, None, dict(earlier.namings) if earlier else {}
+        locality = self.locality
         if not is_plain.all():
             kind_rows = rows[~is_plain]
             kept = _kept(earlier, kind_rows, stays) if earlier else Kept.nothing(len(kind_rows))
-            experts, kinds, of_kinds, said = self._fit_kinds(
+            experts, kinds, of_kinds, said, locality = self._fit_kinds(
                 sample[~is_plain], kind_rows, photos, kept, namings
             )
             classes, namings = classes + kinds, namings | said
@@ -81,7 +82,8 @@ class DefaultMethod:
         if len(rest := np.setdiff1d(np.arange(len(photos)), rows)):
             both = Verdicts.joined([verdicts, label_in_chunks(model, photos, rest, self.progress)])
             verdicts = both[np.argsort(np.concatenate([rows, rest]))]
-        fit = Fit(model, [self._with_id(each) for each in classes], verdicts, namings)
+        regions = tuple(each.name for each in locality.regions)
+        fit = Fit(model, [self._with_id(each) for each in classes], verdicts, namings, regions)
         if earlier:
             _hold_in_place(fit, earlier, stays)
         return fit
@@ -105,7 +107,7 @@ class DefaultMethod:
 
     def _fit_kinds(
         self, sample: Floats, rows: Ints, photos: Photos, kept: Kept, namings: Mapping[int, Naming]
-    ) -> tuple[ExpertsClassifier, list[PhotoClass], Verdicts, dict[int, Naming]]:
+    ) -> tuple[ExpertsClassifier, list[PhotoClass], Verdicts, dict[int, Naming], Locality]:
         forced = self.namer.is_closed
         least_fit = None if forced else self.lexicon.least_fit
         is_crop, tuning = photos.is_crop[rows], self.tuning
@@ -135,6 +137,7 @@ class DefaultMethod:
             describe(found, kept.classes, least_fit, self.ids, is_crop, tuning),
             verdicts,
             interview.namings,
+            sorter.locality,
         )
 
 
