@@ -18,9 +18,7 @@ _TUNINGS = {
     "whitening": Tuning(shrinkage=1e6),
     "adapting to the folder": Tuning(adaptive=False),
     "merging": Tuning(merge_bias=-np.inf),
-    "branch priors": Tuning(branch_weight=0),
     "the penalty on broad names": Tuning(broad_penalty=0),
-    "freeing strays": Tuning(stray_gap=np.inf),
     "marking down shared names": Tuning(hub_weight=0, contrast=0),
     "an expert for each domain": Tuning(least_domain=np.inf),
 }

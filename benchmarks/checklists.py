@@ -1,42 +1,44 @@
 """The default method with the true names as its checklist, and with only half of them."""
 
-from pathlib import Path
-from tempfile import TemporaryDirectory
-
 import numpy as np
 
-from benchmarks import draws, table
-from benchmarks.fitting import Labels, fit
-from benchmarks.photo_sets import NAMES, PhotoSet, load
+from benchmarks import table
+from benchmarks.sightings import EVERY_SET, Sightings, sightings
 
-_ROWS = (
-    "Whole list: true name",
-    "Whole list: `ok`",
-    "Whole list: true name if `ok`",
-    "Half the list: listed kinds that are `ok`",
-    "Half the list: unlisted kinds that are `ok`",
-)
+_LEAST_OK = 20
 
 
 def main() -> None:
-    columns = [_figures(load(name)) for name in NAMES]
-    table.header("% of photos", *NAMES)
-    for title, figures in zip(_ROWS, zip(*columns, strict=True), strict=True):
-        table.row(title, *figures)
+    table.header(
+        *("", "cACC", "True name", "`ok` photos", "True name if `ok`"),
+        *("Rightly named that are `ok`", "Half: listed are `ok`", "Half: unlisted are `ok`"),
+    )
+    for name in EVERY_SET:
+        table.row(name, *_with_whole_list(sightings(name)), *_with_half_the_list(sightings(name)))
 
 
-def _figures(photos: PhotoSet) -> list[float]:
-    whole = _with_checklist(photos, photos.truth)
-    said = np.char.lower([each.name for each in whole.classes])
-    right, is_ok = said == np.char.lower(photos.truth), whole.status == "ok"
-    is_listed = draws.in_some_classes(photos, len(photos.classes) // 2, seed=0)
-    half = _with_checklist(photos, photos.truth[is_listed]).status == "ok"
-    parts = (right, is_ok, right[is_ok], half[is_listed], half[~is_listed])
-    return [float(100 * part.mean()) for part in parts]
+def _with_whole_list(photos: Sightings) -> list[object]:
+    labels = photos.labels(photos.fit(listed=np.unique(photos.truth).tolist()))
+    is_named, is_ok = (
+        np.array([c.name for c in labels.classes]) == photos.truth,
+        labels.status == "ok",
+    )
+    return [
+        _percent(photos.in_right_class(labels)),
+        _percent(is_named),
+        int(is_ok.sum()),
+        _percent(is_named[is_ok]) if is_ok.sum() >= _LEAST_OK else "",
+        _percent(is_ok[is_named]),
+    ]
 
 
-def _with_checklist(photos: PhotoSet, names: np.ndarray) -> Labels:
-    with TemporaryDirectory() as scratch:
-        checklist = Path(scratch, "names.txt")
-        checklist.write_text("\n".join(np.unique(names)), encoding="utf-8")
-        return fit(photos, names=checklist).labels(photos)
+def _with_half_the_list(photos: Sightings) -> list[object]:
+    names = np.random.default_rng(0).permutation(np.unique(photos.truth))
+    listed = sorted(names[: len(names) // 2].tolist())
+    is_ok = photos.labels(photos.fit(listed=listed)).status == "ok"
+    is_listed = np.isin(photos.truth, listed)
+    return [_percent(is_ok[is_listed]), _percent(is_ok[~is_listed])]
+
+
+def _percent(holds: np.ndarray) -> float | str:
+    return float(100 * holds.mean()) if len(holds) else ""

@@ -20,8 +20,6 @@ _SCALED = (
     "empty_count",
     "shrinkage",
     "broad_penalty",
-    "branch_weight",
-    "stray_gap",
 )
 
 

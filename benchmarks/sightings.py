@@ -23,7 +23,8 @@ from finename.labelling.judging import judge
 from finename.labelling.opened import open_run
 from finename.methods.tuning import Tuning
 from finename.metrics.matching import matched
-from finename.naming.list_namers import LexiconNamer
+from finename.naming.checklist import ListedName
+from finename.naming.list_namers import ChecklistNamer, LexiconNamer
 from finename.naming.vocabulary import Vocabulary
 from finename.progress import Progress
 from finename.run.classes import ANIMAL, PhotoClass
@@ -63,10 +64,13 @@ class Sightings:
             self.name, self.looks[rows], self.is_crop[rows], of_photo, self.truth[photos]
         )
 
-    def fit(self, tuning: Tuning | None = None) -> Fit:
+    def fit(self, tuning: Tuning | None = None, listed: Sequence[str] = ()) -> Fit:
+        """`listed` is a checklist."""
         quiet, region = Progress(), _REGIONS.get(self.name)
+        rows = [ListedName(name, None, ()) for name in listed]
+        namer = ChecklistNamer(rows, lexicon(), is_closed=True) if rows else None
         return DefaultMethod(
-            *(_namer(_ABOUT.get(self.name)), lexicon(), ClassIds(), quiet),
+            *(namer or _namer(_ABOUT.get(self.name)), lexicon(), ClassIds(), quiet),
             locality=locality_of(region, None, [], quiet),
             tuning=tuning or Tuning(),
         ).fit(self)

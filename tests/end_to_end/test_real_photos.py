@@ -142,3 +142,24 @@ def test_predict_takes_no_unseen_kind_for_a_person_or_a_page(samples, sample_run
     labels = finename.predict(sample_run.run, dogs)
 
     assert not [label for label in labels if label.label in plain and label.status == "ok"]
+
+
+def test_a_checklist_that_fits_all_photos_alike_leaves_the_sorting_to_looks(run, tmp_path):
+    kinds, photos, names = ["healthy", "phoma"], tmp_path / "leaves", tmp_path / "names.txt"
+    truth = copy_kinds("coffee", kinds, photos)
+    names.write_text("cercospora\nhealthy\nminer\nphoma\nrust", encoding="utf-8")
+    later = sorted(truth)[40:45]
+    for file in sorted(truth)[40:]:
+        (photos / file).unlink()
+
+    for _ in range(2):  # The second run must keep unnamed classes beside the list's names.
+        finename.discover(photos, run, names=names, subjects="whole")
+        labels = rows(run)
+        ids = [row["class_id"] for row in labels.values()]
+        commonest = {each: Counter() for each in ids}
+        for file, row in labels.items():
+            commonest[row["class_id"]][truth[file]] += 1
+        assert sum(max(each.values()) for each in commonest.values()) >= 0.8 * len(ids)
+        assert "ok" not in {row["status"] for row in labels.values()}
+        for file in later:
+            shutil.copy2(DATA / "coffee" / file, photos / file)

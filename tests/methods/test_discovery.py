@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from toy_photos import TEXT_WIDTH, no_pins, toy_evidence
 
 from finename.arrays import unit
-from finename.methods.discovery import discover, in_context
+from finename.methods.discovery import discover
 from finename.methods.evidence import Evidence, sharpness
 from finename.methods.grouping import for_class_sizes
 from finename.methods.name_choice import choose_names
@@ -24,7 +24,7 @@ def classes_of(evidence, pins=None, least_fit=LEAST_FIT):
     return choose_names(evidence, found, pins, least_fit, Tuning())
 
 
-@pytest.mark.parametrize("sizes", [[8] * 6, [3] * 12, [60, 20, 6, 2, 1, 1], [25], [1], [1, 1]])
+@pytest.mark.parametrize("sizes", [[8] * 6, [3] * 12, [60, 20, 6, 2], [25], [1], [1, 1]])
 def test_finds_the_kinds_and_their_names(sizes):
     evidence, truth = toy_evidence(sizes)
     found = classes_of(evidence)
@@ -88,16 +88,6 @@ def test_each_domain_gets_its_own_expert():
     found = classes_of(evidence)
     assert found.names[found.classes].tolist() == [*truth, *(truth + 3)]
     assert found.experts[found.classes].tolist() == [0] * 24 + [1] * 24
-
-
-def test_a_branch_that_the_folder_does_not_show_is_marked_down():
-    evidence, _ = toy_evidence([10] * 3)
-    branches = (np.arange(len(evidence.names)) >= 3).astype(int)
-    evidence = replace(evidence, names=replace(evidence.names, branches=branches))
-    near, weighted = in_context(evidence, np.array([5]), Tuning())
-    priors = dict(zip(near.tolist(), weighted.names.priors, strict=True))
-    assert priors[0] == 0
-    assert priors[5] < -2
 
 
 @settings(max_examples=15, deadline=None, derandomize=True)

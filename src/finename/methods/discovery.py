@@ -8,7 +8,7 @@ from scipy.sparse import csr_array, diags_array, hstack
 from finename.arrays import Floats, Ints, Mask, unit
 from finename.methods import shares as soft
 from finename.methods.competition import compete
-from finename.methods.domains import branch_odds, split_by_domain
+from finename.methods.domains import split_by_domain
 from finename.methods.evidence import Evidence, membership, renumbered
 from finename.methods.grouping import for_class_sizes, group
 from finename.methods.merging import merge
@@ -16,18 +16,10 @@ from finename.methods.name_choice import says_too_little
 from finename.methods.partition import FREE, Partition, Pins
 from finename.methods.scoring import Balance
 from finename.methods.space import Space, whitening
-from finename.methods.strays import release_strays
 from finename.methods.tuning import Tuning
 
 _DOMAIN_PHOTOS = 10
-
-
-def in_context(evidence: Evidence, needed: Ints, tuning: Tuning) -> tuple[Ints, Evidence]:
-    """The names that might fit these photos, or are `needed`, with priors that suit the folder."""
-    shares = soft.by_name(evidence)
-    near = np.union1d(shares.indices, needed)
-    odds = branch_odds(shares, evidence.names, tuning.branch_weight)
-    return near, evidence.favouring(odds).of_names(near)
+_NEARLY_ALL = 0.9
 
 
 def discover(evidence: Evidence, pins: Pins, tuning: Tuning, least_fit: float | None) -> Partition:
@@ -52,6 +44,27 @@ def discover(evidence: Evidence, pins: Pins, tuning: Tuning, least_fit: float | 
         classes = _regrouped(evidence, classes, vague, pins, tuning)
     first = np.unique(classes, return_index=True)[1]
     return Partition(classes, evidence.pooled(classes).best_names(), experts[first], unnamed[first])
+
+
+def regrouped_where_list_fails(
+    evidence: Evidence, found: Partition, pins: Pins, tuning: Tuning
+) -> Partition:
+    """Where names are diffuse and one listed name has taken nearly all, the groups go unnamed.
+
+    `evidence` has the list's names first, and then all others. A list that does tell diffuse photos
+    apart sorts them better than looks do, so its classes stay.
+    """
+    names, experts = found.names[found.classes], found.experts[found.classes]
+    classes, unnamed = found.classes, np.zeros(len(evidence), dtype=bool)
+    for expert in range(experts.max() + 1):
+        rows = np.flatnonzero(experts == expert)
+        name = np.bincount(names[rows]).argmax()
+        is_diffuse = evidence.sharpness[rows].mean() < tuning.least_sharpness
+        if is_diffuse and np.mean(names[rows] == name) >= _NEARLY_ALL:
+            classes = _regrouped(evidence, classes, [rows], pins, tuning)
+            unnamed[rows], names[rows] = np.ptp(classes[rows]) > 0, name
+    first = np.unique(classes, return_index=True)[1]
+    return Partition(classes, names[first], experts[first], unnamed[first])
 
 
 def _compete_and_merge(evidence: Evidence, by_name: csr_array, pins: Pins, tuning: Tuning) -> Ints:
@@ -80,8 +93,7 @@ def _compete_and_merge(evidence: Evidence, by_name: csr_array, pins: Pins, tunin
     classes = merge(evidence, whitened, classes, pins, tuning.merge_bias)
     names, known = exacting.pooled(classes).best_names(), pins.known(classes)
     names[known != FREE] = pins.names[known[known != FREE]]
-    classes = run(names, membership(classes), rounds=3, whiten_from=0)
-    return release_strays(evidence, whitened, classes, pins.held, tuning.stray_gap)
+    return run(names, membership(classes), rounds=3, whiten_from=0)
 
 
 def _with_known_classes(shares: csr_array, pins: Pins) -> tuple[Ints, csr_array]:

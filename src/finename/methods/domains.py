@@ -1,28 +1,14 @@
-"""What a folder is of: which branches of names apply, and which photos share an expert."""
+"""Which photos share an expert: mammals, plants, food and so on."""
 
 import numpy as np
 from scipy.sparse import csr_array
 
 from finename.arrays import Floats, Ints, unit
-from finename.methods import shares as soft
 from finename.methods.evidence import Names, membership, renumbered
 from finename.methods.partition import Pins
 from finename.methods.space import nearest_neighbours
 
-_LEAST_LOG_ODDS = -8.0
 _NEIGHBOURS = 5
-
-
-def branch_odds(shares: csr_array, names: Names, weight: float) -> Floats:
-    """Log odds for each name, from its branch's share of the photos over its share of the names."""
-    branches = renumbered(names.branches)
-    sizes = np.bincount(branches, np.exp(np.minimum(names.priors, 0)))
-    odds: Floats = np.zeros(len(sizes))
-    for _ in range(5):
-        photos = np.bincount(branches, soft.reweighted(shares, odds[branches]).sum(axis=0))
-        odds = weight * np.log(photos / sizes + 1e-12)
-        odds = np.clip(odds - odds[photos.argmax()], _LEAST_LOG_ODDS, 0)
-    return odds[branches]
 
 
 def split_by_domain(

@@ -47,7 +47,7 @@ def choose_names(
     """Where classes want one name the best claim wins, and known classes keep theirs."""
     pooled, known = evidence.pooled(found.classes), pins.known(found.classes)
     names, is_known = pooled.best_names(), known != FREE
-    unnamed = found.unnamed & says_too_little(pooled, names, least_fit or -np.inf)
+    unnamed = found.unnamed & (least_fit is None or says_too_little(pooled, names, least_fit))
     names[is_known], unnamed[is_known] = pins.names[known[is_known]], pins.unnamed[known[is_known]]
 
     claimants = np.flatnonzero(~is_known & ~unnamed)

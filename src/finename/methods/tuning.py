@@ -19,16 +19,12 @@ class Tuning:
     shrinkage: float = 1.4
     # Logits against a name such as "apple" that has narrower names below it.
     broad_penalty: float = 2.0
-    # How far the share of a name's branch in the folder counts for the name.
-    branch_weight: float = 0.5
     # How far a name is marked down for fitting other classes too.
     hub_weight: float = 0.3
     # The same for fitting the folder's photos at large, where the encoder does not know the kinds.
     contrast: float = 0.4
     # Added to the log odds that two classes are one.
     merge_bias: float = 0.0
-    # The logits by which a photo must differ from its class, to leave it for a name of its own.
-    stray_gap: float = 9.0
     # How many times the distance between neighbours two unnamed classes must lie apart.
     group_gap: float = 2.1
     # Under this, so many names fit a class's photos that they are sorted by looks alone.

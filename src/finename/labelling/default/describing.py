@@ -119,8 +119,10 @@ def _as_animal(opinion: _Opinion) -> _Opinion:
     def or_animal(path: tuple[str, ...]) -> tuple[str, ...]:
         return (ANIMAL,) if _ANIMALS.isdisjoint(path[:1]) else path
 
-    confidence = 0.0 if _is_far_fetched(opinion) else opinion.confidence
-    safe, plausible = or_animal(opinion.safe), or_animal(opinion.plausible)
+    # Leaf litter fits a clam best, so a heading needs at least its broadest group to be safe.
+    confidence = opinion.confidence if opinion.safe and not _is_far_fetched(opinion) else 0.0
+    safe = or_animal(opinion.safe)
+    plausible = or_animal(opinion.plausible) if opinion.safe else safe
     return replace(opinion, confidence=confidence, safe=safe, plausible=plausible)
 
 

@@ -8,10 +8,11 @@ import numpy as np
 from finename.arrays import Floats, Ints, Mask, unit
 from finename.context.region import Locality
 from finename.labelling.default import testimony
-from finename.methods.discovery import discover, in_context
+from finename.methods.discovery import discover, regrouped_where_list_fails
 from finename.methods.evidence import Evidence
 from finename.methods.name_choice import choose_names, name_logits
 from finename.methods.partition import FREE, Partition, Pins
+from finename.methods.shares import by_name
 from finename.methods.tuning import Tuning
 from finename.naming.candidate import CHECKLIST, Candidate
 from finename.naming.vocabulary import Vocabulary
@@ -59,7 +60,7 @@ class Sorter:
     photos: Floats
     sharpness: Floats
     kept: Kept
-    # With None, every class takes a name from the checklist.
+    # With None, no class takes a name from outside the checklist.
     least_fit: float | None
     tuning: Tuning
     locality: Locality
@@ -100,19 +101,24 @@ class Sorter:
         listed = np.flatnonzero(
             [is_closed and c.source == CHECKLIST for c in vocabulary.candidates]
         )
-        needed = np.concatenate([kept, odds.indices, listed])
         evidence = Evidence(self.photos, vocabulary.names, odds, self.sharpness)
         if self.locality.regions:
             evidence = evidence.favouring(self.locality.log_odds(vocabulary.candidates))
-        near, evidence = in_context(evidence, needed, self.tuning)
+        # The names that a closed list allows come first, and so have the same places among all.
+        allowed = np.union1d(listed, kept) if is_closed else listed
+        others = np.concatenate([by_name(evidence).indices, kept, odds.indices])
+        near = np.concatenate([allowed, np.setdiff1d(others, allowed)])
+        evidence, places = evidence.of_names(near), np.zeros(len(vocabulary), dtype=int)
+        places[near] = np.arange(len(near))
         unnamed = np.array([each.is_unnamed for each in self.kept.classes], dtype=bool)
-        pins = Pins(self.kept.places, np.searchsorted(near, kept), unnamed)
+        pins = Pins(self.kept.places, places[kept], unnamed)
 
-        # The checklist comes first in a vocabulary, so its names have the same places in both.
-        choices = evidence.of_names(listed) if is_closed else evidence
+        choices = evidence.of_names(places[allowed]) if is_closed else evidence
         found = discover(choices, pins, self.tuning, self.least_fit)
+        if len(listed) > 1:
+            found = regrouped_where_list_fails(evidence, found, pins, self.tuning)
         if said:
-            said = {photo: np.searchsorted(near, names).tolist() for photo, names in said.items()}
+            said = {photo: places[list(names)].tolist() for photo, names in said.items()}
             choices = evidence = testimony.for_classes(said, evidence, found, self.least_fit)
         found = choose_names(choices, found, pins, self.least_fit, self.tuning)
         candidates = [vocabulary.candidates[name] for name in near]
