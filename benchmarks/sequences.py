@@ -13,9 +13,9 @@ from finename.arrays import Floats, Ints, Mask
 from finename.labelling.class_ids import ClassIds
 from finename.labelling.default.fitting import DefaultMethod
 from finename.labelling.fit import Fit
-from finename.labelling.learned.fitting import examples_of
+from finename.labelling.learned.fitting import labelled_of
 from finename.methods import sequences
-from finename.methods.few_shot import fit_adapter, validate
+from finename.methods.few_shot import fit_adapter
 from finename.methods.subjects import may_share, trusted
 from finename.methods.verdicts import Verdicts
 from finename.metrics.paired import difference
@@ -90,8 +90,8 @@ def learned_from(photos: photo_sets.PhotoSet, vectors: Floats) -> Fit:
     classes = [PhotoClass(id=id_, name=name) for id_, name in enumerate(names.tolist())]
     widths = photo_sets.embedder("default", False).widths(photos.records[0].content)
     shares = csr_array(np.eye(len(names), dtype=np.float32)[truth])
-    examples = examples_of(vectors[~photos.is_test], widths, shares, classes, lexicon())
-    adapter, _ = fit_adapter(examples, validate(examples), vectors[photos.is_test])
+    examples = labelled_of(vectors[~photos.is_test], widths, shares, classes, lexicon())
+    adapter, _ = fit_adapter(examples, vectors[photos.is_test])
     return Fit(adapter, classes, adapter.label(vectors), {})
 
 

@@ -26,6 +26,7 @@ def discover(
     names: PathLike | None = None,
     about: str | None = None,
     region: str | None = None,
+    from_run: PathLike | None = None,
     method: Method | None = None,
     max_calls: int | None = None,
     encoder: str | None = None,
@@ -72,6 +73,7 @@ def learn(
     out: PathLike = "finename-run",
     *,
     split: str | None = None,
+    names: PathLike | None = None,
     closer_look: bool | None = None,
     subjects: SubjectMode | None = None,
     boxes: PathLike | None = None,
@@ -85,6 +87,7 @@ def learn(
     """Learn the classes that `truth` gives for some of `photos`, label all, and write the run.
 
     Without `truth`, the labels are those of the folder's layout, such as a folder for each class.
+    `names` is a checklist, which gives the classes their scientific names.
     """
     from finename.labelling.learned import learning
 

@@ -97,3 +97,16 @@ def test_class_folders_of_real_photos_with_codes_for_names(sample_run, samples, 
     assert labels(run)["motorcycle_right.png"] == "A+"
     assert {each.name for each in result.classes} == set(filed)
     assert contents(folder) == before
+
+
+def test_a_checklist_gives_the_classes_scientific_names_and_lineage(toy, run, tmp_path):
+    checklist, truth = tmp_path / "aves.csv", tmp_path / "given.csv"
+    checklist.write_text("name,scientific name\nurraca,Pica pica\nX7,Corvus frugilegus\n", "utf-8")
+    given = {toy.files_of("magpie")[0]: "Urraca", toy.files_of("rook")[0]: "X7"}
+    truth.write_text("file,label\n" + "".join(f"{f},{n}\n" for f, n in given.items()), "utf-8")
+
+    result = finename.learn(toy.photos, truth, run, names=checklist, exact=True)
+
+    described = {each.name: (each.scientific_name, each.lineage[0]) for each in result.classes}
+    assert described == {"Urraca": ("Pica pica", "bird"), "X7": ("Corvus frugilegus", "bird")}
+    assert finename.discover(toy.photos, run).classes == result.classes

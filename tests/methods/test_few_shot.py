@@ -4,7 +4,7 @@ from scipy.sparse import csr_array
 from toy_photos import TEXT_WIDTH, toy_evidence
 
 from finename.methods.adapter import Adapter
-from finename.methods.few_shot import Examples, fit_adapter, validate
+from finename.methods.few_shot import Labelled, fit_adapter
 
 KINDS, EACH = 8, 20
 
@@ -16,13 +16,13 @@ def problem(seed, shots=3, noise=2.0, names="true"):
     named = {"true": texts[:KINDS], "swapped": np.roll(texts[:KINDS], 1, axis=0)}[names]
     shares = csr_array(np.eye(KINDS, dtype=np.float32)[truth[given]])
     strangers = evidence.names[np.arange(KINDS, len(texts))]
-    examples = Examples(evidence.photos[given], np.array([TEXT_WIDTH]), shares, named, strangers)
+    examples = Labelled(evidence.photos[given], np.array([TEXT_WIDTH]), shares, named, strangers)
     return examples, evidence.photos[~given], truth[~given]
 
 
 def accuracy(seed, *, with_unlabelled=False, **options):
     examples, photos, truth = problem(seed, **options)
-    adapter, scores = fit_adapter(examples, validate(examples), photos[: 999 * with_unlabelled])
+    adapter, scores = fit_adapter(examples, photos[: 999 * with_unlabelled])
     return ((scores if with_unlabelled else adapter.scores(photos)).argmax(axis=1) == truth).mean()
 
 
@@ -46,7 +46,7 @@ def test_one_or_two_photos_a_class_are_enough(shots):
 
 def test_a_photo_of_no_class_is_unknown_also_after_saving():
     examples, photos, _ = problem(0, shots=6, noise=0.5)
-    adapter = Adapter.from_arrays(fit_adapter(examples, validate(examples), photos[:0])[0].arrays())
+    adapter = Adapter.from_arrays(fit_adapter(examples, photos[:0])[0].arrays())
     others = toy_evidence([10], seed=99)[0].photos
 
     assert adapter.label(others).unknown.all()

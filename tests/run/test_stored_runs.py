@@ -95,3 +95,12 @@ def test_a_learned_classifier_gives_the_scores_that_it_gave():
     assert model.scores(photos) == pytest.approx(
         np.array([[-8.22, -7.134], [-6.808, -4.87]]), abs=1e-3
     )
+
+
+def test_a_new_run_starts_from_it(stored, samples, tmp_path):
+    finename.discover(samples, stored)
+
+    new = finename.discover(samples, tmp_path / "new", from_run=stored).run
+
+    named = ("chelsea.png", "coffee.png", "rocket.jpg")
+    assert [classes_in(new)[file] for file in named] == [classes_in(stored)[file] for file in named]

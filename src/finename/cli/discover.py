@@ -37,6 +37,10 @@ def discover(
     region: Annotated[
         str | None, Option(metavar="PLACE", help="The country or continent of the photos.")
     ] = None,
+    from_run: Annotated[
+        Path | None,
+        Option("--from", metavar="RUN", help="Start from an earlier run's classes and answers."),
+    ] = None,
     subjects: Subjects = None,
     boxes: Boxes = None,
     box_threshold: BoxThreshold = None,

@@ -16,6 +16,9 @@ def learn(
     split: Annotated[
         str | None, Option(metavar="NAME", help="Learn from the labels of this split alone.")
     ] = None,
+    names: Annotated[
+        Path | None, Option(metavar="FILE", help="A checklist with the classes' scientific names.")
+    ] = None,
     closer_look: Annotated[
         bool | None,
         Option(
@@ -46,6 +49,7 @@ def learn(
         truth,
         out,
         split=split,
+        names=names,
         closer_look=closer_look,
         subjects=subjects,
         boxes=boxes,

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import asdict, dataclass
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from finename.labelling.context.reweighing import reweigh
 from finename.labelling.context.tables import Tables
 from finename.labelling.embedding import Embedder
 from finename.labelling.finding import SubjectSearch
+from finename.labelling.inheriting import Inheritance
 from finename.labelling.intake import Intake, changed, check_readable, find_files
 from finename.labelling.learned.given import GivenLabels
 from finename.labelling.moving import is_same_collection
@@ -24,11 +25,13 @@ from finename.labelling.refitting import refit
 from finename.labelling.results import Changes, Result
 from finename.labelling.settings import Settings
 from finename.labelling.sources import Sources
+from finename.labelling.spaces import spaces_of
 from finename.labelling.teaching import is_behind, learn_from_answers
 from finename.labelling.views import write_views
 from finename.models.closer_look import CloserLook
 from finename.models.engine import Engine
 from finename.naming.lexicon import Lexicon
+from finename.paths import typed_path
 from finename.photos.folder import Folder
 from finename.photos.scan import FoundFile
 from finename.progress import Progress
@@ -60,7 +63,7 @@ class Discovery:
         tables = Tables(self.folder, files, self.progress)
         search = cache(lambda settings: SubjectSearch(self.folder, files, settings, self.progress))
         if not is_run(self.out):  # Bad settings must leave no folder behind.
-            settings = Settings().overridden(self.asked)
+            settings = self.settings(None)
             self.sources(settings)
             tables.check(settings)
             search(settings).check()
@@ -76,9 +79,21 @@ class Discovery:
                 changes = _changes(before, _class_by_photo(run)) if before else None
                 return write_views(opened, changes, thumbnails)
 
-    def settings(self, run: Run) -> Settings:
-        latest = None if self.refit else run.fits.latest()
-        return Settings(**latest.settings if latest else {}).overridden(self.asked)
+    def settings(self, run: Run | None) -> Settings:
+        if (latest := run.fits.latest() if run else None) is None:
+            asked = self._inheritance.with_settings(self.asked) if self._inheritance else self.asked
+            return Settings().overridden(asked)
+        stored = Settings(**latest.settings)
+        settings = (Settings() if self.refit else stored).overridden(self.asked)
+        if settings.from_run not in (None, stored.from_run):
+            raise FinenameError(f"--from starts a new run, and {self.out} is one: change --out.")
+        return settings
+
+    @cached_property
+    def _inheritance(self) -> Inheritance | None:
+        """Only a run's first fit may ask for this."""
+        source = self.asked.get("from_run")
+        return Inheritance.of(typed_path(source), self.progress) if source else None
 
     def sources(self, settings: Settings) -> tuple[Engine, Sources]:
         has_views = settings.method == "findr" and settings.views > 0
@@ -119,6 +134,8 @@ class Discovery:
             engine, sources = self.sources(settings)
             sources.connect(run, self.folder, files, carries_on=carries_on)
             with self._intake(files, known, engine, settings, run) as intake:
+                if inheritance := None if latest else self._inheritance:
+                    inheritance.check_fits(spaces_of(intake.embedder.encoders))
                 is_near = bool(self.folder.local_path) and not self.ray
                 intake.read_changed(settings.subject_mode, self.progress, is_near=is_near)
                 lexicon = Lexicon.of(intake.embedder.encoders[0].checkpoint, engine, self.progress)
@@ -139,6 +156,7 @@ class Discovery:
                         keep_classes=carries_on,
                         given=self.given,
                         searches=found,
+                        inheritance=inheritance,
                     )
                 known, thumbnails = dict(intake.known), intake.embedder.thumbnails
         if weighing_inputs(_of(files, known), settings) != run.weighings.inputs():

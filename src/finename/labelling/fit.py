@@ -7,6 +7,7 @@ from finename.arrays import Floats, Ints
 from finename.methods.verdicts import Model, Verdicts
 from finename.naming.parsing import Naming
 from finename.run.classes import PhotoClass
+from finename.run.examples import Examples
 
 
 @dataclass(frozen=True)
@@ -20,6 +21,8 @@ class Fit:
     namings: Mapping[int, Naming]
     # The names of the places whose species were favoured.
     regions: tuple[str, ...] = ()
+    # What it was taught with, if anything.
+    examples: Examples = field(default_factory=Examples)
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,7 @@ import numpy as np
 
 from finename.arrays import Mask
 from finename.methods.verdicts import RUNNERS_UP, Verdicts
-from finename.run.classes import PhotoClass
+from finename.run.classes import ANIMAL, PhotoClass
 from finename.run.fits import StoredLabel
 
 # A photo is `ok` with at least this confidence, in a class whose name is not doubted.
@@ -59,6 +59,13 @@ def judge(
 def is_name_doubted(own: PhotoClass) -> bool:
     is_low = own.name_confidence is not None and own.name_confidence < _LEAST_NAME_CONFIDENCE
     return is_low or bool(own.doubt)
+
+
+def trust_in_name(own: PhotoClass) -> float:
+    """That it is right. A method that gives no figure is taken at its word."""
+    if own.is_unnamed or own.name == ANIMAL:
+        return 0.0
+    return 1.0 if own.name_confidence is None else own.name_confidence
 
 
 def as_verdicts(labels: Sequence[StoredLabel]) -> Verdicts:

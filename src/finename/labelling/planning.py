@@ -42,7 +42,7 @@ def plan(discovery: Discovery) -> Plan:
                 unread = changed(files, {each.path: each for each in run.files.present()})
                 is_current = not (unread or discovery.refit or latest.failed_calls)
     else:
-        settings = Settings().overridden(discovery.asked)
+        settings = discovery.settings(None)
     engine, sources = discovery.sources(settings)
 
     calls = most_calls(settings, len(files)) if settings.lmm else len(sources.recording)

@@ -12,7 +12,8 @@ from finename.labelling.context.sequences import at_clearest_frames
 from finename.labelling.default.fitting import DefaultMethod
 from finename.labelling.default.sampling import SAMPLE_PHOTOS
 from finename.labelling.findr_fit import fit_findr
-from finename.labelling.fit import Earlier
+from finename.labelling.fit import Earlier, Fit
+from finename.labelling.inheriting import Inheritance, typical_rows
 from finename.labelling.intake import Intake
 from finename.labelling.judging import judge
 from finename.labelling.learned.fitting import fit_learned
@@ -22,13 +23,14 @@ from finename.labelling.listed_groups import in_listed_words
 from finename.labelling.plain_labels import plain_classes, with_plain_labels
 from finename.labelling.settings import Settings
 from finename.labelling.sources import Sources
-from finename.labelling.spaces import spaces_of
+from finename.labelling.spaces import have_same_weights, spaces_of
 from finename.methods.partition import FREE
 from finename.naming.candidate import PLAIN
 from finename.naming.lexicon import Lexicon
 from finename.progress import Progress
-from finename.run.classes import ANIMAL, VEHICLE
+from finename.run.classes import ANIMAL, REVIEWER, VEHICLE, PhotoClass
 from finename.run.classifier import Classifier, FeatureSpace
+from finename.run.examples import Examples
 from finename.run.fits import FitRecord
 from finename.run.folder import Run
 from finename.run.subjects import DRAWN, Search, Subject, fingerprint
@@ -47,18 +49,21 @@ def refit(
     keep_classes: bool,
     given: GivenLabels | None,
     searches: Mapping[str, Search],
+    inheritance: Inheritance | None,
 ) -> None:
     """`searches` are those that gave `subjects`, and are stored with the fit."""
     embedder, spaces = intake.embedder, spaces_of(intake.embedder.encoders)
     subjects = at_clearest_frames(subjects, embedder.vectors, lexicon)
     tracks = Tracks.of(subjects, embedder.vectors, joins_bursts=settings.joins_bursts)
     photos = Collection(intake.folder, intake.records, embedder, tracks)
+    if inheritance:
+        run.fits.describe(inheritance.classes)
     namer, former = sources.namer(photos, lexicon), run.fits.classes()
     ids = ClassIds(former.values())
     earlier = _earlier(run, photos, spaces) if keep_classes else None
     if settings.given:
         if given:
-            store_given(run, given, photos, lexicon, ids, progress)
+            store_given(run, given, photos, lexicon, sources.checklist, ids, progress)
         fit = fit_learned(run, photos, embedder.widths(subjects[0].content), lexicon, progress)
     elif settings.method == "findr":
         fit = fit_findr(photos, namer, lexicon, settings, earlier, ids, progress)
@@ -71,6 +76,10 @@ def refit(
     last_ids = list(map(run.fits.last_class_ids().get, leads))
     classes = with_former_ids(fit.classes, fit.verdicts.classes[:, 0].tolist(), last_ids, former)
     classes = in_listed_words(classes, sources.checklist)
+    inherited = inheritance.examples if inheritance else _inherited(run, settings, spaces, progress)
+    # What a person called a class in the old run outranks what this fit makes of that name.
+    named = {each for each in inherited.class_ids.tolist() if former[each].source == REVIEWER}
+    classes = [former[each.id] if each.id in named else each for each in classes]
     present = {each.id for each in classes}
     classes += [each for each in plain_classes(subjects, ids) if each.id not in present]
     rows = np.arange(len(subjects))
@@ -83,6 +92,8 @@ def refit(
         subjects=_mode_for_new_photos(subjects),
         detector=settings.detector,
         regions=fit.regions,
+        typical=fit.examples if len(fit.examples) else _typical(fit, photos, classes),
+        inherited=inherited,
     )
     run.fits.publish(
         FitRecord(asdict(settings), settings.digest(), fitted, namer.calls, namer.failed_calls),
@@ -94,6 +105,27 @@ def refit(
     )
 
 
+def _typical(fit: Fit, photos: Collection, classes: Sequence[PhotoClass]) -> Examples:
+    is_kind = np.array([each.source != PLAIN for each in classes])[fit.verdicts.classes[:, 0]]
+    if not len(rows := typical_rows(fit.verdicts, photos.whole & is_kind)):
+        return Examples()
+    ids = np.array([each.id for each in classes])
+    return Examples(ids[fit.verdicts.classes[rows, 0]], photos.vectors(rows))
+
+
+def _inherited(
+    run: Run, settings: Settings, spaces: list[FeatureSpace], progress: Progress
+) -> Examples:
+    """As the last fit kept them, since the run that they came from may have gone."""
+    if not settings.from_run:
+        return Examples()
+    last = Classifier.from_bytes(run.fits.classifier() or b"", run.folder)
+    if have_same_weights(last.spaces, spaces):
+        return last.inherited
+    progress.note(f"The encoders differ, so the examples from {settings.from_run} no longer count.")
+    return Examples()
+
+
 def _mode_for_new_photos(subjects: Sequence[Subject]) -> str:
     """So that `predict` sees subjects as the run saw its own."""
     were_searched = {each.outcome != "whole" for each in subjects if each.found_by != DRAWN}
@@ -103,7 +135,7 @@ def _mode_for_new_photos(subjects: Sequence[Subject]) -> str:
 def _earlier(run: Run, photos: Collection, spaces: list[FeatureSpace]) -> Earlier | None:
     """None where an encoder's weights have changed, since its old vectors then mean nothing."""
     classifier = Classifier.from_bytes(run.fits.classifier() or b"", run.folder)
-    if [space.revision for space in classifier.spaces] != [space.revision for space in spaces]:
+    if not have_same_weights(classifier.spaces, spaces):
         return None
     place_of = {each.id: place for place, each in enumerate(classifier.classes)}
     labels, namings = run.weighings.by_looks(run.fits.labels()), run.fits.namings()

@@ -15,6 +15,7 @@ from finename.labelling.reading import pixels_of
 from finename.labelling.spaces import encoders_of
 from finename.models.engine import Engine
 from finename.models.vector_cache import as_stored
+from finename.naming.lexicon import Lexicon
 from finename.photos.folder import Folder
 from finename.progress import Progress
 from finename.run.classifier import FeatureSpace
@@ -67,6 +68,10 @@ class RunPhotos:
     @cached_property
     def embedder(self) -> Embedder:
         return Embedder(encoders_of(self._spaces, self.engine))
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon.of(self.embedder.encoders[0].checkpoint, self.engine, Progress())
 
     @cached_property
     def vectors(self) -> Floats:

@@ -17,7 +17,7 @@ Rule = Literal["votes", "mean"]
 SubjectMode = Literal["auto", "find", "whole"]
 
 _SOURCES = ("lmm", "lmm_url", "replies", "names")
-_FILES = ("replies", "names", "context", "ranges", "boxes")
+_FILES = ("replies", "names", "context", "ranges", "boxes", "from_run")
 # These act on the labels of a fit, so a change to them leaves its classes as they are.
 _WEIGHING = ("context", "ranges", "prior", "bursts")
 # These decide the subjects, which a fit takes as it takes new photos.
@@ -80,6 +80,8 @@ class Settings:
     event_gap: float = 30.0
     # The code of a country or a continent.
     region: str | None = None
+    # The absolute path of the run that this one started from, which may have gone since.
+    from_run: str | None = None
 
     @property
     def subject_mode(self) -> SubjectMode:
@@ -160,8 +162,10 @@ class Settings:
             raise FinenameError("--lmm-url needs --lmm, the name of the model to ask there.")
         if self.lmm and self.replies:
             raise FinenameError("Give --lmm or --replies, not both.")
+        discovering = given.keys() & {"lmm", "lmm_url", "replies", "about", "region", "from_run"}
+        discovering = {name for name in discovering if given[name] is not None}
         if self.given and (
-            self.method != "default" or given.keys() & {*_SOURCES, "about", "region"}
+            self.method != "default" or discovering or ("names" in given and "given" not in given)
         ):
             raise FinenameError("This run learns from given labels: add --refit to discover anew.")
         if self.boxes and (self.subjects == "whole" or self.detector):

@@ -17,6 +17,10 @@ def spaces_of(encoders: Sequence[Encoder]) -> list[FeatureSpace]:
     ]
 
 
+def have_same_weights(spaces: Sequence[FeatureSpace], others: Sequence[FeatureSpace]) -> bool:
+    return [space.revision for space in spaces] == [space.revision for space in others]
+
+
 def encoders_of(
     spaces: Sequence[FeatureSpace], engine: Engine, first_moved_to: str | None = None
 ) -> list[Encoder]:

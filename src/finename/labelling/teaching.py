@@ -1,15 +1,29 @@
 """Refits a run's classifier to its answers, and writes the views again."""
 
+from collections.abc import Sequence
+from dataclasses import replace
+
 import numpy as np
 from scipy.sparse import csr_array
 
+from finename.arrays import Ints
 from finename.errors import FinenameError
+from finename.labelling.judging import trust_in_name
+from finename.labelling.learned.fitting import MOST_LABELLED_A_CLASS, familiar_names
 from finename.labelling.opened import OpenRun
 from finename.labelling.results import Result
 from finename.labelling.standing import Standing
 from finename.labelling.views import write_views
-from finename.methods.teaching import teach
+from finename.methods.few_shot import Labelled
+from finename.methods.teaching import Classes, Lesson, teach
+from finename.methods.verdicts import Verdicts
+from finename.naming.candidate import PLAIN
+from finename.run.answers import Shares
+from finename.run.classes import ANIMAL
+from finename.run.examples import ANSWERED_A_CLASS, Examples, first_of_each
 from finename.run.refits import Refit, Taught
+
+_MOST_OTHERS_A_CLASS = 500
 
 
 def is_behind(opened: OpenRun) -> bool:
@@ -19,7 +33,7 @@ def is_behind(opened: OpenRun) -> bool:
         return answers.last_correction(opened.refit.last_action) > opened.refit.last_action
     # Only a fit by `learn` knows the given labels already.
     is_new = not opened.settings.given and answers.in_force(drawn="given")
-    return bool(answers.last_correction() or is_new)
+    return bool(answers.last_correction() or is_new or len(opened.first_classifier.inherited))
 
 
 def catch_up(opened: OpenRun) -> Result:
@@ -47,20 +61,55 @@ def learn_from_answers(opened: OpenRun) -> None:
 
 
 def _taught(opened: OpenRun, standing: Standing) -> Taught:
-    classifier, vectors = opened.first_classifier, opened.photos.vectors
-    merged = standing.classes.resolve_all(np.array([each.id for each in classifier.classes]))
+    classifier, book, photos = opened.first_classifier, standing.classes, opened.photos
+    merged = book.resolve_all(np.array([each.id for each in classifier.classes]))
+    inherited = classifier.inherited
+    inherited_ids = book.resolve_all(inherited.class_ids)
     # What is said of a frame with nothing in it would spread to every crop of that ground.
-    says_nothing = standing.is_vacant | standing.is_deleted
-    said = [
-        (row, class_id, share * (not says_nothing[row]))
-        for row, agreed in standing.reviewed.items()
-        for class_id, share in agreed.shares.items()
-    ]
-    rows, said_ids, shares = np.array(said).reshape(-1, 3).T
-    ids = np.union1d(merged, said_ids.astype(int))
-    answers = csr_array(
-        (shares, (rows.astype(int), np.searchsorted(ids, said_ids))), shape=(len(vectors), len(ids))
+    is_shown = ~standing.is_vacant & ~standing.is_deleted
+    said = {r: each.shares for r, each in standing.reviewed.items() if each.shares and is_shown[r]}
+    every = [*said.values(), *({class_id: 1.0} for class_id in inherited_ids.tolist())]
+    ids = np.union1d(merged, np.array([id_ for each in every for id_ in each], dtype=int))
+    becomes, rows = np.searchsorted(ids, merged), np.array(list(said), dtype=int)
+    if not every:
+        return Taught(ids, Lesson(becomes))
+
+    first = classifier.in_own_order(opened.weighing.verdicts).renumbered(becomes)
+    own = Examples(standing.class_ids[rows], photos.vectors[rows])
+    answers, were = Examples.joined([own, replace(inherited, class_ids=inherited_ids)]), first[rows]
+    if len(inherited):
+        were = Verdicts.joined(
+            [were, classifier.model.label(inherited.vectors).renumbered(becomes)]
+        )
+    shares, kept = _matrix(every, ids), own[first_of_each(own.class_ids, ANSWERED_A_CLASS)]
+    is_correction = shares[np.arange(len(every)), were.classes[:, 0]] == 0
+    others = np.flatnonzero(is_shown & ~standing.is_reviewed)
+    if not is_correction.any():
+        return Taught(ids, Lesson(becomes), kept)
+
+    order = np.argsort(~is_correction, kind="stable")
+    taken = order[first_of_each(answers.class_ids[order], MOST_LABELLED_A_CLASS)]
+    others = others[first_of_each(first.classes[others, 0], _MOST_OTHERS_A_CLASS)]
+    classes, sample = [book[class_id] for class_id in ids.tolist()], photos.vectors[others]
+    known = Examples.joined([answers[taken], Examples(ids[first.classes[others, 0]], sample)])
+    labelled = Labelled(
+        answers.vectors[taken],
+        np.cumsum(photos.embedder.widths(photos.subjects[0].content))[:-1],
+        shares[taken],
+        photos.lexicon.stored_texts([(each.name, each.lineage[:1]) for each in classes]),
+        familiar_names(known.means(), photos.lexicon),
     )
-    answers.eliminate_zeros()
-    first = classifier.in_own_order(opened.weighing.verdicts)
-    return Taught(ids, teach(vectors, first, np.searchsorted(ids, merged), answers))
+    is_plain = np.array([each.source == PLAIN or each.is_nothing for each in classes])
+    is_plain &= [each.name != ANIMAL for each in classes]
+    about = Classes(np.array(list(map(trust_in_name, classes))), is_plain)
+    return Taught(
+        ids, Lesson(becomes, teach(labelled, were[taken], sample, first[others], about)), kept
+    )
+
+
+def _matrix(answers: Sequence[Shares], ids: Ints) -> csr_array:
+    """(answers, classes)"""
+    entries = [(row, *pair) for row, each in enumerate(answers) for pair in each.items()]
+    rows, said_ids, shares = zip(*entries, strict=True)
+    at, shape = (rows, np.searchsorted(ids, said_ids)), (len(answers), len(ids))
+    return csr_array((shares, at), shape=shape, dtype=np.float32)

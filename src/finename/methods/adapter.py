@@ -14,7 +14,7 @@ from finename.methods.space import balanced
 from finename.methods.verdicts import Verdicts
 
 # Added to each direction's spread before whitening, in units of the mean spread.
-_SHRINKAGE = 1.5
+_SHRINKAGE = 4.0
 _UNKNOWN_BELOW = 0.3
 
 
@@ -54,6 +54,8 @@ class Adapter:
     texts: Floats
     # (2,): the best score that leaves a photo as likely as not of no class, and its margin.
     threshold: Floats
+    # (1,): what the scores are worth as logits.
+    sharpness: Floats
 
     def scores(self, photos: Floats) -> Floats:
         worded = photos[:, : self.texts.shape[1]] @ self.texts.T
@@ -65,7 +67,7 @@ class Adapter:
 
     def verdicts(self, scores: Floats) -> Verdicts:
         familiarity, best = self.familiarity(scores), scores.argmax(axis=1)
-        confidence = softmax(scores, axis=1).max(axis=1) * familiarity
+        confidence = softmax(self.sharpness * scores, axis=1).max(axis=1) * familiarity
         return Verdicts.ranked(scores, best, confidence, familiarity < _UNKNOWN_BELOW)
 
     def familiarity(self, scores: Floats) -> Floats:
@@ -79,5 +81,6 @@ class Adapter:
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
+        arrays = {"sharpness": np.ones(1), **arrays}  # Format 2 has none.
         whitening = Whitening(*(arrays[field.name] for field in fields(Whitening)))
         return cls(whitening, *(arrays[field.name] for field in fields(cls)[1:]))

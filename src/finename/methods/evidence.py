@@ -98,10 +98,11 @@ def sharpness(photos: Floats, texts: Floats) -> Floats:
     return np.concatenate(parts)
 
 
-def membership(classes: Ints) -> csr_array:
+def membership(classes: Ints, count: int | None = None) -> csr_array:
     """A (photos, classes) matrix with a 1 for each photo's class."""
     ones = np.ones(len(classes), dtype=np.float32)
-    return csr_array((ones, (np.arange(len(classes)), classes)))
+    shape = None if count is None else (len(classes), count)
+    return csr_array((ones, (np.arange(len(classes)), classes)), shape=shape)
 
 
 def renumbered(classes: Ints) -> Ints:

@@ -1,142 +1,147 @@
-"""Fits an `Adapter` to a few labelled photos a class.
+"""Fits an `Adapter` to labelled photos, whether `learn` was given them or a reviewer answered.
 
 A class is known by three things: how its photos look, its given name, and the familiar names that
 fit its photos, which lend it words even where its name is a code. Cross-validation on the labelled
-photos weighs the three, and so calibrates the confidence as well.
+photos tells how far words count against looks, and calibrates the confidence. Unlabelled photos
+then join the classes that they are believed to be of.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 from scipy.optimize import minimize
 from scipy.sparse import csr_array, vstack
-from scipy.special import log_softmax, softmax
+from scipy.special import expit, log_softmax, softmax
 
 from finename.arrays import Floats, Ints, unit
 from finename.methods.adapter import Adapter, Whitening
 from finename.methods.evidence import Names, blocks
 
-# Of looks, borrowed names and given names. They stand where there is nothing to validate on.
-_USUAL_WEIGHTS = np.array([20.0, 0.4, 0.4])
-_USUAL_SPREAD = 2.0
+# Of looks and of each of a class's two texts, at one labelled photo a class.
+_LOOKS_WEIGHT, _WORDS_WEIGHT = 23.0, 0.37
+# With n photos a class, looks count this power of n more, and words that much less.
+_GROWTH = 0.15
+_MOST_WORDS = 1.3
+# What the scores are usually worth as logits, and how far they vary.
+_USUAL_SHARPNESS, _USUAL_SPREAD = 0.6, 2.0
+# Where nothing can be held out, caution is all there is.
+_UNTESTED_SHARPNESS = 0.35
+# Unlabelled photos widen a class's lead by more than they make it right.
+_WITH_UNLABELLED = 0.85
 _FOLDS = 3
-# Prototypes of all the photos are better than those that were validated, and count for more.
-_ALL_PHOTOS = 1.2
 _MOST_HELD_OUT = 1000
-_SHARPNESS = 1.5
+_BORROWING_SHARPNESS = 1.5
 # A given name counts for half where familiar names fit its photos better by this many logits.
 _NAME_SLACK = 4.0
 _ROUNDS = 2
 _LEAST_SHARE = 0.05
-# The most that unlabelled photos weigh in a class, as a multiple of its labelled ones.
-_MOST_UNLABELLED = 4
+# In a class, a labelled photo weighs this much, and brings unlabelled ones of up to that weight.
+_LABELLED_WEIGHT, _MOST_UNLABELLED = 1.5, 4
 
 
 @dataclass(frozen=True)
-class Examples:
+class Labelled:
     # (photos, width), the columns at which each later encoder starts, and (photos, classes).
     photos: Floats
     edges: Ints
     shares: csr_array
-    # (classes, width of the text space): the given names' vectors, times the logit scale.
+    # (classes, width of the text space): the given names' vectors, times the logit scale. Zero
+    # for a class that has none.
     named: Floats
     familiar: Names
 
-    def of_photos(self, rows: Ints) -> "Examples":
+    def of_photos(self, rows: Ints) -> "Labelled":
         return replace(self, photos=self.photos[rows], shares=self.shares[rows])
 
-    @cached_property
-    def means(self) -> Floats:
-        """Each class's mean photo, in the text space."""
+    def texts(self) -> Floats:
+        """Each class's borrowed name, plus its given name as far as that fits its photos."""
         sums = self.shares.T @ self.photos[:, : self.named.shape[1]]
-        means: Floats = sums / np.maximum(self.shares.sum(axis=0), 1e-6)[:, np.newaxis]
-        return means
-
-    @cached_property
-    def texts(self) -> tuple[Floats, Floats]:
-        """Each class's borrowed name, and its given name as far as that fits its photos."""
+        means = sums / np.maximum(self.shares.sum(axis=0), 1e-6)[:, np.newaxis]
         texts, scale = self.familiar.texts, np.linalg.norm(self.familiar.texts[0])
-        logits = (self.means[b] @ texts.T for b in blocks(len(self.means), len(texts)))
-        shares = (softmax(_SHARPNESS * (each + self.familiar.priors), axis=1) for each in logits)
+        logits = (means[b] @ texts.T + self.familiar.priors for b in blocks(len(means), len(texts)))
+        shares = (softmax(_BORROWING_SHARPNESS * each, axis=1) for each in logits)
         borrowed = scale * unit(np.vstack([each @ texts for each in shares]))
-        behind = (self.means * (borrowed - self.named)).sum(axis=1, keepdims=True)
-        trust = softmax(np.hstack([_NAME_SLACK - behind, 0 * behind]), axis=1)[:, :1]
-        return borrowed, scale * unit(trust * self.named + (1 - trust) * borrowed)
+        behind = (means * (borrowed - self.named)).sum(axis=1, keepdims=True)
+        trust = expit(_NAME_SLACK - behind) * self.named.any(axis=1, keepdims=True)
+        both: Floats = borrowed + scale * unit(trust * self.named + (1 - trust) * borrowed)
+        return both
 
 
-@dataclass(frozen=True)
-class Validation:
-    weights: Floats
-    # (held-out photos, 3): the evidence of each sort for the photo's best class.
-    best: Floats
+class Belief(NamedTuple):
+    """What is known of the unlabelled photos beforehand. Each gives (photos, classes) of shares."""
 
-    def favouring_looks(self, factor: float) -> tuple[Floats, Floats]:
-        """The weights, and the threshold that goes with them."""
-        weights = self.weights * factor ** np.array([0.6, -0.4, -0.4])
-        if not len(scores := self.best @ weights):
-            return weights, np.array([-1e4, 1.0])
-        # Few photos understate how far scores vary.
-        spread = np.sqrt((len(scores) * scores.var() + 3 * _USUAL_SPREAD**2) / (len(scores) + 3))
-        return weights, np.array([scores.mean() - 3 * spread, spread / 3])
-
-
-def validate(examples: Examples) -> Validation:
-    parts, truth = [], []
-    for held_out in _folds(examples.shares):
-        rest = examples.of_photos(np.setdiff1d(np.arange(len(examples.photos)), held_out))
-        rows, alone = held_out[:_MOST_HELD_OUT], _adapters(rest, np.eye(3), np.zeros(2))
-        parts.append(np.stack([each.scores(examples.photos[rows]) for each in alone], axis=2))
-        truth.append(examples.shares[rows].toarray())
-    if not parts:
-        return Validation(_USUAL_WEIGHTS, np.zeros((0, 3)))
-    evidence, shares = np.concatenate(parts) * _USUAL_WEIGHTS, np.concatenate(truth)
-
-    def loss(factors: Floats) -> tuple[float, Floats]:
-        logs = log_softmax(evidence @ factors, axis=1)
-        slopes = np.einsum("pc,pck->k", np.exp(logs) - shares, evidence)
-        return -(shares * logs).sum() + np.square(factors - 1).sum() / 2, slopes + factors - 1
-
-    factors = minimize(loss, np.ones(3), jac=True, bounds=[(0.05, None)] * 3).x
-    best = evidence[np.arange(len(evidence)), (evidence @ factors).argmax(axis=1)]
-    return Validation(factors * _USUAL_WEIGHTS, best / _USUAL_WEIGHTS)
+    at_first: Floats
+    given_scores: Callable[[Floats], Floats]
 
 
 def fit_adapter(
-    examples: Examples, validation: Validation, unlabelled: Floats
+    labelled: Labelled, unlabelled: Floats, belief: Belief | None = None
 ) -> tuple[Adapter, Floats]:
     """The adapter, and its scores for the `unlabelled` photos, each left out of its prototypes."""
-    [adapter] = _adapters(examples, *validation.favouring_looks(_ALL_PHOTOS))
-    scores = adapter.scores(unlabelled)
-    photos = np.vstack([examples.photos, unlabelled])
-    growth = min(len(photos) / len(examples.photos), _MOST_UNLABELLED)
-    weights, threshold = validation.favouring_looks(_ALL_PHOTOS * growth**0.4)
-    for _ in range(_ROUNDS if len(unlabelled) else 0):
-        guessed = softmax(scores, axis=1) * adapter.familiarity(scores)[:, np.newaxis]
-        guessed *= guessed > _LEAST_SHARE
-        room = _MOST_UNLABELLED * examples.shares.sum(axis=0)
-        guessed *= room / np.maximum(guessed.sum(axis=0), room)
-        shares = csr_array(vstack([examples.shares, csr_array(guessed)]), dtype=np.float32)
-        [adapter] = _adapters(replace(examples, photos=photos, shares=shares), weights, threshold)
+    sizes = labelled.shares.sum(axis=0)
+    growth = float(sizes[sizes > 0].mean()) ** _GROWTH
+    looks, words = _LOOKS_WEIGHT * growth, _WORDS_WEIGHT / growth
+    words_factor, sharpness, threshold = _validate(labelled, looks, words)
+    photos = np.vstack([labelled.photos, unlabelled])
+    sharpness = sharpness * (_WITH_UNLABELLED if len(unlabelled) else 1)
+    room = _MOST_UNLABELLED * np.maximum(sizes, 1)
 
-        looks = adapter.whitening(photos)
-        sums, own = shares.T @ looks, looks[len(examples.photos) :]
-        products, squares = own @ sums.T, np.square(sums).sum(axis=1)
-        without = np.maximum(squares - 2 * guessed * products + guessed**2, 1e-4)
-        flattery = products / np.sqrt(squares) - (products - guessed) / np.sqrt(without)
-        scores = adapter.scores(unlabelled) - weights[0] * flattery
+    def fitted(guessed: Floats) -> tuple[Adapter, Floats]:
+        guessed = guessed * (guessed > _LEAST_SHARE)
+        guessed = (guessed * room / np.maximum(guessed.sum(axis=0), room)).astype(np.float32)
+        both = vstack([_LABELLED_WEIGHT * labelled.shares, csr_array(guessed)])
+        every = replace(labelled, photos=photos, shares=csr_array(both, dtype=np.float32))
+        whitening = Whitening.fit(photos, every.edges, every.shares)
+        whitened = whitening(photos)
+        sums, texts = every.shares.T @ whitened, np.float32(words * words_factor) * every.texts()
+        adapter = Adapter(whitening, np.float32(looks) * unit(sums), texts, threshold, sharpness)
+        products = whitened[len(labelled.photos) :] @ sums.T
+        squares = np.square(sums).sum(axis=1) - 2 * guessed * products + guessed**2
+        cosines = (products - guessed) / np.sqrt(np.maximum(squares, 0) + 0.01)
+        return adapter, looks * cosines + unlabelled[:, : texts.shape[1]] @ texts.T
+
+    if belief:
+        adapter, scores = fitted(belief.at_first)
+        return fitted(belief.given_scores(scores))
+    adapter, scores = fitted(np.zeros((len(unlabelled), len(sizes))))
+    for _ in range(_ROUNDS if len(unlabelled) else 0):
+        adapter, scores = fitted(softmax(scores, axis=1) * adapter.familiarity(scores)[:, None])
     return adapter, scores
 
 
-def _adapters(examples: Examples, weights: Floats, threshold: Floats) -> list[Adapter]:
-    """One for each row of `weights`."""
-    whitening = Whitening.fit(examples.photos, examples.edges, examples.shares)
-    prototypes = unit(examples.shares.T @ whitening(examples.photos))
-    borrowed, given = examples.texts
-    return [
-        Adapter(whitening, looks * prototypes, borrowing * borrowed + naming * given, threshold)
-        for looks, borrowing, naming in np.atleast_2d(weights).astype(np.float32)
-    ]
+def _validate(labelled: Labelled, looks: float, words: float) -> tuple[float, Floats, Floats]:
+    """A factor for `words`, and the adapter's sharpness and threshold."""
+    taught, parts, truth = np.unique(labelled.shares.indices), [], []
+    labelled = replace(labelled, shares=labelled.shares[:, taught], named=labelled.named[taught])
+    for held_out in _folds(labelled.shares) if len(taught) > 1 else ():
+        rest = labelled.of_photos(np.setdiff1d(np.arange(len(labelled.photos)), held_out))
+        rows, texts = held_out[:_MOST_HELD_OUT], rest.texts()
+        whitening = Whitening.fit(rest.photos, rest.edges, rest.shares)
+        cosines = whitening(labelled.photos[rows]) @ unit(rest.shares.T @ whitening(rest.photos)).T
+        logits = labelled.photos[rows, : texts.shape[1]] @ texts.T
+        parts.append(np.stack([looks * cosines, words * logits], axis=2))
+        truth.append(labelled.shares[rows].toarray())
+    if not parts:
+        return 1.0, np.array([_UNTESTED_SHARPNESS]), np.array([-1e4, 1.0])
+    evidence, shares = np.concatenate(parts), np.concatenate(truth)
+    usual = np.log([_USUAL_SHARPNESS, 1.0])
+
+    def loss(logs: Floats) -> tuple[float, Floats]:
+        """Of the logs of the sharpness and of the factor, each with a standard normal prior."""
+        factors = np.exp(np.cumsum(logs))
+        said = log_softmax(evidence @ factors, axis=1)
+        slopes = np.einsum("pc,pck->k", np.exp(said) - shares, evidence) * factors
+        cost = -(shares * said).sum() + np.square(logs - usual).sum() / 2
+        return cost, np.array([slopes.sum(), slopes[1]]) + logs - usual
+
+    bounds = [(None, 0.0), (None, np.log(_MOST_WORDS))]
+    sharpness, factor = np.exp(minimize(loss, usual, jac=True, bounds=bounds).x)
+    best = (evidence @ [1, factor]).max(axis=1)
+    # Few photos understate how far scores vary.
+    spread = np.sqrt((len(best) * best.var() + 3 * _USUAL_SPREAD**2) / (len(best) + 3))
+    return factor, np.array([sharpness]), np.array([best.mean() - 3 * spread, spread / 3])
 
 
 def _folds(shares: csr_array) -> list[Ints]:

@@ -31,9 +31,3 @@ class Likeness:
         """(looks, others): 1 for the same picture, and 0 for unrelated ones."""
         near: Floats = np.maximum(looks @ others.T, 0) ** np.float32(_POWER)
         return near
-
-
-def openness(confidence: Floats) -> Floats:
-    """How much a label may be moved. Even a sure one can be, since whole groups are wrong."""
-    spread: Floats = np.sqrt(1.5 - confidence)
-    return spread

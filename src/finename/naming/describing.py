@@ -88,6 +88,7 @@ def without_qualifier(name: str) -> Iterator[str]:
 def _entry(name: str, domain: str | None) -> Candidate | None:
     kinds = [read_entries()[position] for position in lexicon_index().find(name)]
     kinds = [each for each in kinds if each.branch != PLAIN]
+    kinds = [each for each in kinds if _is_same(each.scientific_name, name)] or kinds
     kinds = [each for each in kinds if each.lineage[:1] == (domain,)] or kinds
     if len({each.lineage[:1] for each in kinds}) != 1:
         return None

@@ -22,6 +22,7 @@ from finename.methods.teaching import Lesson, TaughtClassifier
 from finename.methods.verdicts import Model, Verdicts
 from finename.run.class_book import ClassBook
 from finename.run.classes import PhotoClass, class_from_json
+from finename.run.examples import Examples
 from finename.run.refits import Taught
 
 FORMAT = 3
@@ -57,13 +58,18 @@ class Classifier:
     detector: str | None = None
     # The names of the places whose species the fit favoured.
     regions: tuple[str, ...] = ()
+    # For a later run to start from: some subjects of each class, and what this one started from.
+    typical: Examples = field(default_factory=Examples)
+    inherited: Examples = field(default_factory=Examples)
 
     def corrected(self, book: ClassBook, taught: Taught | None) -> "Classifier":
         """With people's names and all that was learnt from their answers, for its `scores`."""
         if taught is None:
             return replace(self, classes=[book[each.id] for each in self.classes])
         classes = [book[class_id] for class_id in taught.class_ids.tolist()]
-        return replace(self, classes=classes, model=TaughtClassifier(self.model, taught.lesson))
+        return replace(
+            self, classes=classes, model=TaughtClassifier(self.model, taught.lesson, len(classes))
+        )
 
     def scores(self, vectors: Floats) -> Floats:
         """The model's, with a column for each of `classes`."""
@@ -92,7 +98,8 @@ class Classifier:
             "detector": self.detector,
             "regions": self.regions,
         }
-        named = {**self.model.arrays(), **counts, **others}
+        examples = self.typical.arrays("typical") | self.inherited.arrays("inherited")
+        named = {**self.model.arrays(), **counts, **examples, **others}
         arrays = {name: np.ascontiguousarray(array) for name, array in named.items()}
         arrays["manifest"] = np.frombuffer(json.dumps(manifest).encode(), dtype=np.uint8)
         return safetensors.numpy.save(arrays)
@@ -108,7 +115,7 @@ class Classifier:
         manifest = json.loads(arrays["manifest"].tobytes())
         model = _READERS[manifest["kind"]](arrays)
         if manifest.get("taught"):  # Format 2 made the lesson a part of the model.
-            model = TaughtClassifier(model, Lesson.from_arrays(arrays))
+            model = TaughtClassifier(model, Lesson.from_arrays(arrays), len(manifest["classes"]))
         return cls(
             [FeatureSpace(**space) for space in manifest["spaces"]],
             list(map(class_from_json, manifest["classes"])),
@@ -118,6 +125,8 @@ class Classifier:
             manifest.get("subjects", "whole"),
             manifest.get("detector"),
             tuple(manifest.get("regions", ())),
+            Examples.from_arrays(arrays, "typical"),
+            Examples.from_arrays(arrays, "inherited"),
         )
 
 

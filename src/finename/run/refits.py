@@ -1,20 +1,35 @@
 """What was learnt from people's answers. It lies on top of a fit, and never alters that."""
 
 import sqlite3
-from typing import NamedTuple
+from collections.abc import Mapping
+from typing import Any, NamedTuple, Self
 
 import numpy as np
 import safetensors.numpy
 
 from finename.arrays import Ints
+from finename.methods.format2_lesson import Format2Lesson
 from finename.methods.teaching import Lesson
 from finename.methods.verdicts import Verdicts
+from finename.run.examples import Examples
 
 
 class Taught(NamedTuple):
     # The id of each of the lesson's classes.
     class_ids: Ints
-    lesson: Lesson
+    lesson: Lesson | Format2Lesson
+    # Some of the answered subjects, for a later run to start from.
+    answered: Examples = Examples()
+
+    def arrays(self, name_of_ids: str) -> dict[str, Any]:
+        return (
+            self.lesson.arrays() | self.answered.arrays("answered") | {name_of_ids: self.class_ids}
+        )
+
+    @classmethod
+    def from_arrays(cls, arrays: Mapping[str, Any], name_of_ids: str) -> Self:
+        lesson, answered = Lesson.from_arrays(arrays), Examples.from_arrays(arrays, "answered")
+        return cls(arrays[name_of_ids], lesson, answered)
 
 
 class Refit(NamedTuple):
@@ -47,14 +62,11 @@ class Refits:
             return None
         arrays = safetensors.numpy.load(row[3])
         verdicts = Verdicts(*map(arrays.pop, ("classes", "confidence", "unknown")))
-        return Refit(
-            row[0], row[1], row[2], Taught(arrays["ids"], Lesson.from_arrays(arrays)), verdicts
-        )
+        return Refit(row[0], row[1], row[2], Taught.from_arrays(arrays, "ids"), verdicts)
 
     def publish(self, refit: Refit) -> None:
         """As one short write, which keeps no answer waiting."""
-        ids, lesson = refit.taught
-        arrays = {**lesson.arrays(), **vars(refit.verdicts), "ids": ids}
+        arrays = refit.taught.arrays("ids") | vars(refit.verdicts)
         stored = safetensors.numpy.save({k: np.ascontiguousarray(v) for k, v in arrays.items()})
         with self._connection as database:
             added = database.execute(

@@ -9,7 +9,6 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 
 from finename.errors import FinenameError
-from finename.methods.teaching import Lesson
 from finename.photos.boxes import Box
 from finename.run.answers import Answer, ClassEdit
 from finename.run.class_book import ClassBook
@@ -91,7 +90,7 @@ class SavedClassifier:
         packed = zlib.compress(json.dumps(described).encode(), level=1)
         arrays: dict[str, Any] = {"run": np.frombuffer(packed, dtype=np.uint8)}
         if taught:
-            arrays |= taught.lesson.arrays() | {"taught_ids": taught.class_ids}
+            arrays |= taught.arrays("taught_ids")
         return self.classifier.to_bytes(arrays)
 
     @classmethod
@@ -104,7 +103,7 @@ class SavedClassifier:
                 return cls(classifier, Corrections(book))
             run, taught = json.loads(zlib.decompress(arrays["run"].tobytes())), None
             if "taught_ids" in arrays:
-                taught = Taught(arrays["taught_ids"], Lesson.from_arrays(arrays))
+                taught = Taught.from_arrays(arrays, "taught_ids")
             book = ClassBook(
                 {each["id"]: class_from_json(each) for each in run["classes"]},
                 [ClassEdit._make((*e[:3], e[3] and class_from_json(e[3]))) for e in run["edits"]],

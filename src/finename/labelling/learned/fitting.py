@@ -13,14 +13,15 @@ from finename.labelling.default.sampling import SAMPLE_PHOTOS
 from finename.labelling.fit import Fit
 from finename.labelling.passes import label_in_chunks
 from finename.methods.evidence import Names, blocks
-from finename.methods.few_shot import Examples, fit_adapter, validate
+from finename.methods.few_shot import Labelled, fit_adapter
 from finename.naming.candidate import Candidate
 from finename.naming.lexicon import Lexicon
 from finename.progress import Progress
 from finename.run.classes import PhotoClass
+from finename.run.examples import ANSWERED_A_CLASS, Examples, first_of_each
 from finename.run.folder import Run
 
-_MOST_A_CLASS = 100
+MOST_LABELLED_A_CLASS = 100
 _FAMILIAR_A_CLASS = 30
 # Photos times classes: the unlabelled photos' scores are held whole.
 _MOST_SCORES = 10_000_000
@@ -48,29 +49,31 @@ def fit_learned(
     classes = [described[class_id] for class_id in ids]
 
     labelled = _sample(shares, photos)
-    examples = examples_of(photos.vectors(labelled), widths, shares[labelled], classes, lexicon)
+    examples = labelled_of(photos.vectors(labelled), widths, shares[labelled], classes, lexicon)
     # Rows follow content, so the first are a fair sample.
     others = np.setdiff1d(np.flatnonzero(photos.whole), rows)
     others = others[: min(SAMPLE_PHOTOS, _MOST_SCORES // len(ids))]
     unlabelled = photos.vectors(others) if len(others) else examples.photos[:0]
     with progress.task("Learning the classes", None):
-        adapter, scores = fit_adapter(examples, validate(examples), unlabelled)
+        adapter, scores = fit_adapter(examples, unlabelled)
     verdicts = label_in_chunks(adapter, photos, np.arange(len(photos)), progress)
     verdicts[others] = adapter.verdicts(scores)
-    return Fit(adapter, classes, verdicts, {})
+    given = Examples(np.array(ids)[examples.shares.argmax(axis=1)], examples.photos)
+    kept = given[first_of_each(given.class_ids, ANSWERED_A_CLASS)]
+    return Fit(adapter, classes, verdicts, {}, examples=kept)
 
 
-def examples_of(
+def labelled_of(
     vectors: Floats,
     widths: Sequence[int],
     shares: csr_array,
     classes: Sequence[PhotoClass],
     lexicon: Lexicon,
-) -> Examples:
+) -> Labelled:
     named = lexicon.embed([Candidate(each.name, lineage=each.lineage) for each in classes])
     means = (shares.T @ vectors) / shares.sum(axis=0)[:, np.newaxis]
     edges = np.cumsum(widths)[:-1]
-    return Examples(vectors, edges, shares, named.names.texts, _familiar(means, lexicon))
+    return Labelled(vectors, edges, shares, named.names.texts, familiar_names(means, lexicon))
 
 
 def _sample(shares: csr_array, photos: Collection) -> Ints:
@@ -78,14 +81,15 @@ def _sample(shares: csr_array, photos: Collection) -> Ints:
     by_class, chosen = shares.tocsc(), []
     for rows in np.split(by_class.indices, by_class.indptr[1:-1]):
         whole = rows[photos.whole[rows]]
-        chosen.append((whole if len(whole) else rows)[:_MOST_A_CLASS])
+        chosen.append((whole if len(whole) else rows)[:MOST_LABELLED_A_CLASS])
     return np.unique(np.concatenate(chosen))
 
 
-def _familiar(means: Floats, lexicon: Lexicon) -> Names:
+def familiar_names(means: Floats, lexicon: Lexicon) -> Names:
     """The lexicon's names that are near any class."""
     names, near = lexicon.for_photos(means).names, []
     for rows in blocks(len(means), len(names)):
         logits = means[rows, : names.texts.shape[1]] @ names.texts.T + names.priors
-        near.append(np.argsort(-logits, axis=1)[:, :_FAMILIAR_A_CLASS])
+        count = min(_FAMILIAR_A_CLASS, len(names))
+        near.append(np.argpartition(-logits, count - 1, axis=1)[:, :count].ravel())
     return names[np.unique(np.concatenate(near))]

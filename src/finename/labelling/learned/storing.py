@@ -1,13 +1,16 @@
 """Keeps the given labels in the run, as answers."""
 
 from collections import Counter, defaultdict
+from collections.abc import Sequence
 
 from finename.arrays import Floats, unit
 from finename.errors import FinenameError
 from finename.labelling.class_ids import ClassIds
 from finename.labelling.collection import Collection
 from finename.labelling.learned.given import GivenLabels
-from finename.naming.candidate import Candidate
+from finename.naming.candidate import CHECKLIST, Candidate
+from finename.naming.checklist import ListedName
+from finename.naming.describing import describe_name
 from finename.naming.lexicon import Lexicon
 from finename.progress import Progress
 from finename.run.classes import GIVEN, PhotoClass
@@ -24,6 +27,7 @@ def store_given(
     given: GivenLabels,
     photos: Collection,
     lexicon: Lexicon,
+    checklist: Sequence[ListedName],
     ids: ClassIds,
     progress: Progress,
 ) -> None:
@@ -46,7 +50,7 @@ def store_given(
     classes = {}
     for name in sorted(members):
         mean = photos.vectors(tracks[members[name][:_MOST_A_CLASS]]).mean(axis=0)
-        kind = _kind(name, mean, lexicon)
+        kind = _kind(name, given.aliases.get(name, ()), mean, lexicon, checklist)
         lineage = given.lineages.get(name, kind.lineage)
         spellings = dict.fromkeys((*given.aliases.get(name, ()), kind.name, *kind.aliases))
         classes[name] = PhotoClass(
@@ -70,9 +74,18 @@ def store_given(
     )
 
 
-def _kind(name: str, mean: Floats, lexicon: Lexicon) -> Candidate:
-    """The entry of the lexicon that `name` means, given its class's `mean` photo."""
-    if not (namesakes := lexicon.find(name)):
+def _kind(
+    name: str,
+    aliases: Sequence[str],
+    mean: Floats,
+    lexicon: Lexicon,
+    checklist: Sequence[ListedName],
+) -> Candidate:
+    """What the checklist or else the lexicon knows of `name`, given its class's `mean` photo."""
+    described = [describe_name(each, checklist) for each in (name, *aliases)]
+    if listed := [each for each in described if each.branch == CHECKLIST]:
+        return listed[0]
+    if not (namesakes := lexicon.find(name) or [each for each in described if each.branch]):
         return Candidate(name)
     at_hand, found = lexicon.kinds_at_hand, lexicon.embed(namesakes)
     worded = unit(mean[: at_hand.vectors.shape[1]])

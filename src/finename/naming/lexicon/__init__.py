@@ -1,6 +1,6 @@
 """The built-in names, for users who bring no model and no list."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from itertools import groupby
 from typing import Self
@@ -108,6 +108,18 @@ class Lexicon:
         chosen = branches[votes >= min(_LEAST_SHARE * len(photos), votes.max())].tolist()
         self._progress.note(f"These photos call for the names of {', '.join(chosen)}.")
         return self.embed([entry for entry in self.entries if entry.branch in chosen])
+
+    def stored_texts(self, names: Sequence[tuple[str, tuple[str, ...]]]) -> Floats:
+        """For each name and domain, its vector times the logit scale, or zeros if none is stored.
+
+        This loads no model, so a reviewer who types a new name waits for none.
+        """
+        texts = np.zeros((len(names), self.plain.vectors.shape[1]), dtype=np.float32)
+        for row, (name, domain) in enumerate(names if self._is_shipped else ()):
+            found = [p for p in lexicon_index().find(name) if self.entries[p].lineage[:1] == domain]
+            if found:
+                texts[row] = self.logit_scale * read_vectors()[found[0]]
+        return texts
 
     def embed(self, candidates: list[Candidate]) -> Vocabulary:
         """Any names, in or out of the lexicon."""
