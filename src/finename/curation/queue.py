@@ -9,17 +9,19 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from finename.arrays import Floats, Ints, Mask
+from finename.labelling.judging import trust_in_name
 from finename.labelling.standing import Standing
 from finename.methods import asking
 from finename.methods.likeness import Likeness
 from finename.naming.candidate import PLAIN
-from finename.run.classes import PhotoClass
 from finename.run.subjects import DRAWN, Subject
 
-# A question about a class takes about as long as this many about photos.
-CLASS_QUESTION_COST = 3
-# What a photo in the right class under the wrong name counts for, beside one in the wrong class.
-_MISNAMED = 0.08
+# Comparing two classes takes about as long as this many questions about photos.
+_PAIR_COST = 3
+# Only the photos that a class is sure of would follow it to a new name.
+_PURITY_POWER = 4
+# What a subject counts for when it does not give its photo's label.
+_BESIDE_THE_MAIN = 0.1
 _PATIENCE = 2
 _LEAST_WORTH = 0.001
 # A larger class is judged on a sample.
@@ -51,10 +53,7 @@ class Outlook(NamedTuple):
 
 def outlook(standing: Standing) -> Outlook:
     is_open = _shows_a_subject(standing) & ~standing.is_reviewed
-    ids, places = np.unique(standing.class_ids[is_open], return_inverse=True)
-    trust = _trust_in_names(standing)
-    is_named = np.array([trust[each] for each in ids.tolist()])[places]
-    wrong = 1 - standing.verdicts.confidence[is_open, 0] * is_named
+    wrong = 1 - _chance_of_right_name(standing)[is_open]
     worst = np.sort(wrong)[-_NEXT_ANSWERS:]
     answered = int((standing.is_reviewed & ~standing.is_given).sum())
     is_worth = bool(len(worst) and worst.mean() >= _LEAST_YIELD)
@@ -152,13 +151,28 @@ def _shows_a_subject(standing: Standing) -> Mask:
 def _trust_in_names(standing: Standing) -> dict[int, float]:
     """That each class has the right name. Whoever gave a photo to a class has accepted its name."""
     accepted = set(standing.class_ids[standing.is_reviewed & ~standing.verdicts.unknown].tolist())
+    classes = [standing.classes[each] for each in standing.counts]
+    return {
+        c.id: 1.0 if c.id in accepted and not c.is_unnamed else trust_in_name(c) for c in classes
+    }
 
-    def trust(own: PhotoClass) -> float:
-        if own.is_unnamed:
-            return 0.0
-        return 1.0 if own.id in accepted or own.name_confidence is None else own.name_confidence
 
-    return {each: trust(standing.classes[each]) for each in standing.counts}
+def _chance_of_right_name(standing: Standing) -> Floats:
+    trust = _trust_in_names(standing)
+    ids, places = np.unique(standing.class_ids, return_inverse=True)
+    is_named = np.array([trust[each] for each in ids.tolist()])[places]
+    chances: Floats = standing.verdicts.confidence[:, 0] * is_named
+    return chances
+
+
+def _stakes(standing: Standing) -> Floats:
+    """For each subject, the labels that go with its own: those of its track's photos, above all."""
+    own = np.full(len(standing.subjects), _BESIDE_THE_MAIN)
+    own[[rows[0] for rows in standing.rows_by_photo.values()]] = 1
+    influences = standing.weighing.influences
+    found = (influences.get(each.digest) for each in standing.subjects)
+    tracks = np.array([(each and each.track) or 0 for each in found])
+    return np.where(tracks > 0, np.bincount(tracks, own)[tracks], own)
 
 
 def _likeness(standing: Standing, vectors: Floats) -> Likeness:
@@ -199,7 +213,8 @@ def _about_photos(
     skips: list[int],
 ) -> Iterator[tuple[float, Question]]:
     """The best of each class."""
-    confidence, reviewed = standing.verdicts.confidence[:, 0], standing.is_reviewed
+    confidence, reviewed = _chance_of_right_name(standing), standing.is_reviewed
+    stakes = _stakes(standing)
     doubt = (1 - confidence) * ~reviewed
     most_classes = _MOST_CLASSES + len(skips)
     for rows in sorted(members.values(), key=lambda rows: -doubt[rows].sum())[:most_classes]:
@@ -208,7 +223,7 @@ def _about_photos(
         sample = np.unique([*answered[:_MOST_A_CLASS], *others[:_MOST_A_CLASS], *least_sure])
         looks = likeness.looks(vectors[sample])
         worths = asking.worth_of_photos(looks, confidence[sample], reviewed[sample])
-        worths[np.isin(sample, skips)] = 0
+        worths *= stakes[sample] * ~np.isin(sample, skips)
         yield (
             worths.max() * len(rows) / len(sample),
             Question("photo", (int(sample[worths.argmax()]),)),
@@ -231,15 +246,12 @@ def _about_pairs(
         both_reviewed = all(standing.is_reviewed[members[each]].any() for each in pair)
         if frozenset(pair) not in standing.classes.apart and not both_reviewed:
             moved = min(standing.counts[own], standing.counts[other])
-            yield chance * moved / CLASS_QUESTION_COST, Question("same", pair)
+            yield chance * moved / _PAIR_COST, Question("same", pair)
 
 
 def _about_names(standing: Standing, members: dict[int, Ints]) -> Iterator[tuple[float, Question]]:
-    accepted = set(standing.class_ids[standing.is_reviewed].tolist())
-    for class_id, size in standing.counts.items():
-        if class_id not in members:
-            continue
-        own = standing.classes[class_id]
-        if own.name_confidence is not None and (own.is_unnamed or class_id not in accepted):
-            misnamed = (1 - own.name_confidence) * size * _MISNAMED
-            yield misnamed / CLASS_QUESTION_COST, Question("name", (class_id,))
+    """A new name mends the photos that belong together, and no others."""
+    trust, confidence = _trust_in_names(standing), standing.verdicts.confidence[:, 0]
+    for class_id, rows in members.items():
+        together = float((confidence[rows] ** _PURITY_POWER).sum())
+        yield (1 - trust[class_id]) * together, Question("name", (class_id,))
