@@ -8,7 +8,7 @@ from finename.errors import FinenameError
 
 _BENCHMARKS = (
     *("accuracy", "robustness", "confidence", "checklists", "ablations", "settings", "exact"),
-    *("domains", "calibration"),
+    *("domains", "calibration", "answers", "carrying_over"),
     *("learn", "context", "sequences", "explanations", "traits", "quiz", "subjects"),
     *("audit", "protocols", "shortcuts", "review_queue", "soft_labels", "duplicates", "wording"),
     "spot_checks",

@@ -89,16 +89,10 @@ class Sightings:
         return matched(labels.ids, self.truth)
 
     def have_true_name(self, labels: Labels) -> Mask:
-        """Synonyms count, and so does any kind within a label that is a genus or a group."""
         _, firsts, found = np.unique(labels.ids, return_index=True, return_inverse=True)
         true_names, true = np.unique(self.truth, return_inverse=True)
-        classes, meanings = [labels.classes[first] for first in firsts], synonyms(self.name)
-        same = same_names(classes, true_names.tolist(), meanings)
-        same |= np.array(
-            [[_is_within(c, meanings.get(t, ())) for t in true_names] for c in classes]
-        )
-        same[[each.is_unnamed for each in classes]] = False
-        is_named: Mask = same[found, true]
+        classes = [labels.classes[first] for first in firsts]
+        is_named: Mask = are_true_names(self.name, classes, true_names.tolist())[found, true]
         return is_named
 
     def have_true_safe_name(self, labels: Labels) -> Mask:
@@ -113,6 +107,15 @@ class Sightings:
             ],
             dtype=bool,
         )
+
+
+def are_true_names(name: str, classes: Sequence[PhotoClass], labels: Sequence[str]) -> Mask:
+    """(classes, labels). Synonyms count, as does any kind within a label that is a group."""
+    meanings = synonyms(name)
+    same = same_names(classes, labels, meanings)
+    same |= np.array([[_is_within(c, meanings.get(t, ())) for t in labels] for c in classes])
+    same[[each.is_unnamed for each in classes]] = False
+    return same
 
 
 @cache
@@ -169,6 +172,14 @@ def sightings(name: str) -> Sightings:
     looks = embedder("default", False).vectors([each.content for each in photos.records])
     scored = np.flatnonzero(photos.is_test)
     return Sightings(name, looks, np.zeros(len(looks), dtype=bool), scored, photos.truth[scored])
+
+
+def discovered(name: str, out: Path, photos: Path | None = None, old: Path | None = None) -> Path:
+    """The run of a user who knows what the data's README states."""
+    region, about = _REGIONS.get(name), _ABOUT.get(name)
+    return finename.discover(
+        photos or DATA / name, out, region=region, about=about, from_run=old
+    ).run
 
 
 def _tracks_of(name: str) -> Sightings:
