@@ -2,11 +2,12 @@
 
 import shutil
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 import pytest
 from as_a_user import rows, table
-from toy_runs import KINDS, toy_run
+from toy_runs import KINDS, toy_run, toy_survey
 
 import finename
 from finename import FinenameError, Progress
@@ -250,3 +251,31 @@ def test_the_queue_asks_once_whether_two_halves_of_a_kind_are_one(tmp_path):
 
         review.curator.keep_apart(1, 2)
         assert kinds[1, 2] not in review.questions(99)
+
+
+@pytest.mark.parametrize("make", [partial(toy_run, noise=5), toy_survey])
+def test_confirming_photos_moves_no_other_and_makes_none_less_sure(make, tmp_path):
+    toy = make(tmp_path)
+    before = table(toy.run / "subjects.csv")
+    with open_run(toy.run, Progress()) as opened:
+        standing = opened.standing()
+        some = np.flatnonzero(standing.is_present)[::3]
+        groups = [([opened.photos.digests[row]], [standing.class_ids[row].item()]) for row in some]
+        Curator(opened.run, "ann").label_groups(groups, "chosen")
+        catch_up(opened)
+
+    for old, new in zip(before, table(toy.run / "subjects.csv"), strict=True):
+        assert new["label"] == old["label"]
+        assert float(new["confidence"]) >= float(old["confidence"])
+
+
+def test_one_photo_that_is_no_subject_takes_no_other_with_it(tmp_path):
+    toy = toy_run(tmp_path)
+    with open_run(toy.run, Progress()) as opened:
+        curator = Curator(opened.run, "ann")
+        curator.label(
+            opened.photos.digests[:1], [curator.class_named("not a subject").id], "chosen"
+        )
+        labels = catch_up(opened).labels
+
+    assert [each.label for each in labels].count("not a subject") == 1

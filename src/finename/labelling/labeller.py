@@ -173,7 +173,9 @@ def _keep_together(standing: Standing, verdicts: Verdicts) -> None:
         )
         verdict = pool(source, np.zeros(len(source.unknown))).verdict
         if len(answered):
-            verdict.confidence[:] *= _CARRIED
+            # A confirmed track is no less sure than it was.
+            agrees = verdicts.classes[rows, 0] == verdict.classes[0, 0]
+            verdict.confidence[:] *= max([_CARRIED, *verdicts.confidence[rows[agrees], 0]])
         verdicts[rows[is_open]] = verdict
         lend(verdicts, rows[is_open & standing.is_vacant[rows]])
 

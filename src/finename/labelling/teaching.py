@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.sparse import csr_array
@@ -12,14 +13,15 @@ from finename.labelling.judging import trust_in_name
 from finename.labelling.learned.fitting import MOST_LABELLED_A_CLASS, familiar_names
 from finename.labelling.opened import OpenRun
 from finename.labelling.results import Result
+from finename.labelling.run_photos import RunPhotos
 from finename.labelling.standing import Standing
 from finename.labelling.views import write_views
 from finename.methods.few_shot import Labelled
-from finename.methods.teaching import Classes, Lesson, teach
+from finename.methods.teaching import Classes, Learnt, Lesson, teach
 from finename.methods.verdicts import Verdicts
 from finename.naming.candidate import PLAIN
 from finename.run.answers import Shares
-from finename.run.classes import ANIMAL
+from finename.run.classes import ANIMAL, PhotoClass
 from finename.run.examples import ANSWERED_A_CLASS, Examples, first_of_each
 from finename.run.refits import Refit, Taught
 
@@ -61,50 +63,61 @@ def learn_from_answers(opened: OpenRun) -> None:
 
 
 def _taught(opened: OpenRun, standing: Standing) -> Taught:
-    classifier, book, photos = opened.first_classifier, standing.classes, opened.photos
+    classifier, book = opened.first_classifier, standing.classes
     merged = book.resolve_all(np.array([each.id for each in classifier.classes]))
-    inherited = classifier.inherited
-    inherited_ids = book.resolve_all(inherited.class_ids)
+    old = replace(classifier.inherited, class_ids=book.resolve_all(classifier.inherited.class_ids))
     # What is said of a frame with nothing in it would spread to every crop of that ground.
     is_shown = ~standing.is_vacant & ~standing.is_deleted
     said = {r: each.shares for r, each in standing.reviewed.items() if each.shares and is_shown[r]}
-    every = [*said.values(), *({class_id: 1.0} for class_id in inherited_ids.tolist())]
+    every = [*said.values(), *({class_id: 1.0} for class_id in old.class_ids.tolist())]
     ids = np.union1d(merged, np.array([id_ for each in every for id_ in each], dtype=int))
     becomes, rows = np.searchsorted(ids, merged), np.array(list(said), dtype=int)
     if not every:
         return Taught(ids, Lesson(becomes))
 
     first = classifier.in_own_order(opened.weighing.verdicts).renumbered(becomes)
-    own = Examples(standing.class_ids[rows], photos.vectors[rows])
-    answers, were = Examples.joined([own, replace(inherited, class_ids=inherited_ids)]), first[rows]
-    if len(inherited):
-        were = Verdicts.joined(
-            [were, classifier.model.label(inherited.vectors).renumbered(becomes)]
-        )
-    shares, kept = _matrix(every, ids), own[first_of_each(own.class_ids, ANSWERED_A_CLASS)]
-    is_correction = shares[np.arange(len(every)), were.classes[:, 0]] == 0
+    own = Examples(standing.class_ids[rows], opened.photos.vectors[rows])
+    of_old = [classifier.model.label(old.vectors).renumbered(becomes)] if len(old) else []
+    were = Verdicts.joined([first[rows], *of_old])
+    answers = _Answers(Examples.joined([own, old]), _matrix(every, ids), were)
     others = np.flatnonzero(is_shown & ~standing.is_reviewed)
-    if not is_correction.any():
-        return Taught(ids, Lesson(becomes), kept)
-
-    order = np.argsort(~is_correction, kind="stable")
-    taken = order[first_of_each(answers.class_ids[order], MOST_LABELLED_A_CLASS)]
     others = others[first_of_each(first.classes[others, 0], _MOST_OTHERS_A_CLASS)]
-    classes, sample = [book[class_id] for class_id in ids.tolist()], photos.vectors[others]
-    known = Examples.joined([answers[taken], Examples(ids[first.classes[others, 0]], sample)])
+    classes = [book[class_id] for class_id in ids.tolist()]
+    learnt = _learnt(answers, opened.photos, others, first[others], classes)
+    return Taught(ids, Lesson(becomes, learnt), own[first_of_each(own.class_ids, ANSWERED_A_CLASS)])
+
+
+class _Answers(NamedTuple):
+    """Each has a row for each answer."""
+
+    examples: Examples
+    shares: csr_array
+    # What the machine had said.
+    first: Verdicts
+
+
+def _learnt(
+    answers: _Answers, photos: RunPhotos, others: Ints, first: Verdicts, classes: list[PhotoClass]
+) -> Learnt | None:
+    """`first` holds the machine's verdicts on the unanswered rows `others`."""
+    agrees = answers.shares[np.arange(len(answers.examples)), answers.first.classes[:, 0]] > 0
+    if agrees.all():
+        return None
+    order = np.argsort(agrees, kind="stable")
+    taken = order[first_of_each(answers.examples.class_ids[order], MOST_LABELLED_A_CLASS)]
+    ids = np.array([each.id for each in classes])
+    examples, sample = answers.examples[taken], photos.vectors[others]
+    means = Examples.joined([examples, Examples(ids[first.classes[:, 0]], sample)]).means()
     labelled = Labelled(
-        answers.vectors[taken],
+        examples.vectors,
         np.cumsum(photos.embedder.widths(photos.subjects[0].content))[:-1],
-        shares[taken],
+        answers.shares[taken],
         photos.lexicon.stored_texts([(each.name, each.lineage[:1]) for each in classes]),
-        familiar_names(known.means(), photos.lexicon),
+        familiar_names(means, photos.lexicon),
     )
-    is_plain = np.array([each.source == PLAIN or each.is_nothing for each in classes])
-    is_plain &= [each.name != ANIMAL for each in classes]
-    about = Classes(np.array(list(map(trust_in_name, classes))), is_plain)
-    return Taught(
-        ids, Lesson(becomes, teach(labelled, were[taken], sample, first[others], about)), kept
-    )
+    trust = np.array(list(map(trust_in_name, classes)))
+    is_plain = np.array([c.is_nothing or (c.source == PLAIN and c.name != ANIMAL) for c in classes])
+    return teach(labelled, answers.first[taken], sample, first, Classes(trust, is_plain))
 
 
 def _matrix(answers: Sequence[Shares], ids: Ints) -> csr_array:

@@ -107,7 +107,8 @@ class Flattery:
         return cls(_keys(photos)[order], shaped, np.take_along_axis(gains[order], shaped, axis=1))
 
     def removed_from(self, scores: Floats, photos: Floats) -> Floats:
-        _, rows, places = np.intersect1d(_keys(photos), self.keys, return_indices=True)
+        rows = np.flatnonzero(np.isin(keys := _keys(photos), self.keys))
+        places = np.searchsorted(self.keys, keys[rows])
         scores[rows[:, np.newaxis], self.shaped[places]] -= self.gains[places]
         return scores
 
