@@ -8,7 +8,7 @@ import numpy as np
 from benchmarks import table
 from benchmarks.fitting import lexicon
 from benchmarks.sightings import EVERY_SET, Sightings, sightings, uneven_draw
-from finename.methods.tuning import Tuning
+from finename.methods.discovery.tuning import Tuning
 
 _DRAWS = 3
 _TUNINGS = {

@@ -84,12 +84,12 @@ def _singles(run: Path, name: str) -> list[object]:
     mended, broken, offers = [], [], []
     with reviewing_a_copy(run, name) as reviewer:
         opened, before = reviewer.opened, reviewer.are_right()
-        shown = reviewer.photos[~opened.standing().is_vacant[reviewer.photos]]
+        shown = reviewer.photos[~opened.current_labels().is_vacant[reviewer.photos]]
         for row in np.random.default_rng(_SEEDS[0]).permutation(shown)[:_SINGLES]:
             action = reviewer.label(np.array([row]))
-            standing = opened.standing()
-            if offered := misnamed_class(standing, opened.photos.vectors, np.array([row])):
-                members = reviewer.truth[standing.class_ids == offered]
+            current = opened.current_labels()
+            if offered := misnamed_class(current, opened.photos.vectors, np.array([row])):
+                members = reviewer.truth[current.class_ids == offered]
                 offers.append((members == reviewer.truth[row]).mean() > 0.5)
             reviewer.wait_for_the_refit()
             others = reviewer.photos[reviewer.photos != row]

@@ -10,8 +10,8 @@ from benchmarks.audit_runs import audited_with_truth
 from benchmarks.audit_spot_checks import spot_checks
 from benchmarks.photo_sets import DATA, NAMES
 from finename.audit.audited import Audited, Truth
-from finename.audit.class_shapes import may_be_one, may_be_two
-from finename.audit.cohesion import stability
+from finename.audit.checks.class_shapes import may_be_one, may_be_two
+from finename.audit.checks.cohesion import stability
 
 
 def main() -> None:

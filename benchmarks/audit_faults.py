@@ -13,14 +13,18 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.audit_runs import audited_with_truth
 from finename.arrays import unit
-from finename.audit import slicing
 from finename.audit.audited import Audited, SliceColumn, Truth
-from finename.audit.duplicates import find_duplicates
-from finename.audit.slice_columns import photo_columns, truth_columns
-from finename.audit.slices import slices
+from finename.audit.checks.duplicates import find_duplicates
+from finename.audit.checks.slice_columns import photo_columns, truth_columns
+from finename.audit.checks.slices import (
+    cut_by,
+    slices,
+    weak_by_column,
+    weak_by_two_columns,
+)
+from finename.audit.checks.wrong_labels import wrong_labels
 from finename.audit.truth import match_truth
-from finename.audit.wrong_labels import wrong_labels
-from finename.methods.evidence import membership
+from finename.methods.discovery.inputs import membership
 
 SWAPS, SHUFFLES = 10, 200
 _DARK_SHARE, _DARKNESS, _COPIES = 0.15, 0.03, 8
@@ -66,8 +70,8 @@ def shuffled_metadata(audited: Audited, truth: Truth) -> dict[str, object]:
     columns += [SliceColumn(f"{n}", list(map(str, np.arange(count) % n))) for n in (2, 5, 20)]
     reported = 0
     for _ in range(SHUFFLES):
-        cuts = list(filter(None, (slicing.cut(c, random.permutation(truth.rows)) for c in columns)))
-        searches = (slicing.weak_by_column, slicing.weak_by_two_columns)
+        cuts = list(filter(None, (cut_by(c, random.permutation(truth.rows)) for c in columns)))
+        searches = (weak_by_column, weak_by_two_columns)
         reported += any(search(cuts, ~truth.right) for search in searches)
     return {f"Shuffles of the metadata, of {SHUFFLES}, that report a slice": reported}
 

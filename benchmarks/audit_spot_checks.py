@@ -3,7 +3,7 @@
 import numpy as np
 
 from finename.audit.audited import Audited, Truth
-from finename.audit.prediction_sets import fit_sets
+from finename.audit.spot_check import fit_sets
 from finename.curation.spot_check import SpotCheck
 from finename.run.spot_checks import Draw
 

@@ -12,9 +12,9 @@ from scipy.special import expit, log_expit, logit
 from benchmarks import table
 from benchmarks.sightings import EVERY_SET, Sightings, sightings, uneven_draw
 from finename.arrays import Floats, Mask
-from finename.labelling.default import describing
-from finename.methods import confidence
-from finename.methods.tuning import Tuning
+from finename.labelling.fitters.default import describing
+from finename.methods.discovery import confidence
+from finename.methods.discovery.tuning import Tuning
 from finename.metrics.calibration import expected_calibration_error
 from finename.naming.candidate import PLAIN
 

@@ -8,9 +8,9 @@ import numpy as np
 from benchmarks import photo_sets, table
 from benchmarks.fitting import fit
 from finename.arrays import Floats, Ints
-from finename.methods.facts import Facts
-from finename.methods.prior import Prior
-from finename.methods.ranges import Area, Range, Ranges
+from finename.methods.context.facts import Facts
+from finename.methods.context.prior import Prior
+from finename.methods.context.ranges import Area, Range, Ranges
 from finename.methods.verdicts import Verdicts
 from finename.metrics.matching import matched
 

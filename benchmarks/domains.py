@@ -7,7 +7,7 @@ from benchmarks import table
 from benchmarks.fitting import lexicon
 from benchmarks.sightings import EVERY_SET, Sightings, sightings, synonyms, uneven_draw
 from finename.arrays import Floats, unit
-from finename.audit.names import name_cosines
+from finename.audit.truth import name_cosines
 from finename.methods.space import balanced
 from finename.metrics.matching import clustering_accuracy
 from finename.naming.candidate import Candidate

@@ -8,8 +8,8 @@ from PIL import Image, ImageEnhance
 from benchmarks import table
 from benchmarks.photo_sets import DATA, NAMES, embedder, load
 from finename.arrays import Floats
-from finename.methods.duplicates import duplicate_groups
-from finename.models.vector_cache import as_stored
+from finename.methods.diagnostics.duplicates import duplicate_groups
+from finename.models.encoders.vector_cache import as_stored
 from finename.photos.loader import open_photo
 
 _COPIED = 12

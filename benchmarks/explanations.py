@@ -13,14 +13,12 @@ import finename
 from benchmarks import table
 from benchmarks.photo_sets import DATA
 from finename.cli.terminal import TerminalProgress
-from finename.evidence.case import case_of_row
-from finename.evidence.contrast import contrast_of
-from finename.evidence.explainer import Explainer
-from finename.evidence.heat import SIDE, blurred_at
-from finename.evidence.regions import Regions, Tracers
-from finename.evidence.rival import rival_of
+from finename.explain.case import case_of_row
+from finename.explain.contrast import contrast_of, rival_of
+from finename.explain.explainer import Explainer
+from finename.explain.heat import SIDE, Regions, Tracers, blurred_at
 from finename.labelling.opened import OpenRun, open_run
-from finename.metrics import paired
+from finename.metrics import significance
 from finename.metrics.faithfulness import is_hit, mean_gain, peak, top_share
 from finename.metrics.intervals import Estimate
 from finename.tables.reader import read_table
@@ -71,13 +69,13 @@ def heads(opened: OpenRun) -> dict[int, np.ndarray]:
 
 def measure(opened: OpenRun) -> Iterator[dict[str, Any]]:
     """For each photo, the label's lead over the runner-up as parts of it are blurred."""
-    photos, standing, tracers = opened.photos, opened.standing(), Tracers(opened.photos)
+    photos, current, tracers = opened.photos, opened.current_labels(), Tracers(opened.photos)
     random = np.random.default_rng(0)
     central = top_share(-np.hypot(*(np.indices((SIDE, SIDE)) - (SIDE - 1) / 2)), SHARES[0])
     for number, (row, head) in enumerate(list(heads(opened).items())[:PHOTOS]):
-        case = case_of_row(opened, standing, row)
+        case = case_of_row(opened, current, row)
         image, vector = case.image, case.vector
-        contrast = contrast_of(opened, standing, case, rival_of(opened, standing, case))
+        contrast = contrast_of(opened, current, case, rival_of(opened, current, case))
         regions = Regions.of(tracers(image), contrast.slope(vector))
         shuffled = random.random((_RANDOM_CELLS, _RANDOM_CELLS))
         hidden = {
@@ -109,7 +107,7 @@ def report(measured: list[dict[str, Any]]) -> None:
     for name in ("centre", "runner-up"):
         _compare(f"Deleting a third, against the {name}'s: lead", deleted, got[name][:, 0])
     own, centre = got["hits"].T
-    gain = Estimate(*(100 * each for each in paired.difference(own, centre)))
+    gain = Estimate(*(100 * each for each in significance.difference(own, centre)))
     title = "Pointing game on the head, against the centre point, %"
     table.row(title, len(own), 100 * own.mean(), 100 * centre.mean(), shown(gain))
     print(f"\nThe mean lead on the whole photo is {got['whole'].mean():.1f}.")

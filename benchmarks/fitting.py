@@ -6,15 +6,15 @@ from functools import cache
 import numpy as np
 
 from benchmarks.photo_sets import DATA, PhotoSet, embedder, engine
-from finename.labelling.class_ids import ClassIds
-from finename.labelling.collection import Collection
-from finename.labelling.default.fitting import DefaultMethod
-from finename.labelling.findr_fit import fit_findr
-from finename.labelling.fit import Earlier, Fit
-from finename.labelling.judging import judge
+from finename.embedding.collection import Collection
+from finename.labelling.fitters.class_ids import ClassIds
+from finename.labelling.fitters.default.method import DefaultMethod
+from finename.labelling.fitters.findr import fit_findr
+from finename.labelling.fitters.fit import Earlier, Fit
+from finename.labelling.fitters.namers import Sources
+from finename.labelling.labels.judging import judge
 from finename.labelling.settings import Settings
-from finename.labelling.sources import Sources
-from finename.methods.tuning import Tuning
+from finename.methods.discovery.tuning import Tuning
 from finename.methods.verdicts import Verdicts
 from finename.models import defaults
 from finename.naming.lexicon import Lexicon

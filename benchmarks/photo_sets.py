@@ -9,8 +9,8 @@ import numpy as np
 
 from finename.arrays import Ints, Mask
 from finename.cli.terminal import TerminalProgress
-from finename.labelling.embedding import Embedder
-from finename.labelling.intake import take_in
+from finename.embedding.embedder import Embedder
+from finename.embedding.intake import take_in
 from finename.labelling.settings import Settings
 from finename.models.engine import Engine
 from finename.photos.folder import LocalFolder

@@ -12,9 +12,8 @@ from benchmarks import table
 from benchmarks.photo_sets import DATA, NAMES
 from finename.audit.audited import Audited
 from finename.audit.findings import Table
-from finename.audit.protocols.asked import Asked
-from finename.audit.protocols.sections import protocol_sections
-from finename.audit.run_predictions import audited_run
+from finename.audit.inputs import audited_run
+from finename.audit.protocols.running import Asked, protocol_sections
 from finename.audit.truth import match_truth, read_truth
 from finename.labelling.opened import open_run
 from finename.metrics.intervals import Estimate
@@ -67,7 +66,7 @@ def slow(pets: Path) -> None:
 @contextmanager
 def audited(run: Path, truth: Path | None = None) -> Iterator[Audited]:
     with open_run(run, finename.Progress()) as opened:
-        each = audited_run(opened, opened.standing())
+        each = audited_run(opened, opened.current_labels())
         known = match_truth(each, read_truth(each, truth, run)) if truth else None
         yield replace(each, truth=known)
 

@@ -21,12 +21,12 @@ from finename.models import defaults
 from finename.models.cache import cache_folder
 from finename.quiz.building import Building
 from finename.quiz.comparison import Comparison
-from finename.quiz.figures import with_interval
+from finename.quiz.formats.tsv_reader import QuizFile
 from finename.quiz.marking import OUTCOMES
+from finename.quiz.questions import Mode
 from finename.quiz.running import Running, default_output
 from finename.quiz.scoring import score_files
-from finename.quiz.tsv_reader import QuizFile
-from finename.quiz.turns import Mode
+from finename.quiz.wording import with_interval
 
 _FOLDER = cache_folder() / "quiz-benchmark"
 _PER_CLASS = {"flowers": 1, "pets": 3}

@@ -20,13 +20,12 @@ from PIL import Image
 from benchmarks import table
 from finename.datasets.reading import read_labelled
 from finename.models import defaults, hub
-from finename.models.texts import text_cache
-from finename.models.torch_encoder import TorchEncoder
-from finename.models.vector_cache import VectorCache
+from finename.models.encoders.transformers_encoder import TorchEncoder
+from finename.models.encoders.vector_cache import VectorCache, text_cache
 from finename.photos.jpeg import encode_jpeg
 from finename.progress import Progress
-from finename.quiz import jpegs
 from finename.quiz.building import Building
+from finename.quiz.formats import jpegs
 from finename.quiz.zero_shot import sentence, vector_key
 
 _CLASSES, _PER_CLASS, _SIDE, _WIDTH = 1000, 100, 8, 768

@@ -37,7 +37,7 @@ def curve(run: Path, name: str, *, by_queue: bool = True) -> tuple[np.ndarray, i
         by_chance = iter(np.random.default_rng(0).permutation(reviewer.photos).tolist())
         for _ in range(_MARKS[-1] // _ANSWERS_A_REFIT):
             questions = (
-                next_questions(opened.standing(), opened.photos.vectors, _ANSWERS_A_REFIT)
+                next_questions(opened.current_labels(), opened.photos.vectors, _ANSWERS_A_REFIT)
                 if by_queue
                 else [Question("photo", (next(by_chance),)) for _ in range(_ANSWERS_A_REFIT)]
             )
@@ -47,6 +47,6 @@ def curve(run: Path, name: str, *, by_queue: bool = True) -> tuple[np.ndarray, i
             if by_queue or len(shares) == _MARKS[-1] // _ANSWERS_A_REFIT:
                 reviewer.wait_for_the_refit()
             shares.append(reviewer.are_right()[reviewer.photos].mean())
-        standing = opened.standing()
-        wrong = ~reviewer.are_right() & ~standing.is_vacant & ~standing.is_deleted
-        return 100 * np.array(shares), int(wrong.sum()), round(outlook(standing).expected_wrong)
+        current = opened.current_labels()
+        wrong = ~reviewer.are_right() & ~current.is_vacant & ~current.is_deleted
+        return 100 * np.array(shares), int(wrong.sum()), round(outlook(current).expected_wrong)

@@ -13,8 +13,8 @@ from benchmarks.sightings import are_true_names
 from finename.arrays import Ints, Mask
 from finename.curation.curator import Curator
 from finename.curation.queue import Question
+from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.opened import OpenRun, open_run
-from finename.labelling.standing import Standing
 from finename.labelling.teaching import learn_from_answers
 from finename.progress import Progress
 from finename.run.classes import EMPTY, PhotoClass
@@ -34,50 +34,50 @@ class Reviewer:
         labels = true_labels(name)
         self.truth = np.array([labels[each.path] for each in opened.photos.records])
         self.kinds, self._kind_of = np.unique(self.truth, return_inverse=True)
-        mains = np.array([rows[0] for rows in opened.standing().rows_by_photo.values()])
+        mains = np.array([rows[0] for rows in opened.current_labels().rows_by_photo.values()])
         self.photos: Ints = mains[self.truth[mains] != "empty"]
         self._meanings: dict[PhotoClass, Mask] = {}
 
     def are_right(self) -> Mask:
         """For each subject, whether it has its photo's true name."""
-        standing = self.opened.standing()
-        ids, places = np.unique(standing.class_ids, return_inverse=True)
-        return self._means([standing.classes[each] for each in ids.tolist()])[places, self._kind_of]
+        current = self.opened.current_labels()
+        ids, places = np.unique(current.class_ids, return_inverse=True)
+        return self._means([current.classes[each] for each in ids.tolist()])[places, self._kind_of]
 
     def some_of_each(self, count: int, seed: int, kinds: np.ndarray | None = None) -> Ints:
         """Photos that show their subject. One of each kind is left, where it has two."""
         random, drawn = np.random.default_rng(seed), []
-        shown = self.photos[~self.opened.standing().is_vacant[self.photos]]
+        shown = self.photos[~self.opened.current_labels().is_vacant[self.photos]]
         for kind in self.kinds if kinds is None else kinds:
             own = random.permutation(shown[self.truth[shown] == kind])
             drawn.append(own[: min(count, max(len(own) - 1, 1))])
         return np.concatenate(drawn)
 
     def label(self, rows: Ints) -> int:
-        standing, digests = self.opened.standing(), self.opened.photos.digests
+        current, digests = self.opened.current_labels(), self.opened.photos.digests
         groups = [
-            ([digests[row]], [self._class_for(standing, row, int(standing.class_ids[row]))])
+            ([digests[row]], [self._class_for(current, row, int(current.class_ids[row]))])
             for row in rows.tolist()
         ]
         return self._curator.label_groups(groups, "imported")
 
     def answer(self, question: Question) -> None:
-        standing, (first, *others) = self.opened.standing(), question.about
+        current, (first, *others) = self.opened.current_labels(), question.about
         if question.kind == "photo":
             self.label(np.array([first]))
             return
-        ids = [standing.classes.resolve(each) for each in question.about]
-        rows = [row for each in set(ids) for row in self._usual_subject(standing, each)]
+        ids = [current.classes.resolve(each) for each in question.about]
+        rows = [row for each in set(ids) for row in self._usual_subject(current, each)]
         if len(rows) < len(ids):  # An answer before it has settled it.
             return
         if others and self.truth[rows[0]] != self.truth[rows[1]]:
             self._curator.keep_apart(*ids)
         elif others:
             self._curator.merge(ids[1:], ids[0])
-        elif (right := self._class_for(standing, rows[0], ids[0])) != ids[0]:
+        elif (right := self._class_for(current, rows[0], ids[0])) != ids[0]:
             self._curator.merge(ids, right)
         else:
-            self._curator.rename(right, standing.classes[right].name, [])
+            self._curator.rename(right, current.classes[right].name, [])
 
     def undo(self, action: int) -> None:
         self._curator.undo(action)
@@ -85,19 +85,19 @@ class Reviewer:
     def wait_for_the_refit(self) -> None:
         learn_from_answers(self.opened)
 
-    def _class_for(self, standing: Standing, row: int, present: int) -> int:
+    def _class_for(self, current: CurrentLabels, row: int, present: int) -> int:
         """The `present` one if its name is right, or else the largest whose name is."""
-        classes = [standing.classes[each] for each in (present, *standing.counts)]
+        classes = [current.classes[each] for each in (present, *current.counts)]
         if (fits := self._means(classes)[:, self._kind_of[row]]).any():
             return classes[fits.argmax()].id
         name = EMPTY if self.truth[row] == "empty" else str(self.truth[row])
         return self._curator.class_named(name, as_typed=True).id
 
-    def _usual_subject(self, standing: Standing, class_id: int) -> list[int]:
+    def _usual_subject(self, current: CurrentLabels, class_id: int) -> list[int]:
         """One of its commonest kind, unless it is empty."""
-        rows = np.flatnonzero((standing.class_ids == class_id) & ~standing.is_vacant)
+        rows = np.flatnonzero((current.class_ids == class_id) & ~current.is_vacant)
         kinds = self._kind_of[rows]
-        return rows[kinds == np.bincount(kinds, minlength=1).argmax()][:1].tolist()
+        return [int(row) for row in rows[kinds == np.bincount(kinds, minlength=1).argmax()][:1]]
 
     def _means(self, classes: list[PhotoClass]) -> Mask:
         if new := [each for each in classes if each not in self._meanings]:

@@ -9,8 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from benchmarks import synthetic, table
-from finename.labelling.default.sampling import SAMPLE_PHOTOS
-from finename.labelling.judging import judge
+from finename.labelling.fitters.sampling import SAMPLE_PHOTOS
+from finename.labelling.labels.judging import judge
 from finename.metrics.matching import matched
 
 _RUNS = [(32_000, None), (32_000, SAMPLE_PHOTOS), (100_000, SAMPLE_PHOTOS), (10**6, SAMPLE_PHOTOS)]

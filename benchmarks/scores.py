@@ -5,7 +5,7 @@ import numpy as np
 from benchmarks.fitting import Labels
 from benchmarks.photo_sets import PhotoSet
 from finename.arrays import Floats, Mask
-from finename.audit import names
+from finename.audit import truth
 from finename.metrics.matching import matched
 from finename.progress import Progress
 
@@ -21,13 +21,13 @@ def cacc(labels: Labels, photos: PhotoSet) -> float:
 def name_cosines(labels: Labels, photos: PhotoSet) -> Floats:
     """Their mean is sACC."""
     found = [each.name for each in labels.classes]
-    return names.name_cosines(found, photos.truth.tolist(), Progress())
+    return truth.name_cosines(found, photos.truth.tolist(), Progress())
 
 
 def has_true_name(labels: Labels, photos: PhotoSet) -> Mask:
     _, firsts, found = np.unique(labels.ids, return_index=True, return_inverse=True)
     true_names, true = np.unique(photos.truth, return_inverse=True)
-    same = names.same_names([labels.classes[first] for first in firsts], true_names.tolist())
+    same = truth.same_names([labels.classes[first] for first in firsts], true_names.tolist())
     is_named: Mask = same[found, true]
     return is_named
 

@@ -10,17 +10,17 @@ from scipy.sparse import csr_array
 from benchmarks import photo_sets, spoilt_frames, table
 from benchmarks.fitting import lexicon
 from finename.arrays import Floats, Ints, Mask
-from finename.labelling.class_ids import ClassIds
-from finename.labelling.default.fitting import DefaultMethod
-from finename.labelling.fit import Fit
-from finename.labelling.learned.fitting import labelled_of
-from finename.methods import sequences
-from finename.methods.few_shot import fit_adapter
-from finename.methods.subjects import may_share, trusted
+from finename.labelling.fitters.class_ids import ClassIds
+from finename.labelling.fitters.default.method import DefaultMethod
+from finename.labelling.fitters.fit import Fit
+from finename.labelling.fitters.learned import labelled_of
+from finename.methods.context import sequences
+from finename.methods.context.sequences import may_share, trusted
+from finename.methods.learning.adapter import fit_adapter
 from finename.methods.verdicts import Verdicts
-from finename.metrics.paired import difference
+from finename.metrics.significance import difference
 from finename.naming.candidate import PLAIN
-from finename.naming.list_namers import LexiconNamer
+from finename.naming.namers.from_lists import LexiconNamer
 from finename.progress import Progress
 from finename.run.classes import PhotoClass
 

@@ -11,7 +11,7 @@ import numpy as np
 from benchmarks import scores, table
 from benchmarks.fitting import fit
 from benchmarks.photo_sets import NAMES, PhotoSet, load
-from finename.methods.tuning import Tuning
+from finename.methods.discovery.tuning import Tuning
 
 _SCALED = (
     "looks_weight",

@@ -12,10 +12,9 @@ import finename
 from benchmarks import table
 from benchmarks.photo_sets import DATA, engine, load
 from benchmarks.protocols import audited
-from finename.audit.protocols.asked import Asked
-from finename.audit.protocols.sections import protocol_sections
-from finename.evidence.subject import Subject
-from finename.models.patches import PatchEncoder
+from finename.audit.protocols.running import Asked, protocol_sections
+from finename.explain.foreground import Subject
+from finename.models.encoders.patches import PatchEncoder
 from finename.tables.reader import read_table
 from finename.tables.writer import write_csv
 

@@ -13,18 +13,18 @@ import finename
 from benchmarks.fitting import Labels, lexicon
 from benchmarks.photo_sets import DATA, NAMES, embedder, load
 from finename.arrays import Floats, Ints, Mask
-from finename.audit.names import same_names
+from finename.audit.truth import same_names
 from finename.context.bursts import ALONE
 from finename.context.region import locality_of
-from finename.labelling.class_ids import ClassIds
-from finename.labelling.default.fitting import DefaultMethod
-from finename.labelling.fit import Fit
-from finename.labelling.judging import judge
+from finename.labelling.fitters.class_ids import ClassIds
+from finename.labelling.fitters.default.method import DefaultMethod
+from finename.labelling.fitters.fit import Fit
+from finename.labelling.labels.judging import judge
 from finename.labelling.opened import open_run
-from finename.methods.tuning import Tuning
+from finename.methods.discovery.tuning import Tuning
 from finename.metrics.matching import matched
 from finename.naming.checklist import ListedName
-from finename.naming.list_namers import ChecklistNamer, LexiconNamer
+from finename.naming.namers.from_lists import ChecklistNamer, LexiconNamer
 from finename.naming.vocabulary import Vocabulary
 from finename.progress import Progress
 from finename.run.classes import ANIMAL, PhotoClass

@@ -13,11 +13,11 @@ import numpy as np
 from benchmarks.fitting import lexicon
 from benchmarks.photo_sets import embedder, load
 from finename.arrays import Floats, Ints, Mask, unit
-from finename.labelling.class_ids import ClassIds
-from finename.labelling.default.fitting import DefaultMethod
-from finename.labelling.default.sampling import SAMPLE_PHOTOS
-from finename.labelling.fit import Fit
-from finename.naming.list_namers import LexiconNamer
+from finename.labelling.fitters.class_ids import ClassIds
+from finename.labelling.fitters.default.method import DefaultMethod
+from finename.labelling.fitters.fit import Fit
+from finename.labelling.fitters.sampling import SAMPLE_PHOTOS
+from finename.naming.namers.from_lists import LexiconNamer
 from finename.naming.vocabulary import Vocabulary
 from finename.progress import Progress
 

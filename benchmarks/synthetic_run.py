@@ -16,10 +16,9 @@ import numpy as np
 
 from benchmarks import synthetic
 from benchmarks.photo_sets import DATA, embedder, load
-from finename.labelling.embedding import Embedder
-from finename.labelling.judging import judge
+from finename.embedding.embedder import Embedder, spaces_of
+from finename.labelling.labels.judging import judge
 from finename.labelling.settings import Settings
-from finename.labelling.spaces import spaces_of
 from finename.models.cache import cache_folder
 from finename.run.classifier import Classifier
 from finename.run.files import FileRecord

@@ -10,16 +10,15 @@ from PIL.Image import Image
 from benchmarks import photo_sets, table
 from benchmarks.explanations import HEAD, shown
 from finename.arrays import unit
-from finename.evidence.subject import Subject
-from finename.evidence.traits.checking import CheckedTraits
-from finename.evidence.traits.general import traits_by_subject
-from finename.evidence.traits.locating import Locator
-from finename.evidence.traits.scoring import Wording
-from finename.methods.separation import auc
+from finename.explain.foreground import Subject
+from finename.explain.traits.marking import Locator
+from finename.explain.traits.pairs import CheckedTraits
+from finename.explain.traits.scoring import Wording, traits_by_subject
+from finename.methods.diagnostics.separation import auc
 from finename.metrics.faithfulness import is_hit, mean_gain
 from finename.models import defaults
-from finename.models.patches import PatchEncoder
-from finename.models.tracing import Tracer
+from finename.models.encoders.patches import PatchEncoder
+from finename.models.encoders.tracing import Tracer
 from finename.photos.loader import open_photo
 from finename.progress import Progress
 from finename.tables.reader import read_table

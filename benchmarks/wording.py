@@ -9,9 +9,9 @@ from benchmarks import table
 from benchmarks.photo_sets import DATA, embedder, engine
 from finename.arrays import Floats, unit
 from finename.cli.terminal import TerminalProgress
-from finename.labelling.intake import take_in
+from finename.embedding.intake import take_in
 from finename.models import defaults
-from finename.models.texts import embed_sentences
+from finename.models.encoders.vector_cache import embed_sentences
 from finename.naming.candidate import Candidate
 from finename.naming.lexicon import lexicon_index
 from finename.naming.lexicon.entries import read_entries

@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator
 
-from finename.naming.taxonomic_text import GENERA
+from finename.naming.sentences import GENERA
 from lexicon import tables
 
 _RANKS = ("kingdom", "phylum", "class", "order", "family")

@@ -4,7 +4,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from finename.arrays import unit
-from finename.methods.evidence import Evidence, Names, sharpness
+from finename.methods.discovery.inputs import Names, PhotosAndNames, sharpness
 from finename.methods.partition import FREE, Pins
 
 TEXT_WIDTH, SECOND_WIDTH = 96, 48
@@ -31,7 +31,7 @@ def toy_evidence(sizes, *, seed=0, synonyms=1, strays=20, noise=0.45, general=Fa
     )
     said = csr_array((len(truth), len(texts)), dtype=np.float32)
     photos = np.hstack(halves).astype(np.float32)
-    return Evidence(photos, names, said, sharpness(photos, names.texts)), truth
+    return PhotosAndNames(photos, names, said, sharpness(photos, names.texts)), truth
 
 
 def no_pins(evidence):

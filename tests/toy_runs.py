@@ -11,18 +11,16 @@ from PIL import ExifTags, Image, ImageDraw
 
 from finename import Progress
 from finename.arrays import unit
-from finename.labelling.class_ids import ClassIds
-from finename.labelling.context.reweighing import reweigh
-from finename.labelling.context.tables import Tables
-from finename.labelling.embedding import Embedder
-from finename.labelling.judging import judge
+from finename.embedding.embedder import Embedder, spaces_of
+from finename.embedding.reading import read_file
+from finename.labelling.fitters.class_ids import ClassIds
+from finename.labelling.labels.judging import judge
+from finename.labelling.labels.plain import plain_classes, with_plain_labels
+from finename.labelling.labels.reweighing import Tables, reweigh
 from finename.labelling.opened import open_run
-from finename.labelling.plain_labels import plain_classes, with_plain_labels
-from finename.labelling.reading import read_file
 from finename.labelling.settings import Settings
-from finename.labelling.spaces import spaces_of
 from finename.labelling.teaching import catch_up
-from finename.methods.findr import CoupledClassifier
+from finename.methods.discovery.findr import CoupledClassifier
 from finename.models.engine import Engine
 from finename.photos.boxes import Box
 from finename.photos.folder import LocalFolder

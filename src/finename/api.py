@@ -3,15 +3,16 @@
 import os
 from pathlib import Path
 
+from finename.embedding.placement import Placement
+from finename.failures import plain_errors
 from finename.labelling.discovering import Discovery
-from finename.labelling.failures import plain_errors
-from finename.labelling.label_table import write_labels, write_subjects
-from finename.labelling.placement import Placement
 from finename.labelling.results import Label, Result
-from finename.labelling.settings import Method, Prompt, Rule, SubjectMode, settings_among
+from finename.labelling.settings import Method, Prompt, Rule, settings_among
+from finename.labelling.views.label_table import write_labels, write_subjects
 from finename.paths import typed_path
 from finename.photos.folder import open_folder
 from finename.progress import Progress
+from finename.run.subjects import SubjectMode
 
 PathLike = str | os.PathLike[str]
 
@@ -89,7 +90,7 @@ def learn(
     Without `truth`, the labels are those of the folder's layout, such as a folder for each class.
     `names` is a checklist, which gives the classes their scientific names.
     """
-    from finename.labelling.learned import learning
+    from finename.labelling import learning
 
     asked, run = settings_among(locals()), typed_path(out)
     table = None if truth is None else typed_path(truth)
@@ -138,15 +139,15 @@ def predict(
             "subjects": subjects,
         }
         asked |= {"boxes": boxes, "box_threshold": box_threshold, "detector": detector}
-        files, standing = predicting.predict(
+        files, current = predicting.predict(
             *(classifier, folder, Placement(device, ray), progress),
             encoder=encoder,
             exact=exact,
             asked=asked,
         )
-        labels = standing.labels(files)
+        labels = current.labels(files)
         if output is not None:
             write_labels(typed_path(output), labels)
         if subjects_output is not None:
-            write_subjects(typed_path(subjects_output), standing, files)
+            write_subjects(typed_path(subjects_output), current, files)
     return labels

@@ -4,7 +4,7 @@ from audits import audit, worries, written
 from PIL import Image, ImageEnhance
 from toy_runs import toy_run
 
-from finename.audit.slicing import weak_by_looks
+from finename.audit.checks.slices import weak_by_looks
 
 PHOTOS = 1200
 

@@ -10,7 +10,7 @@ from audits import audit, worries, written
 from toy_runs import toy_run, toy_survey
 
 from finename import Progress
-from finename.audit.prediction_sets import fit_sets
+from finename.audit.spot_check import fit_sets
 from finename.curation.curator import Curator
 from finename.curation.spot_check import current_spot_check, draw_spot_check
 from finename.labelling.opened import open_run

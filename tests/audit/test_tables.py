@@ -7,7 +7,7 @@ from audits import audit, worries, written
 from scipy.special import softmax
 from sklearn.metrics import log_loss, top_k_accuracy_score
 
-from finename.audit.prediction_table import read_predictions
+from finename.audit.inputs import read_predictions
 
 CLASSES = [f"class {number}" for number in range(8)]
 

@@ -5,7 +5,7 @@ import pytest
 
 import finename
 from finename import FinenameError, Progress
-from finename.labelling.embedding import Embedder
+from finename.embedding.embedder import Embedder
 from finename.models.cache import cache_folder
 from finename.models.engine import Engine
 

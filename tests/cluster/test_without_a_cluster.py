@@ -10,10 +10,10 @@ import pytest
 
 import finename
 from finename import FinenameError, machine
-from finename.labelling.cluster.pool import Pool, fit_pool
-from finename.labelling.cluster.reader import check_worker_sees
-from finename.labelling.cluster.worker import Assignment, Batch, VectorKind, Worker
-from finename.labelling.reading import read_file
+from finename.embedding.ray.cluster import Pool, fit_pool
+from finename.embedding.ray.reader import check_worker_sees
+from finename.embedding.ray.worker import Assignment, Batch, VectorKind, Worker
+from finename.embedding.reading import read_file
 from finename.models import hub
 from finename.photos.folder import open_folder
 

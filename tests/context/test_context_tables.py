@@ -1,9 +1,9 @@
 import pytest
 
+from finename.context.photo_table import facts_of, read_photo_table
+from finename.context.range_table import ranges_of, read_range_table
 from finename.errors import FinenameError
-from finename.labelling.context.photo_table import facts_of, read_photo_table
-from finename.labelling.context.range_table import ranges_of, read_range_table
-from finename.methods.ranges import Area
+from finename.methods.context.ranges import Area
 from finename.run.classes import PhotoClass
 from finename.run.files import FileRecord
 

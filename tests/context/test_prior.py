@@ -2,10 +2,9 @@ import numpy as np
 import pytest
 from scipy.special import softmax
 
-from finename.methods.facts import Facts, Grid
-from finename.methods.prior import Prior
-from finename.methods.ranges import Area, Range, Ranges
-from finename.methods.tally import Tally
+from finename.methods.context.facts import Facts, Grid
+from finename.methods.context.prior import Prior, Tally
+from finename.methods.context.ranges import Area, Range, Ranges
 from finename.methods.verdicts import Verdicts
 
 COUNT, KINDS = 400, 8

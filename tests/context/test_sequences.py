@@ -2,8 +2,7 @@ import numpy as np
 import pytest
 
 from finename.context.bursts import ALONE, burst_numbers, station_of
-from finename.methods.sequences import pool
-from finename.methods.subjects import may_share, trusted
+from finename.methods.context.sequences import may_share, pool, trusted
 from finename.methods.verdicts import Verdicts
 from finename.run.files import FileRecord
 

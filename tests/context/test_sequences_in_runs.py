@@ -12,7 +12,7 @@ from toy_runs import toy_run
 import finename
 from finename.arrays import unit
 from finename.curation.curator import Curator
-from finename.labelling.cluster.worker import Assignment, Batch, VectorKind, Worker
+from finename.embedding.ray.worker import Assignment, Batch, VectorKind, Worker
 from finename.labelling.opened import open_run
 from finename.labelling.teaching import catch_up
 

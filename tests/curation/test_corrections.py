@@ -33,7 +33,9 @@ class Reviewing:
         return np.array([self.opened.photos.row_of[self.digest_of[file]] for file in files])
 
     def questions(self, count=10, skipped=()):
-        return next_questions(self.opened.standing(), self.opened.photos.vectors, count, skipped)
+        return next_questions(
+            self.opened.current_labels(), self.opened.photos.vectors, count, skipped
+        )
 
 
 @contextmanager
@@ -163,9 +165,9 @@ def test_a_class_keeps_the_namesake_that_a_later_fit_found_as_it_loses_the_name(
         else:
             review.curator.rename(own, name, [1, 2, 3, own])
 
-        standing = review.opened.standing()
-        ids = standing.class_ids[review.rows_of(magpies)]
-        assert {standing.classes[each].name for each in ids} == {name}
+        current = review.opened.current_labels()
+        ids = current.class_ids[review.rows_of(magpies)]
+        assert {current.classes[each].name for each in ids} == {name}
 
 
 def test_a_class_that_is_renamed_to_no_subject_counts_as_none(toy):
@@ -191,11 +193,11 @@ def test_a_tiny_run_can_be_reviewed_to_its_last_photo(tmp_path, kinds, names):
     for file in toy.truth:
         with reviewing(toy.run) as review:
             asked = [each.about[0] for each in review.questions() if each.kind == "photo"]
-            assert not review.opened.standing().is_reviewed[asked].any()
+            assert not review.opened.current_labels().is_reviewed[asked].any()
             review.say([file], *names)
-            standing, vectors = review.opened.standing(), review.opened.photos.vectors
-            offered = look_alikes(standing, vectors, review.rows_of([file]), 5)
-            assert not standing.is_reviewed[offered].any()
+            current, vectors = review.opened.current_labels(), review.opened.photos.vectors
+            offered = look_alikes(current, vectors, review.rows_of([file]), 5)
+            assert not current.is_reviewed[offered].any()
 
     with reviewing(toy.run) as review:
         assert "photo" not in {each.kind for each in review.questions()}
@@ -227,7 +229,9 @@ def test_the_look_alikes_of_a_fix_are_the_rest_of_its_kind(toy):
     with reviewing(toy.run) as review:
         review.say([first], "jay")
         opened = review.opened
-        offered = look_alikes(opened.standing(), opened.photos.vectors, review.rows_of([first]), 50)
+        offered = look_alikes(
+            opened.current_labels(), opened.photos.vectors, review.rows_of([first]), 50
+        )
 
         assert sorted(offered) == sorted(review.rows_of(rest))
 
@@ -258,9 +262,9 @@ def test_confirming_photos_moves_no_other_and_makes_none_less_sure(make, tmp_pat
     toy = make(tmp_path)
     before = table(toy.run / "subjects.csv")
     with open_run(toy.run, Progress()) as opened:
-        standing = opened.standing()
-        some = np.flatnonzero(standing.is_present)[::3]
-        groups = [([opened.photos.digests[row]], [standing.class_ids[row].item()]) for row in some]
+        current = opened.current_labels()
+        some = np.flatnonzero(current.is_present)[::3]
+        groups = [([opened.photos.digests[row]], [current.class_ids[row].item()]) for row in some]
         Curator(opened.run, "ann").label_groups(groups, "chosen")
         catch_up(opened)
 

@@ -4,7 +4,7 @@ from collections import defaultdict
 
 import pytest
 
-from finename.datasets.layouts import metadata
+from finename.datasets.layouts import annotations
 from finename.datasets.reading import read_labelled
 from finename.errors import FinenameError
 
@@ -72,7 +72,7 @@ def test_df20_keeps_its_classes_and_no_observation_spans_the_splits(fungi):
 @pytest.fixture(params=["whole", "streamed"])
 def either_size(request, monkeypatch):
     if request.param == "streamed":
-        monkeypatch.setattr(metadata, "MAX_TABLE_BYTES", 10)
+        monkeypatch.setattr(annotations, "MAX_TABLE_BYTES", 10)
 
 
 @pytest.mark.usefixtures("either_size")

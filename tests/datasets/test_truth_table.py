@@ -2,8 +2,8 @@ import pytest
 
 from finename.datasets.reading import read_labelled
 from finename.errors import FinenameError
-from finename.labelling.label_table import write_labels
 from finename.labelling.results import Label
+from finename.labelling.views.label_table import write_labels
 
 
 @pytest.fixture

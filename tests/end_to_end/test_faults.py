@@ -13,7 +13,7 @@ from PIL import Image
 from scripted_endpoint import NO_CREDIT, ScriptedEndpoint, answer, error, wrong_key
 
 import finename
-from finename.labelling import sources
+from finename.labelling.fitters import namers
 from finename.models import defaults
 
 KEY = "correct-horse-battery-staple"
@@ -186,7 +186,7 @@ def test_a_refused_first_photo_does_not_block_the_run(samples, run):
 
 
 def test_the_endpoint_is_probed_again_only_before_long_work(photos, run, monkeypatch):
-    monkeypatch.setattr(sources, "PROBE_ABOVE_FILES", 2)
+    monkeypatch.setattr(namers, "PROBE_ABOVE_FILES", 2)
     step = [answer("grey")]
     with ScriptedEndpoint(lambda request: step[0]) as server:
         finename.discover(photos, run, max_calls=3, **asking(server))

@@ -99,7 +99,7 @@ def test_beside_replies_kinds_off_the_checklist_get_classes_of_their_own(
 def test_new_photos_leave_ids_and_names_alone_and_are_reported(
     flowers, truth, run, monkeypatch, sample_size
 ):
-    monkeypatch.setattr("finename.labelling.refitting.SAMPLE_PHOTOS", sample_size)
+    monkeypatch.setattr("finename.labelling.fitters.fitting.SAMPLE_PHOTOS", sample_size)
     held_back = sorted(truth)[-5:]
     for file in held_back:
         (flowers / file).unlink()

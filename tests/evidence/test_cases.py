@@ -8,13 +8,12 @@ from toy_runs import toy_run
 
 from finename import Progress
 from finename.curation.curator import Curator
-from finename.evidence.case import find_case
-from finename.evidence.company import Company
-from finename.evidence.contrast import contrast_of
-from finename.evidence.explanation import Leads
-from finename.evidence.notes import notes_on
-from finename.evidence.rival import rival_of
-from finename.evidence.summary import on_regions
+from finename.explain.case import find_case
+from finename.explain.contrast import contrast_of, rival_of
+from finename.explain.examples import Examples
+from finename.explain.explainer import notes_on
+from finename.explain.explanation import Leads
+from finename.explain.summary import on_regions
 from finename.labelling.opened import open_run
 from finename.tables.writer import write_csv
 
@@ -33,39 +32,42 @@ def opened(toy):
 def test_a_photo_is_found_by_its_path_its_listed_file_or_a_copy(toy, opened, tmp_path):
     (tmp_path / "copy.jpg").write_bytes((toy.photos / "0013.jpg").read_bytes())
     for typed in (toy.photos / "0013.jpg", "0013.jpg", ".\\0013.jpg", tmp_path / "copy.jpg"):
-        case = find_case(opened, opened.standing(), str(typed))
+        case = find_case(opened, opened.current_labels(), str(typed))
         assert opened.photos.records[case.row].path == case.subject.photo.path == "0013.jpg"
 
 
 def test_neither_the_photo_nor_a_truncated_or_lost_one_is_an_exemplar(toy, opened):
     own, truncated, lost, *others = toy.files_of("jay")
-    records, standing = opened.photos.records, opened.standing()
+    records, current = opened.photos.records, opened.current_labels()
     subjects = opened.photos.subjects
     row = [each.path for each in records].index(truncated)
     subjects[row] = subjects[row]._replace(photo=records[row]._replace(truncated=True))
     (toy.photos / lost).unlink()
-    case = find_case(opened, standing, own)
-    company = Company(opened, standing, case)
+    case = find_case(opened, current, own)
+    company = Examples(opened, current, case)
     assert sorted(records[row].path for row, _ in company.exemplars(case.label.class_id)) == others
     assert {each.photo.file for each in company.nearest(4)} == {lost, *others}
 
 
 def test_the_slope_is_the_gradient_of_the_classifiers_own_margin(opened):
-    standing = opened.standing()
-    case = find_case(opened, standing, "0000.jpg")
+    current = opened.current_labels()
+    case = find_case(opened, current, "0000.jpg")
     weights = opened.first_classifier.model.weights
-    contrast = contrast_of(opened, standing, case, 3)
+    contrast = contrast_of(opened, current, case, 3)
     assert contrast.slope(case.vector) == pytest.approx(weights[0] - weights[2], abs=0.01)
 
 
 def test_a_persons_label_is_explained_against_the_models(toy, opened):
-    curator, case = Curator(opened.run, "Ann"), find_case(opened, opened.standing(), "0000.jpg")
+    curator, case = (
+        Curator(opened.run, "Ann"),
+        find_case(opened, opened.current_labels(), "0000.jpg"),
+    )
     curator.label([case.subject.digest], [curator.class_named("dunnock").id], "chosen")
-    standing = opened.standing()
-    case = find_case(opened, standing, "0000.jpg")
-    assert notes_on(case, standing) == ["This label is from Ann. The model said wren."]
-    assert standing.classes[rival := rival_of(opened, standing, case)].name == "wren"
-    assert contrast_of(opened, standing, case, rival).measured_by == "likeness"
+    current = opened.current_labels()
+    case = find_case(opened, current, "0000.jpg")
+    assert notes_on(case, current) == ["This label is from Ann. The model said wren."]
+    assert current.classes[rival := rival_of(opened, current, case)].name == "wren"
+    assert contrast_of(opened, current, case, rival).measured_by == "likeness"
 
 
 def test_a_label_that_its_context_changed_is_explained_against_the_one_before(tmp_path):
@@ -76,12 +78,12 @@ def test_a_label_that_its_context_changed_is_explained_against_the_one_before(tm
     command("discover", toy.photos, *options).succeeded()
     changed = next(row for row in rows(toy.run).values() if row["changed_by"])
     with open_run(toy.run, Progress(), device="cpu") as opened:
-        standing = opened.standing()
-        case = find_case(opened, standing, changed["file"])
-        rival = rival_of(opened, standing, case)
-        assert standing.classes[rival].name == changed["changed_from"]
-        assert contrast_of(opened, standing, case, rival).lead(case.vector) < 0
-        assert changed["changed_by"] in notes_on(case, standing)[0]
+        current = opened.current_labels()
+        case = find_case(opened, current, changed["file"])
+        rival = rival_of(opened, current, case)
+        assert current.classes[rival].name == changed["changed_from"]
+        assert contrast_of(opened, current, case, rival).lead(case.vector) < 0
+        assert changed["changed_by"] in notes_on(case, current)[0]
 
 
 def test_a_burst_names_its_decisive_frames_and_gives_no_exemplars(tmp_path):
@@ -96,10 +98,10 @@ def test_a_burst_names_its_decisive_frames_and_gives_no_exemplars(tmp_path):
     toy = toy_run(tmp_path, exif=exif, seed=8)
     command("discover", toy.photos, "--out", toy.run, "--device", "cpu", "--bursts").succeeded()
     with open_run(toy.run, Progress(), device="cpu") as opened:
-        standing = opened.standing()
-        case = find_case(opened, standing, "0001.jpg")
-        assert f"decided by {case.grounds.decisive_frames[0]}" in notes_on(case, standing)[0]
-        nearest = {each.photo.file for each in Company(opened, standing, case).nearest(9)}
+        current = opened.current_labels()
+        case = find_case(opened, current, "0001.jpg")
+        assert f"decided by {case.grounds.decisive_frames[0]}" in notes_on(case, current)[0]
+        nearest = {each.photo.file for each in Examples(opened, current, case).nearest(9)}
     assert nearest == set(toy.files_of("wren")[3:])
 
 

@@ -5,14 +5,14 @@ from scipy.stats import ttest_rel
 from sklearn.metrics import roc_auc_score
 
 from finename.arrays import unit
-from finename.evidence import heat
-from finename.evidence.matching import match
-from finename.evidence.traits.checking import CheckedTraits
-from finename.evidence.traits.scoring import Scorer
-from finename.evidence.traits.trait import Trait
-from finename.methods.separation import Separation, auc
+from finename.explain import heat
+from finename.explain.explainer import match
+from finename.explain.traits.pairs import CheckedTraits
+from finename.explain.traits.scoring import Scorer
+from finename.explain.traits.trait import Trait
+from finename.methods.diagnostics.separation import Separation, auc
 from finename.metrics.faithfulness import is_hit, mean_gain, peak, top_share
-from finename.models.patches import Patches, grid_shape
+from finename.models.encoders.patches import Patches, grid_shape
 
 
 def test_among_many_useless_scores_one_passes_no_more_often_than_the_level():

@@ -11,11 +11,11 @@ from end_to_end.test_real_photos import FLOWERS, copy_kinds
 from PIL import Image
 
 import finename
-from finename.evidence.case import case_of_row, find_case
-from finename.evidence.contrast import contrast_of
-from finename.evidence.explainer import Explainer
-from finename.evidence.output import write
-from finename.evidence.traits.table import TraitTable
+from finename.explain.case import case_of_row, find_case
+from finename.explain.contrast import contrast_of
+from finename.explain.explainer import Explainer
+from finename.explain.page import write
+from finename.explain.traits.sources import TraitTable
 from finename.labelling.opened import open_run
 from finename.tables.writer import write_csv
 
@@ -77,11 +77,11 @@ def test_a_new_photo_is_explained_by_its_flower_and_by_true_traits_only(folder, 
 
 
 def test_the_page_shows_every_part_offline_and_keeps_text_as_text(folder, opened, sunflower):
-    standing = opened.standing()
-    case = find_case(opened, standing, sunflower)
-    (foxglove,) = (each.id for each in standing.classes.living.values() if each.name == "foxglove")
+    current = opened.current_labels()
+    case = find_case(opened, current, sunflower)
+    (foxglove,) = (each.id for each in current.classes.living.values() if each.name == "foxglove")
     explainer = Explainer(opened, TraitTable(folder / "traits.csv"))
-    why = explainer.explain(opened, standing, case, foxglove)
+    why = explainer.explain(opened, current, case, foxglove)
     why = replace(why, notes=["<script>a note</script>"], decisive_photos=[why.nearest[0].photo])
 
     write(folder / "why.html", why, case.image, opened.photos)
@@ -97,14 +97,14 @@ def test_the_page_shows_every_part_offline_and_keeps_text_as_text(folder, opened
 
 
 def test_a_photo_gets_no_credit_for_its_likeness_to_itself(opened):
-    standing, model = opened.standing(), opened.first_classifier.model
+    current, model = opened.current_labels(), opened.first_classifier.model
     places = {each.id: place for place, each in enumerate(opened.first_classifier.classes)}
     for row in range(5):
-        case = case_of_row(opened, standing, row)
-        other = next(each for each in standing.counts if each != case.label.class_id)
+        case = case_of_row(opened, current, row)
+        other = next(each for each in current.counts if each != case.label.class_id)
         scores = model.scores(case.vector[np.newaxis])[0]
         with_itself = scores[places[case.label.class_id]] - scores[places[other]]
-        assert 0 < contrast_of(opened, standing, case, other).lead(case.vector) < with_itself
+        assert 0 < contrast_of(opened, current, case, other).lead(case.vector) < with_itself
 
 
 def test_traits_that_separate_a_pair_become_slices_of_the_audit(folder):

@@ -6,11 +6,9 @@ from scripted_endpoint import ScriptedEndpoint, answer
 from toy_runs import toy_run
 
 from finename import FinenameError, Progress
-from finename.evidence.traits.asking import differences
-from finename.evidence.traits.general import traits_by_subject
-from finename.evidence.traits.sources import trait_source
-from finename.evidence.traits.table import TraitTable
-from finename.evidence.traits.trait import Side, Trait
+from finename.explain.traits.scoring import traits_by_subject
+from finename.explain.traits.sources import TraitTable, differences, trait_source
+from finename.explain.traits.trait import Side, Trait
 from finename.labelling.opened import open_run
 from finename.run.classes import PhotoClass
 

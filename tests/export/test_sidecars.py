@@ -5,7 +5,7 @@ import subprocess
 import pytest
 from as_a_user import contents, lacking
 
-from finename.export.xmp import with_keywords
+from finename.export.formats.sidecars import with_keywords
 
 EDITED = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Some toolkit">

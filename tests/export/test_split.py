@@ -6,8 +6,8 @@ from as_a_user import table
 from scipy.sparse.csgraph import connected_components
 
 from finename.arrays import unit
-from finename.methods.duplicates import LIKENESSES, duplicate_groups
-from finename.methods.train_test import deal
+from finename.methods.diagnostics.duplicates import LIKENESSES, duplicate_groups
+from finename.methods.diagnostics.train_test import deal
 
 
 def sides(export, *options, share=0.25):

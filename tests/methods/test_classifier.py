@@ -2,26 +2,26 @@ import numpy as np
 import pytest
 from toy_photos import no_pins, toy_evidence
 
-from finename.methods.classifier import ExpertsClassifier
-from finename.methods.discovery import discover
-from finename.methods.tuning import Tuning
+from finename.methods.discovery.classifier import ExpertsClassifier
+from finename.methods.discovery.finding import discover
+from finename.methods.discovery.tuning import Tuning
 
 
 @pytest.fixture(scope="module")
 def fitted():
     """A classifier of five kinds, their unseen photos and names, and photos of a sixth kind."""
-    evidence, truth = toy_evidence([16] * 6)
+    inputs, truth = toy_evidence([16] * 6)
     is_known, is_fitted = truth < 5, np.arange(len(truth)) % 4 > 0
-    part = evidence.of_photos(np.flatnonzero(is_known & is_fitted))
+    part = inputs.of_photos(np.flatnonzero(is_known & is_fitted))
     found = discover(part, no_pins(part), Tuning(), None)
     unseen = is_known & ~is_fitted
     classifier = ExpertsClassifier.fit(part, found, Tuning())
     return (
         classifier,
         found.names,
-        evidence.photos[unseen],
+        inputs.photos[unseen],
         truth[unseen],
-        evidence.photos[~is_known],
+        inputs.photos[~is_known],
     )
 
 

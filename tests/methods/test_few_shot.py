@@ -3,8 +3,7 @@ import pytest
 from scipy.sparse import csr_array
 from toy_photos import TEXT_WIDTH, toy_evidence
 
-from finename.methods.adapter import Adapter
-from finename.methods.few_shot import Labelled, fit_adapter
+from finename.methods.learning.adapter import Adapter, Labelled, fit_adapter
 
 KINDS, EACH = 8, 20
 

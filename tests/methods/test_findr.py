@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from finename.arrays import unit
-from finename.methods.findr import CoupledClassifier, couple, refine
+from finename.methods.discovery.findr import CoupledClassifier, couple, refine
 
 # Three names, and one between the first two that is nearest to no photo.
 TEXTS = unit(np.array([[1.0, 0, 0], [0, 1, 0], [0, 0, 1], [1, 1, -0.9]]))

@@ -1,7 +1,7 @@
 import numpy as np
 
 from finename.arrays import unit
-from finename.methods.near_pairs import near_pairs
+from finename.methods.diagnostics.duplicates import near_pairs
 
 
 def test_close_pairs_are_found_among_more_photos_than_can_be_compared_whole():

@@ -4,10 +4,10 @@ from hypothesis import strategies as st
 from toy_photos import toy_evidence
 
 from finename.arrays import unit
-from finename.methods import shares as soft
-from finename.methods.scoring import Balance, Field
+from finename.methods.discovery.scoring import Balance, Field
+from finename.methods.discovery.tuning import Tuning
+from finename.methods.learning import shares as soft
 from finename.methods.space import Space, nearest_neighbours
-from finename.methods.tuning import Tuning
 
 
 @settings(max_examples=25, deadline=None, derandomize=True)
@@ -21,9 +21,9 @@ def test_leaving_a_photo_out_equals_a_field_made_without_it(seed):
     np.testing.assert_allclose(left_out, without, atol=0.02)
 
 
-def balance_of(evidence):
-    looks = Space.of(evidence.photos, evidence.text_width, 10)(evidence.photos)
-    return Balance.of(looks, soft.by_name(evidence), evidence.sharpness, Tuning())
+def balance_of(inputs):
+    looks = Space.of(inputs.photos, inputs.text_width, 10)(inputs.photos)
+    return Balance.of(looks, soft.by_name(inputs), inputs.sharpness, Tuning())
 
 
 def test_looks_count_for_less_where_neighbours_disagree():

@@ -3,9 +3,9 @@ import pytest
 from scipy.sparse import csr_array
 from toy_photos import TEXT_WIDTH, toy_evidence
 
-from finename.methods.few_shot import Labelled
-from finename.methods.findr import CoupledClassifier
-from finename.methods.teaching import Classes, Lesson, TaughtClassifier, teach
+from finename.methods.discovery.findr import CoupledClassifier
+from finename.methods.learning.adapter import Labelled
+from finename.methods.learning.teaching import Classes, Lesson, TaughtClassifier, teach
 from finename.methods.verdicts import Verdicts
 
 KINDS, EACH = 8, 15

@@ -5,7 +5,7 @@ import pytest
 from scipy.stats import hypergeom
 
 from finename import metrics
-from finename.metrics.weak_slices import weakness_within_classes
+from finename.metrics.significance import weakness_within_classes
 
 # The height of "bird" is 2, and that of the root 3.
 LINEAGES = [("bird", "crow"), ("bird", "crow"), ("bird",), ("fish",), ()]

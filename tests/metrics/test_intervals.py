@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from scipy.stats import binomtest
 
 from finename.metrics.intervals import mean, share
-from finename.metrics.paired import difference, holm, mcnemar
+from finename.metrics.significance import difference, holm, mcnemar
 
 seeded = settings(derandomize=True, deadline=None, max_examples=60)
 counts = st.tuples(*[st.integers(0, 40)] * 4).filter(any)

@@ -6,10 +6,9 @@ from itertools import count
 
 import pytest
 
-from finename.models import caller as caller_module
-from finename.models.caller import FAILURES_IN_A_ROW, Caller, reply_key
-from finename.models.lmm import CallFailed, LmmUnusable, Question, Reply
-from finename.models.probe import probe_question
+from finename.models.lmms import caller as caller_module
+from finename.models.lmms.caller import FAILURES_IN_A_ROW, Caller, probe_question, reply_key
+from finename.models.lmms.lmm import CallFailed, LmmUnusable, Question, Reply
 
 PROBE = probe_question().prompt
 PATIENCE = 30  # only a broken test waits this long

@@ -8,8 +8,8 @@ import pytest
 import scripted_endpoint as script
 from scripted_endpoint import Response, ScriptedEndpoint, answer, error, gemini_error
 
-from finename.models.endpoint import Endpoint
-from finename.models.lmm import CallFailed, LmmUnusable, Question, Reply
+from finename.models.lmms.endpoint import Endpoint
+from finename.models.lmms.lmm import CallFailed, LmmUnusable, Question, Reply
 
 KEY = "correct-horse-battery"
 QUESTION = Question("Which breed?", (b"\xff\xd8photo",), {"type": "object"}, max_tokens=64)

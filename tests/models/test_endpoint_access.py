@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from finename.models.endpoint_access import Access
-from finename.models.lmm import LmmUnusable
+from finename.models.lmms.endpoint_access import Access
+from finename.models.lmms.lmm import LmmUnusable
 
 LOCAL = "http://localhost:11434/v1"
 GEMINI = "https://generativelanguage.googleapis.com/v1beta/openai"

@@ -13,10 +13,10 @@ from finename.samples import sample_photos
 
 pytest.importorskip("openvino", reason="OpenVINO is installed on x86 machines only")
 
-from finename.models.int8 import conversion, towers
+from finename.models.int8 import towers
 from finename.models.int8.linear import Int8, Linear
 from finename.models.int8.runtime import Runner, compiled, floats, op, ov
-from finename.models.int8.token_merging import merge_tokens
+from finename.models.int8.transformer import merge_tokens
 
 FAST, EXACT = (Engine(Progress(), device="cpu", exact=exact) for exact in (False, True))
 
@@ -58,10 +58,10 @@ def test_boxes_and_their_scores_agree_with_transformers():
 def test_a_detector_that_cannot_be_converted_leaves_the_encoders_fast(monkeypatch):
     def convert(tower):
         if tower.checkpoint.model == defaults.DETECTOR:
-            raise conversion.Int8UnusableError("it disagrees")
+            raise towers.Int8UnusableError("it disagrees")
 
-    monkeypatch.setattr(conversion.Tower, "is_converted", False)
-    monkeypatch.setattr(conversion.Tower, "convert", convert)
+    monkeypatch.setattr(towers.Tower, "is_converted", False)
+    monkeypatch.setattr(towers.Tower, "convert", convert)
     engine = Engine(Progress(), device="cpu")
     assert engine.detector(engine.checkpoint(defaults.DETECTOR)).recipe.startswith("fp32")
     assert engine.encoder(engine.checkpoint(defaults.ENCODER)).recipe.startswith("int8")
@@ -106,6 +106,6 @@ def test_weights_lose_a_bit_where_8_bit_sums_go_wrong():
 
 def test_a_graph_that_disagrees_with_fp32_is_never_saved():
     tower, _ = small_tower(overflows_above=0)
-    with pytest.raises(conversion.Int8UnusableError, match="agree with fp32 only"):
+    with pytest.raises(towers.Int8UnusableError, match="agree with fp32 only"):
         tower.convert()
     assert not tower.is_converted

@@ -3,8 +3,8 @@ from PIL import Image
 from served_lmm import MODEL
 from skimage import data
 
-from finename.models.lmm import LmmUnusable, Question
-from finename.models.local_lmm import LocalLmm
+from finename.models.lmms.lmm import LmmUnusable, Question
+from finename.models.lmms.local import LocalLmm
 from finename.photos.jpeg import encode_jpeg
 
 

@@ -17,12 +17,10 @@ from finename import Progress
 from finename.arrays import unit
 from finename.errors import FinenameError
 from finename.models import hub
+from finename.models.encoders.tracing import PixelGradients, Tracer
 from finename.models.engine import Engine
-from finename.models.gradients import PixelGradients
-from finename.models.tracing import Tracer
 from finename.naming.candidate import Candidate
-from finename.naming.sentences import embed_names, sentence
-from finename.naming.taxonomic_text import taxonomic_text
+from finename.naming.sentences import embed_names, sentence, taxonomic_text
 
 SAFE, PICKLED = "open_clip_model.safetensors", "open_clip_pytorch_model.bin"
 VIT = {"image_size": 32, "patch_size": 8, "width": 16, "head_width": 8, "layers": 2}

@@ -1,7 +1,7 @@
 import pytest
 
 from finename import Progress
-from finename.audit.names import name_cosines
+from finename.audit.truth import name_cosines
 
 
 def test_names_are_as_alike_as_sentence_transformers_finds_them():

@@ -16,12 +16,12 @@ from scripted_endpoint import (
     rate_limited,
 )
 
-from finename.models.caller import Caller
-from finename.models.endpoint import Endpoint
-from finename.models.lmm import CallFailed, LmmUnusable
-from finename.naming.expert import Expert, Profile
-from finename.naming.list_namers import LexiconNamer
-from finename.naming.photo_namers import LmmNamer
+from finename.models.lmms.caller import Caller
+from finename.models.lmms.endpoint import Endpoint
+from finename.models.lmms.lmm import CallFailed, LmmUnusable
+from finename.naming.namers.asking import NamingLmm, Profile
+from finename.naming.namers.from_lists import LexiconNamer
+from finename.naming.namers.from_photos import LmmNamer
 from finename.progress import Progress
 
 PHOTOS = [b"Barn owl", b"Mute swan", b"Common eider"]
@@ -51,7 +51,7 @@ def hire(notes, monkeypatch):
     store = Store()
 
     def hire(server, max_calls=99, **options):
-        return Expert(Caller(Endpoint("model", server.url), store, max_calls), notes, **options)
+        return NamingLmm(Caller(Endpoint("model", server.url), store, max_calls), notes, **options)
 
     return hire
 
@@ -178,7 +178,7 @@ def test_a_photo_counts_as_failed_while_asking_again_may_mend_it(notes, fault, f
         timeout = 1 if fault is HANG else 30
         endpoint = Endpoint("model", server.url, timeout=timeout, sleep=lambda _: None)
         caller, album = Caller(endpoint, Store(), 4), SimpleNamespace(jpeg=PHOTOS.__getitem__)
-        expert = Expert(caller, notes, style="bare")
+        expert = NamingLmm(caller, notes, style="bare")
         namer = LmmNamer(LexiconNamer(None, None, notes), album, expert, caller, notes)
 
         namer.name([0, 1], [])

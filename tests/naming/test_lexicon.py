@@ -11,11 +11,10 @@ from finename.models.engine import Engine
 from finename.naming.candidate import Candidate
 from finename.naming.checklist import ListedName
 from finename.naming.lexicon import Lexicon, lexicon_index, vectors
-from finename.naming.lexicon.hint import hinted_odds
 from finename.naming.lexicon.index import NameIndex
-from finename.naming.list_namers import ChecklistNamer
+from finename.naming.namers.from_lists import ChecklistNamer, hinted_odds
+from finename.naming.namers.resolving import Resolver
 from finename.naming.parsing import Naming
-from finename.naming.resolving import Resolver
 from finename.naming.sentences import sentence
 from finename.naming.spelling import name_key
 from finename.progress import Progress

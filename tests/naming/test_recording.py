@@ -3,9 +3,9 @@ import json
 import pytest
 
 from finename.errors import FinenameError
-from finename.naming import recording
+from finename.naming.namers import recording
+from finename.naming.namers.recording import read_recording, write_recording
 from finename.naming.parsing import Naming
-from finename.naming.recording import read_recording, write_recording
 
 ROW = '{"file": "dogs/å.jpg", "names": ["Beagle"]}'
 

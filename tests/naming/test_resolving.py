@@ -9,8 +9,8 @@ from finename.models import defaults
 from finename.models.hub import Checkpoint
 from finename.naming.candidate import CHECKLIST, Candidate
 from finename.naming.lexicon import Lexicon
+from finename.naming.namers.resolving import Resolver
 from finename.naming.parsing import Naming
-from finename.naming.resolving import Resolver
 from finename.naming.vocabulary import Vocabulary
 from finename.progress import Progress
 

@@ -9,15 +9,15 @@ from as_a_user import Watcher
 from finename import Progress
 from finename.arrays import unit
 from finename.context.region import Locality
-from finename.labelling.class_ids import ClassIds
-from finename.labelling.default.fitting import DefaultMethod
-from finename.labelling.judging import judge
-from finename.labelling.listed_groups import in_listed_words
+from finename.labelling.fitters.class_ids import ClassIds
+from finename.labelling.fitters.default.method import DefaultMethod
+from finename.labelling.fitters.listed_groups import in_listed_words
+from finename.labelling.labels.judging import judge
 from finename.models import defaults
 from finename.models.engine import Engine
 from finename.naming.checklist import ListedName
 from finename.naming.lexicon import Lexicon
-from finename.naming.list_namers import LexiconNamer
+from finename.naming.namers.from_lists import LexiconNamer
 from finename.naming.regions import find_region
 
 

@@ -6,7 +6,7 @@ import pytest
 
 import finename
 from finename import FinenameError
-from finename.labelling.reading import failed_for_now, read_file
+from finename.embedding.reading import failed_for_now, read_file
 from finename.photos import limits
 from finename.photos.folder import LocalFolder, open_folder
 from finename.photos.loader import PhotoError, open_photo

@@ -7,9 +7,9 @@ import pytest
 from end_to_end.test_encoders import save_tiny_clip
 
 import finename
-from finename.labelling.judging import judge
+from finename.labelling.labels.judging import judge
 from finename.labelling.opened import open_run
-from finename.methods.findr import CoupledClassifier
+from finename.methods.discovery.findr import CoupledClassifier
 from finename.run.classes import PhotoClass
 from finename.run.classifier import Classifier
 from finename.run.folder import Run

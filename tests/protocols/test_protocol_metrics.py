@@ -6,9 +6,8 @@ from sklearn.metrics import average_precision_score, roc_auc_score
 from sklearn.neighbors import NearestCentroid
 
 from finename.arrays import unit
-from finename.metrics.few_shot import few_shot
+from finename.metrics.likeness import few_shot, retrieval
 from finename.metrics.open_set import open_set
-from finename.metrics.retrieval import retrieval
 
 
 def clusters(sizes, noise, seed=0):

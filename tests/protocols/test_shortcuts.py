@@ -4,8 +4,8 @@ from PIL import Image, ImageDraw, ImageOps
 from protocols.scenes import audited, scene, worries, write_classes
 from toy_runs import toy_run
 
+from finename.audit.protocols.backgrounds import inside_frame
 from finename.metrics.shortcuts import background_pull
-from finename.photos.frames import inside_frame
 
 
 def test_classes_that_differ_only_by_a_border_are_flagged(fitted, tmp_path):

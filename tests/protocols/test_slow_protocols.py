@@ -8,11 +8,11 @@ from protocols.scenes import audited, scene, worries, write_classes
 from toy_runs import toy_run
 
 from finename.arrays import unit
-from finename.methods.attacks import fgsm, loss_slope, pgd, random_signs
+from finename.audit.protocols.corruptions import CORRUPTIONS, SEVERITIES, as_shares, corrupted
+from finename.methods.diagnostics.attacks import fgsm, loss_slope, pgd, random_signs
 from finename.models import hub
-from finename.models.gradients import PixelGradients
-from finename.models.torch_encoder import TorchEncoder
-from finename.photos.corruptions import CORRUPTIONS, SEVERITIES, as_shares, corrupted
+from finename.models.encoders.tracing import PixelGradients
+from finename.models.encoders.transformers_encoder import TorchEncoder
 
 FRUIT = {"lemon": "yellow", "plum": "blue"}
 

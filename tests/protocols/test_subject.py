@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from finename.arrays import unit
-from finename.methods.subject import bounds, subject_cells
+from finename.methods.subjects.foreground import bounds, subject_cells
 
 
 def test_attention_on_one_part_finds_the_whole_subject_without_specks_or_holes():

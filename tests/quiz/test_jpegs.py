@@ -7,7 +7,7 @@ from quiz.toy_quiz import picture
 
 from finename.datasets.labelled import Box
 from finename.photos.loader import photo_from_bytes
-from finename.quiz.jpegs import plain_jpeg
+from finename.quiz.formats.jpegs import plain_jpeg
 
 WIDE = picture(0, 64).resize((64, 40))
 SRGB = ImageCms.ImageCmsProfile(ImageCms.createProfile("sRGB")).tobytes()

@@ -5,8 +5,7 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from finename.quiz.options import balanced_orders, best_wrong_classes
-from finename.quiz.questions import QuizQuestion
+from finename.quiz.questions import QuizQuestion, balanced_orders, best_wrong_classes
 
 seeded = settings(derandomize=True, deadline=None, max_examples=40)
 

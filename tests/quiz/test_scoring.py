@@ -11,8 +11,8 @@ from quiz.toy_quiz import answered, ask, build, knows, offered, read_tsv, scores
 from scripted_endpoint import ScriptedEndpoint, answer, error
 
 from finename.metrics.intervals import share
-from finename.quiz.model_table import model_key, read_model_table
-from finename.quiz.tsv_reader import QuizFile
+from finename.quiz.comparison import model_key, read_model_table
+from finename.quiz.formats.tsv_reader import QuizFile
 
 STORED = Path(__file__).with_name("stored")
 

@@ -10,8 +10,8 @@ from PIL import Image
 from quiz.toy_quiz import encoded, photo_of, picture, read_tsv, write_tsv
 
 from finename.errors import FinenameError
-from finename.quiz.tsv_reader import QuizFile
-from finename.quiz.turns import prompt
+from finename.quiz.formats.tsv_reader import QuizFile
+from finename.quiz.questions import prompt
 
 ROW = {
     **{"index": 7, "question": 'Which "bird"\tis\nthis?', "hint": "It hunts at night."},

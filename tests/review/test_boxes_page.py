@@ -32,10 +32,10 @@ def subjects_in(server, file):
 def answered(server):
     """For each file, the names that its subjects were given, from the largest subject down."""
     with open_run(server.toy.run, Progress()) as opened:
-        standing, said = opened.standing(), {}
-    for row in sorted(standing.reviewed):
-        name = standing.classes[int(standing.class_ids[row])].name
-        said.setdefault(standing.subjects[row].photo.path, []).append(name)
+        current, said = opened.current_labels(), {}
+    for row in sorted(current.reviewed):
+        name = current.classes[int(current.class_ids[row])].name
+        said.setdefault(current.subjects[row].photo.path, []).append(name)
     return said
 
 

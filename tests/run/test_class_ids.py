@@ -3,7 +3,7 @@
 import pytest
 
 from finename import PhotoClass
-from finename.labelling.class_ids import with_former_ids
+from finename.labelling.fitters.class_ids import with_former_ids
 
 
 def milk(number):

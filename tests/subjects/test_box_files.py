@@ -9,10 +9,10 @@ from PIL import Image
 
 from finename.errors import FinenameError
 from finename.photos.boxes import Box
-from finename.photos.orientation import to_upright
+from finename.photos.decoding.orientation import to_upright
 from finename.run.files import FileRecord
 from finename.subjects.box_files import read_boxes
-from finename.subjects.finder import MOST_BOXES, Finding, Found
+from finename.subjects.search import MOST_BOXES, Finding, Found
 
 BOX, OTHER = Box(0.1, 0.2, 0.3, 0.4), Box(0.5, 0.5, 0.25, 0.25)
 EMPTY = Finding((), is_settled=True, chance=0)

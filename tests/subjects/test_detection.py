@@ -10,14 +10,14 @@ from PIL import Image
 
 from finename.errors import FinenameError
 from finename.models import cache, defaults, hub
-from finename.models.detector import CATEGORIES, QUERIES
+from finename.models.detectors.detector import CATEGORIES, QUERIES
 from finename.models.engine import Engine
 from finename.photos.boxes import Box
 from finename.photos.folder import open_folder
 from finename.progress import Progress
 from finename.run.files import FileRecord
 from finename.subjects.detection import Detection, are_close_ups, are_small_or_many, judge
-from finename.subjects.finder import MOST_BOXES, Finding, Found
+from finename.subjects.search import MOST_BOXES, Finding, Found
 
 DATA = Path(os.environ.get("FINENAME_DATA") or Path(__file__).parents[3] / "shared" / "data")
 ENGINE = Engine(Progress(), device="cpu")

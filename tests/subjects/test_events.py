@@ -11,7 +11,7 @@ from toy_runs import toy_survey
 
 from finename import Progress
 from finename.labelling.opened import open_run
-from finename.labelling.views import write_views
+from finename.labelling.views.writing import write_views
 from finename.run.folder import Run
 
 

@@ -12,13 +12,13 @@ from context.toy_videos import write_video
 from PIL import Image, ImageDraw
 from scipy import ndimage
 
-from finename.methods.motion import like_together
+from finename.methods.subjects.motion import like_together
 from finename.photos.boxes import Box
 from finename.photos.folder import LocalFolder
 from finename.run.files import FileRecord
 from finename.subjects import motion
-from finename.subjects.finder import Finding
 from finename.subjects.motion import Motion, is_fixed
+from finename.subjects.search import Finding
 
 DATA = Path(os.environ.get("FINENAME_DATA") or Path(__file__).parents[3] / "shared" / "data")
 WIDTH, HEIGHT = 352, 256

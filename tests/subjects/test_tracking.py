@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from finename.arrays import unit
-from finename.methods.tracking import follow
+from finename.methods.subjects.tracking import follow
 from finename.photos.boxes import Box
 from finename.run.files import FileRecord
 from finename.run.subjects import Subject

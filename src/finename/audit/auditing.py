@@ -5,28 +5,26 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from finename.arrays import Mask
-from finename.audit.accuracy import accuracy
 from finename.audit.audited import Audited
-from finename.audit.calibration import calibration
-from finename.audit.class_shapes import may_be_one, may_be_two
-from finename.audit.class_sizes import class_sizes
-from finename.audit.cohesion import outliers, stability
-from finename.audit.duplicates import find_duplicates, leaks, near_duplicates
+from finename.audit.checks.accuracy import accuracy
+from finename.audit.checks.calibration import calibration
+from finename.audit.checks.class_shapes import may_be_one, may_be_two
+from finename.audit.checks.class_sizes import class_sizes
+from finename.audit.checks.cohesion import outliers, stability
+from finename.audit.checks.duplicates import find_duplicates, leaks, near_duplicates
+from finename.audit.checks.mistakes import mistakes
+from finename.audit.checks.slice_columns import trait_columns
+from finename.audit.checks.slices import slices
+from finename.audit.checks.trust_card import trust_card
+from finename.audit.checks.wrong_labels import wrong_labels
 from finename.audit.findings import Section
-from finename.audit.mistakes import mistakes
-from finename.audit.protocols.asked import Asked
-from finename.audit.protocols.sections import protocol_sections
+from finename.audit.inputs import audited_run, audited_table
+from finename.audit.protocols.running import Asked, protocol_sections
 from finename.audit.report import PHOTOS, Report, write_report
-from finename.audit.run_predictions import audited_run
-from finename.audit.slices import slices
 from finename.audit.spot_check import spot_check
-from finename.audit.table_predictions import audited_table
-from finename.audit.trait_slices import trait_columns
-from finename.audit.trust_card import trust_card
 from finename.audit.truth import match_truth, read_truth
-from finename.audit.wrong_labels import wrong_labels
 from finename.errors import FinenameError
-from finename.labelling.failures import plain_errors
+from finename.failures import plain_errors
 from finename.labelling.opened import open_run
 from finename.progress import Progress
 
@@ -67,8 +65,8 @@ def audit(request: Request, progress: Progress) -> Report:
             with audited_table(source, request.photos, request.device, progress) as (table, notes):
                 return _report(request, table, folder, notes)
         with open_run(source, progress, photos=request.photos, device=request.device) as opened:
-            standing = opened.standing()
-            return _report(request, audited_run(opened, standing), folder, [], standing.is_given)
+            current = opened.current_labels()
+            return _report(request, audited_run(opened, current), folder, [], current.is_given)
 
 
 def _report(

@@ -1,10 +1,13 @@
 """What a person's check of a random sample says of the whole run."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
+from finename.arrays import Floats, Mask
 from finename.audit.audited import Audited
+from finename.audit.checks.calibration import column_of, with_the_rest
 from finename.audit.findings import (
     Block,
     Gallery,
@@ -17,9 +20,14 @@ from finename.audit.findings import (
     counted,
     with_interval,
 )
-from finename.audit.prediction_sets import COVERAGE, SetRule, fit_sets
 from finename.curation.spot_check import USUAL_SIZE, SpotCheck, spot_checks, unit_of
 from finename.labelling.opened import OpenRun
+from finename.metrics.calibration import (
+    LEAST_PROBABILITY,
+    conformal_threshold,
+    fit_temperature,
+    with_temperature,
+)
 
 _KEY, _TITLE = "spot_check", "Spot check"
 _HOW = f"`finename audit RUN --draw {USUAL_SIZE}`, or in `finename review`"
@@ -31,6 +39,10 @@ _OF_FOUND_SUBJECTS = (
     " It is of the subjects that were found, and a box that was rightly deleted counts as right. "
     "It says nothing of any that were missed: a check drawn with `--frames` does."
 )
+
+_COVERAGE = 0.9
+# One photo in this many serves the temperature, and the others the threshold.
+_TEMPERATURE_EVERY = 4
 
 
 def spot_check(audited: Audited, opened: OpenRun) -> Section:
@@ -73,6 +85,49 @@ def spot_check(audited: Audited, opened: OpenRun) -> Section:
     if earlier:
         blocks.append(_earlier(opened, earlier))
     return Section(_KEY, _TITLE, figures, worries, blocks, columns)
+
+
+@dataclass(frozen=True)
+class SetRule:
+    # None where its answers hold no mistake, and so say nothing of how unsure to be.
+    temperature: float | None
+    temperature_answers: int
+    # At 0 or under, only a set of every class is safe, and at -inf not even that.
+    threshold: float
+    threshold_answers: int
+    # Those of the threshold's answers that name a class which the machine did not have.
+    undiscovered: int
+
+    def sets(self, probabilities: Floats) -> Mask:
+        """Which of its ranked classes each photo's set holds. The label is always one."""
+        sets = _scaled(probabilities, self.temperature)[:, :-1] >= self.threshold
+        sets[:, 0] = True
+        return sets
+
+
+def fit_sets(check: SpotCheck) -> SetRule | None:
+    """None while photos are waiting. A photo that nobody could tell has no part in it."""
+    true_ids = np.array([-2 if each is None else each for each in check.true_ids])
+    for_temperature = np.arange(check.size) % _TEMPERATURE_EVERY == 1
+    for_threshold = ~for_temperature & (true_ids >= 0)
+    if check.waiting or not for_threshold.any():
+        return None
+    draw = check.draw
+    true, rest = column_of(draw.ranked == true_ids[:, np.newaxis]), draw.ranked.shape[1]
+    rows = with_the_rest(draw.probabilities)
+    # No temperature can raise a probability of 0.
+    for_temperature &= (true_ids >= 0) & (rows[np.arange(check.size), true] > LEAST_PROBABILITY)
+    temperature = None
+    if true[for_temperature].any():
+        temperature = fit_temperature(rows[for_temperature], true[for_temperature])
+
+    # A class that the machine had, and did not rank, goes in a last column of zeros.
+    scaled = np.pad(_scaled(draw.probabilities, temperature), ((0, 0), (0, 1)))
+    true = np.where(np.isin(true_ids, draw.class_ids), true + (true == rest), -1)[for_threshold]
+    threshold = conformal_threshold(scaled[for_threshold], true, _COVERAGE)
+    return SetRule(
+        temperature, int(for_temperature.sum()), threshold, len(true), int((true < 0).sum())
+    )
 
 
 def _unit(opened: OpenRun, check: SpotCheck) -> str:
@@ -135,7 +190,7 @@ def _sets(
         else "The answers set aside for a temperature hold no mistake, so none is fitted. "
     )
     figures: dict[str, object] = {
-        "coverage": COVERAGE,
+        "coverage": _COVERAGE,
         "reachable": rule.threshold > -np.inf,
         "threshold": max(rule.threshold, 0),
         "mean_size": len(check.draw.class_ids),
@@ -143,7 +198,7 @@ def _sets(
     if rule.threshold == -np.inf:
         return figures, sentences + _out_of_reach(rule), {}
     if rule.threshold <= 0:
-        return figures, f"{sentences}Only a set of every class would cover {COVERAGE:.0%}.", {}
+        return figures, f"{sentences}Only a set of every class would cover {_COVERAGE:.0%}.", {}
     # A stale check has only its own photos' old probabilities to go by.
     predictions = audited.predictions
     is_current = not check.is_stale and predictions.probabilities is not None
@@ -152,7 +207,7 @@ def _sets(
     figures["mean_size"] = size = sets.sum(axis=1).mean()
     sentences += (
         f"Another {rule.threshold_answers:,} answers give conformal prediction sets. These hold "
-        f"the true class of at least {COVERAGE:.0%} of {unit}s, on average over draws, and their "
+        f"the true class of at least {_COVERAGE:.0%} of {unit}s, on average over draws, and their "
         f"mean size is {size:.2f}. A class that was never discovered counts as a miss."
     )
     if probabilities is None:
@@ -171,7 +226,7 @@ def _out_of_reach(rule: SetRule) -> str:
             f"{rule.undiscovered:,} of the {rule.threshold_answers:,} answers for the threshold "
             "name a class that was never discovered"
         )
-    return f"By this check, prediction sets that cover {COVERAGE:.0%} are out of reach: {cause}."
+    return f"By this check, prediction sets that cover {_COVERAGE:.0%} are out of reach: {cause}."
 
 
 def _wrong(opened: OpenRun, check: SpotCheck) -> list[Shown]:
@@ -182,3 +237,7 @@ def _wrong(opened: OpenRun, check: SpotCheck) -> list[Shown]:
             caption = f"{said}, taken for {book[int(label)].name}"
             shown.append(Shown(opened.photos.row_of[digest], caption))
     return shown[:16]
+
+
+def _scaled(probabilities: Floats, temperature: float | None) -> Floats:
+    return with_temperature(with_the_rest(probabilities), temperature or 1)

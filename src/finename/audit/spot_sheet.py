@@ -82,7 +82,7 @@ def read_sheet(
     """Store its answers, unless any is unclear. The names are of classes that the run lacked."""
     if (check := current_spot_check(opened.run)) is None:
         raise FinenameError(f"The run in {opened.run.folder} has no spot check: use --draw first.")
-    names = ClassNames.of(opened.run, opened.standing(), as_typed=as_typed)
+    names = ClassNames.of(opened.run, opened.current_labels(), as_typed=as_typed)
     answers = _answers(opened, check, table, names)
     curator = Curator(opened.run, reviewer)
     labels = dict(zip(check.draw.digests, check.draw.on_sheet.tolist(), strict=True))

@@ -12,17 +12,15 @@ from finename.cli import (
     answers,
     audit,
     cache,
+    classes,
     demo,
     discover,
     experiment,
     explain,
     export,
-    fetch,
     learn,
-    merge,
     predict,
     quiz,
-    rename,
     review,
 )
 from finename.errors import FinenameError
@@ -34,9 +32,16 @@ app = typer.Typer(
     rich_markup_mode=None,
 )
 for command in (
-    *(discover.discover, learn.learn, predict.predict, review.review, rename.rename, merge.merge),
+    *(
+        discover.discover,
+        learn.learn,
+        predict.predict,
+        review.review,
+        classes.rename,
+        classes.merge,
+    ),
     *(answers.answers, audit.audit, explain.explain, export.export, experiment.experiment),
-    *(demo.demo, fetch.fetch, cache.cache),
+    *(demo.demo, cache.fetch, cache.cache),
 ):
     app.command()(command)
 app.add_typer(quiz.app, name="quiz")

@@ -32,9 +32,9 @@ def answers(
     from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
     from finename.curation.importing import import_answers
-    from finename.export.answer_table import write_answers
     from finename.export.destination import can_remember, check_files
-    from finename.labelling.failures import plain_errors
+    from finename.export.formats.answer_table import write_answers
+    from finename.failures import plain_errors
     from finename.labelling.opened import open_run
     from finename.labelling.teaching import catch_up, is_behind
     from finename.paths import typed_path
@@ -67,8 +67,8 @@ def answers(
                 return
             if is_behind(opened):
                 catch_up(opened)
-        standing = opened.standing()
-        answers_report.show_agreement(standing, opened.photos.records)
+        current = opened.current_labels()
+        answers_report.show_agreement(current, opened.photos.records)
         if output:
-            write_answers(opened, standing, output)
+            write_answers(opened, current, output)
             say(f"Every answer is in {output}.")

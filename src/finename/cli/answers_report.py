@@ -9,8 +9,8 @@ from finename.cli.report import counted, say
 from finename.cli.terminal import console, printable
 from finename.curation.agreement import agreement
 from finename.curation.importing import Imported
-from finename.export.answer_table import in_words
-from finename.labelling.standing import Standing
+from finename.export.formats.answer_table import in_words
+from finename.labelling.labels.current import CurrentLabels
 from finename.run.files import FileRecord
 
 _MOST_LISTED = 20
@@ -27,8 +27,8 @@ def show_imported(imported: Imported, *, dry_run: bool) -> None:
             say(f"  {slip}")
 
 
-def show_agreement(standing: Standing, records: Sequence[FileRecord]) -> None:
-    report = agreement(standing)
+def show_agreement(current: CurrentLabels, records: Sequence[FileRecord]) -> None:
+    report = agreement(current)
     if not report.reviewers:
         say("The run has no answers yet: review it, or give --import a table.")
         return
@@ -38,13 +38,13 @@ def show_agreement(standing: Standing, records: Sequence[FileRecord]) -> None:
         agreed = "" if each.agreement is None else f"{each.agreement:.0%}"
         table.add_row(printable(each.name), f"{each.answers:,}", f"{each.shared:,}", agreed)
     console().print(table)
-    reviewed = counted(len(standing.reviewed), "photo")
+    reviewed = counted(len(current.reviewed), "photo")
     say(f"{reviewed} reviewed, {report.shared:,} shared, {len(report.disputed):,} disputed.")
     if report.alpha is not None:
         say(f"Krippendorff's alpha is {report.alpha:.2f}, where 1 is full agreement and 0 chance.")
     for row in report.disputed[:_MOST_LISTED]:
-        answers = standing.reviewed[row].answers
-        said = "; ".join(f"{in_words(standing, each)} ({each.reviewer})" for each in answers)
+        answers = current.reviewed[row].answers
+        said = "; ".join(f"{in_words(current, each)} ({each.reviewer})" for each in answers)
         say(f"  {records[row].path}: {said}")
     if (more := len(report.disputed) - _MOST_LISTED) > 0:
         say(f"  and {more:,} more, which --output lists")

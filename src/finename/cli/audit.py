@@ -62,7 +62,7 @@ def audit(
     device: Device = "auto",
 ) -> None:
     """Show how far the labels, and the dataset behind them, can be trusted."""
-    from finename.audit.protocols.asked import Asked
+    from finename.audit.protocols.running import Asked
     from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
 
@@ -102,7 +102,7 @@ def _draw(run: Path, size: int, photos: str | None, device: str, *, of_frames: b
     from finename.audit.spot_sheet import write_sheet
     from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
-    from finename.labelling.failures import plain_errors
+    from finename.failures import plain_errors
     from finename.labelling.opened import open_run
 
     with (
@@ -121,7 +121,7 @@ def _store_answers(
     from finename.audit.spot_sheet import read_sheet
     from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
-    from finename.labelling.failures import plain_errors
+    from finename.failures import plain_errors
     from finename.labelling.opened import open_run
 
     with (

@@ -17,7 +17,7 @@ def demo(
     from finename import api
     from finename.cli import report
     from finename.cli.terminal import TerminalProgress
-    from finename.labelling.failures import plain_errors
+    from finename.failures import plain_errors
     from finename.samples import sample_photos
 
     photos = out / "photos"

@@ -107,8 +107,8 @@ def discover(
 
     from finename.cli import report
     from finename.cli.terminal import TerminalProgress
+    from finename.failures import plain_errors
     from finename.labelling.discovering import Discovery
-    from finename.labelling.failures import plain_errors
     from finename.labelling.settings import settings_among
     from finename.photos.folder import open_folder
 

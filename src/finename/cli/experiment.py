@@ -44,7 +44,7 @@ def experiment(
     from finename.cli.terminal import TerminalProgress
     from finename.datasets.reading import read_labelled
     from finename.experiment.running import Experiment
-    from finename.labelling.failures import plain_errors
+    from finename.failures import plain_errors
     from finename.paths import typed_path
 
     out = typed_path(out)
@@ -74,7 +74,7 @@ def _show(results: "Results", out: Path) -> None:
     from finename.cli.report import counted, say
     from finename.cli.terminal import console
     from finename.experiment.results import RECORD, TABLE
-    from finename.quiz.figures import interval, points
+    from finename.quiz.wording import interval, points
 
     headings = ("Classes", "cACC %", "sACC %", "sACC, aliases %")
     table = Table(

@@ -37,13 +37,13 @@ def explain(
     """Show why a photo has its class, and not the runner-up."""
     from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
-    from finename.curation.typed_class import typed_class
-    from finename.evidence.case import find_case
-    from finename.evidence.explainer import Explainer
-    from finename.evidence.output import check_output, write
-    from finename.evidence.summary import summary
-    from finename.evidence.traits.sources import trait_source
-    from finename.labelling.failures import plain_errors
+    from finename.curation.class_names import typed_class
+    from finename.explain.case import find_case
+    from finename.explain.explainer import Explainer
+    from finename.explain.page import check_output, write
+    from finename.explain.summary import summary
+    from finename.explain.traits.sources import trait_source
+    from finename.failures import plain_errors
     from finename.labelling.opened import open_run
     from finename.paths import typed_path
 
@@ -52,12 +52,12 @@ def explain(
         check_output(output)
         # Only an LMM's reply is stored.
         with open_run(run, progress, photos=photos, device=device, only_to_read=not lmm) as opened:
-            standing = opened.standing()
-            rival = None if against is None else typed_class(standing, against).id
+            current = opened.current_labels()
+            rival = None if against is None else typed_class(current, against).id
             source = trait_source(opened, traits, lmm, lmm_url)
-            case = find_case(opened, standing, photo, subject)
+            case = find_case(opened, current, photo, subject)
             with progress.task("Weighing the evidence", None):
-                explanation = Explainer(opened, source).explain(opened, standing, case, rival)
+                explanation = Explainer(opened, source).explain(opened, current, case, rival)
             write(output, explanation, case.image, opened.photos)
     say(f"{explanation.file}: {explanation.label.name}, and not {explanation.against.name}.")
     for sentence in (*explanation.notes, *summary(explanation)):

@@ -47,7 +47,7 @@ def build(
     """Write a quiz with five options a photo, as a VLMEvalKit TSV."""
     from finename.cli import quiz_report
     from finename.cli.terminal import TerminalProgress
-    from finename.labelling.failures import plain_errors
+    from finename.failures import plain_errors
     from finename.models import defaults
     from finename.quiz.building import PAPER_MINER, QUESTION, Building
     from finename.quiz.sources import read_source
@@ -98,10 +98,10 @@ def run(
     """
     from finename.cli import quiz_report
     from finename.cli.terminal import TerminalProgress
-    from finename.labelling.failures import plain_errors
+    from finename.failures import plain_errors
     from finename.labelling.settings import Settings
+    from finename.quiz.formats.tsv_reader import QuizFile
     from finename.quiz.running import Running, default_output
-    from finename.quiz.tsv_reader import QuizFile
 
     if bool(lmm) == bool(encoder):
         raise FinenameError("Say who answers, with either --lmm or --encoder.")
@@ -137,7 +137,7 @@ def score(
     """Score stored replies, and compare the models that gave them. No model is asked."""
     from finename.cli import quiz_report
     from finename.cli.terminal import TerminalProgress
-    from finename.labelling.failures import plain_errors
+    from finename.failures import plain_errors
     from finename.quiz.scoring import PAGE, score_files
 
     with plain_errors(out):

@@ -9,11 +9,11 @@ from rich.table import Column, Table
 from finename.cli.report import counted, say
 from finename.cli.terminal import console, printable
 from finename.metrics.intervals import share
-from finename.quiz.figures import p_value, with_interval
+from finename.quiz.wording import p_value, with_interval
 
 if TYPE_CHECKING:
     from finename.quiz.building import Built
-    from finename.quiz.comparison import Comparison, QuizResults, Standing
+    from finename.quiz.comparison import Comparison, ModelScore, QuizResults
     from finename.quiz.marking import Sheet
     from finename.quiz.running import Tally
 
@@ -45,9 +45,9 @@ def show_comparison(comparison: "Comparison", page: Path) -> None:
     for results in comparison.results:
         _show_results(results)
     for summary in comparison.summaries:
-        if len(summary.results) > 1 and summary.standings:
+        if len(summary.results) > 1 and summary.model_scores:
             say(summary.title)
-            _show_accuracies((each.title, each) for each in summary.standings)
+            _show_accuracies((each.title, each) for each in summary.model_scores)
     say(f"Open {page} for the plots, classes and confused pairs. The tables are beside it.")
 
 
@@ -73,7 +73,7 @@ def _show_results(results: "QuizResults") -> None:
         )
 
 
-def _show_accuracies(titled: Iterable[tuple[str, "Sheet | Standing"]]) -> None:
+def _show_accuracies(titled: Iterable[tuple[str, "Sheet | ModelScore"]]) -> None:
     rows = [
         [title, with_interval(each.exact), with_interval(each.lenient)] for title, each in titled
     ]

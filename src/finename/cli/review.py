@@ -24,7 +24,7 @@ def review(
     import webbrowser
 
     from finename.cli.terminal import TerminalProgress
-    from finename.labelling.failures import plain_errors
+    from finename.failures import plain_errors
     from finename.paths import typed_path
     from finename.review.serving import serving
 

@@ -1,1 +1,1 @@
-"""What is known of a photo besides its pixels."""
+"""What is known of photos besides their pixels: stations, bursts, places and dates."""

@@ -5,8 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from finename.labelling.consensus import as_votes
-from finename.labelling.standing import Standing
+from finename.labelling.labels.current import CurrentLabels, as_votes
 from finename.metrics.agreement import krippendorff_alpha, support
 
 
@@ -32,8 +31,8 @@ class Agreement:
     disputed: list[int]
 
 
-def agreement(standing: Standing) -> Agreement:
-    reviewed = standing.reviewed
+def agreement(current: CurrentLabels) -> Agreement:
+    reviewed = current.reviewed
     answers = [answer for agreed in reviewed.values() for answer in agreed.answers]
     counts = Counter(answer.reviewer for answer in answers)
     votes = as_votes(answers)

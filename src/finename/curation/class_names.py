@@ -3,14 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
+from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Literal, NamedTuple, Self
 
 from finename.curation.typed_answers import check_is_name, is_hedged, tidy_name
 from finename.errors import FinenameError
-from finename.labelling.listed_groups import in_listed_words
-from finename.labelling.standing import Standing
+from finename.labelling.fitters.listed_groups import in_listed_words
+from finename.labelling.labels.current import CurrentLabels
 from finename.naming.candidate import CHECKLIST, PLAIN
 from finename.naming.checklist import ListedName, read_checklist
 from finename.naming.describing import describe_name, kind_named, without_qualifier
@@ -51,8 +52,8 @@ class ClassNames:
         self._matches: dict[str, Match | None] = {}
 
     @classmethod
-    def of(cls, run: Run, standing: Standing | None = None, *, as_typed: bool = False) -> Self:
-        book, in_use = (standing.classes, standing.counts) if standing else (run.class_book(), {})
+    def of(cls, run: Run, current: CurrentLabels | None = None, *, as_typed: bool = False) -> Self:
+        book, in_use = (current.classes, current.counts) if current else (run.class_book(), {})
         return cls(book, in_use, _checklist_of(run), as_typed=as_typed)
 
     def match(self, name: str) -> Match | None:
@@ -224,6 +225,27 @@ class ClassNames:
     @cached_property
     def _listed(self) -> set[str]:
         return {spelling_key(each.name) for each in self.checklist}
+
+
+def typed_class(current: CurrentLabels, typed: str) -> PhotoClass:
+    """What could mean two classes is refused."""
+    book, key = current.classes, class_key(typed)
+    names = ClassNames(book, current.counts)
+    in_use = [book[class_id] for class_id in current.counts]
+    meant = {each.id: each for each in in_use if class_key(each.name) == key}
+    if key.isdecimal() and len(key) < 20 and book.resolve(int(key)) in book.living:
+        meant[book[int(key)].id] = book[int(key)]
+    found = names.find(typed)
+    classes = list(meant.values()) or ([found] if found else names.ever_called(typed))
+    if len(classes) > 1:
+        listed = " or ".join(f'class {each.id} ("{each.name}")' for each in classes)
+        raise FinenameError(f'"{typed}" could mean {listed}: give its other name or id.')
+    if classes:
+        return classes[0]
+    spelt = {class_key(each.name): each.name for each in in_use}
+    near = get_close_matches(key, spelt, n=1)
+    hint = f'the nearest is "{spelt[near[0]]}"' if near else "classes.csv lists them"
+    raise FinenameError(f'The run has no class "{typed}": {hint}.')
 
 
 def _keys(own: PhotoClass) -> set[str]:

@@ -16,7 +16,7 @@ from finename.run.classes import EMPTY, FIRST_REVIEWERS_ID, PhotoClass
 from finename.run.files import FileRecord
 from finename.run.folder import Run
 from finename.run.subjects import DRAWN, Boxed, Search
-from finename.subjects.finder import MOST_BOXES
+from finename.subjects.search import MOST_BOXES
 
 _LEAST_BOX_PIXELS = 4
 

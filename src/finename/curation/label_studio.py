@@ -11,7 +11,7 @@ from urllib.parse import unquote
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from finename.curation.typed_answers import TypedAnswer, alternatives, means_cannot_tell
-from finename.datasets.notes import left_out
+from finename.datasets.labelled import left_out
 from finename.labelling.opened import OpenRun
 from finename.run.files import FileRecord
 from finename.tables.text import TableError

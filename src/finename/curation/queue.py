@@ -9,10 +9,10 @@ from typing import Literal, NamedTuple
 import numpy as np
 
 from finename.arrays import Floats, Ints, Mask
-from finename.labelling.judging import trust_in_name
-from finename.labelling.standing import Standing
-from finename.methods import asking
-from finename.methods.likeness import Likeness
+from finename.labelling.labels.current import CurrentLabels
+from finename.labelling.labels.judging import trust_in_name
+from finename.methods.learning import asking
+from finename.methods.learning.likeness import Likeness
 from finename.naming.candidate import PLAIN
 from finename.run.subjects import DRAWN, Subject
 
@@ -51,62 +51,62 @@ class Outlook(NamedTuple):
     is_worth_going_on: bool
 
 
-def outlook(standing: Standing) -> Outlook:
-    is_open = _shows_a_subject(standing) & ~standing.is_reviewed
-    wrong = 1 - _chance_of_right_name(standing)[is_open]
+def outlook(current: CurrentLabels) -> Outlook:
+    is_open = _shows_a_subject(current) & ~current.is_reviewed
+    wrong = 1 - _chance_of_right_name(current)[is_open]
     worst = np.sort(wrong)[-_NEXT_ANSWERS:]
-    answered = int((standing.is_reviewed & ~standing.is_given).sum())
+    answered = int((current.is_reviewed & ~current.is_given).sum())
     is_worth = bool(len(worst) and worst.mean() >= _LEAST_YIELD)
     return Outlook(answered, float(wrong.sum()), is_worth)
 
 
 def next_questions(
-    standing: Standing,
+    current: CurrentLabels,
     vectors: Floats,
     count: int,
     skipped: Collection[Question] = (),
     taken: Collection[Question] = (),
 ) -> list[Question]:
     """The best first. They are about different classes, so that no answer spoils the next."""
-    if not (shown := _shows_a_subject(standing)).any():
+    if not (shown := _shows_a_subject(current)).any():
         return []
-    likeness, members = _likeness(standing, vectors), _members(standing, shown)
+    likeness, members = _likeness(current, vectors), _members(current, shown)
     # Whoever skips most photos is better asked about classes.
     skips = [question.about[0] for question in skipped if question.kind == "photo"]
-    willing = 1 - len(skips) / (len(skips) + len(standing.reviewed) + _PATIENCE)
+    willing = 1 - len(skips) / (len(skips) + len(current.reviewed) + _PATIENCE)
     # Those that someone else has been given are left out too, but show no unwillingness.
     skips += [question.about[0] for question in taken if question.kind == "photo"]
-    askable = _members(standing, shown & _speaks_for_its_track(standing, skips))
-    about_photos = _about_photos(standing, vectors, likeness, askable, skips)
+    askable = _members(current, shown & _speaks_for_its_track(current, skips))
+    about_photos = _about_photos(current, vectors, likeness, askable, skips)
     worths = [
         *((willing * worth, question) for worth, question in about_photos),
-        *_about_pairs(standing, vectors, likeness, members),
-        *_about_names(standing, members),
+        *_about_pairs(current, vectors, likeness, members),
+        *_about_names(current, members),
     ]
     chosen, busy, skipped = list[Question](), set[int](), {*skipped, *taken}
     for worth, question in sorted(worths, key=lambda pair: -pair[0]):
         if len(chosen) == count or worth < _LEAST_WORTH:
             break
         about = question.about
-        classes = [int(standing.class_ids[about[0]])] if question.kind == "photo" else about
+        classes = [int(current.class_ids[about[0]])] if question.kind == "photo" else about
         if question not in skipped and busy.isdisjoint(classes):
             chosen.append(question)
             busy.update(classes)
     return chosen
 
 
-def look_alikes(standing: Standing, vectors: Floats, rows: Ints, most: int) -> Ints:
+def look_alikes(current: CurrentLabels, vectors: Floats, rows: Ints, most: int) -> Ints:
     """Unreviewed subjects that may need the fix that `rows` have just had, the likeliest first."""
     # The machine had no label for a drawn box, and a false box says little of any other.
-    shown = _shows_a_subject(standing)
-    rows = rows[shown[rows] & [standing.subjects[row].found_by != DRAWN for row in rows]]
+    shown = _shows_a_subject(current)
+    rows = rows[shown[rows] & [current.subjects[row].found_by != DRAWN for row in rows]]
     if not len(rows):
         return np.zeros(0, dtype=int)
-    likeness, old = _likeness(standing, vectors), standing.machine.classes[rows, 0]
+    likeness, old = _likeness(current, vectors), current.machine.classes[rows, 0]
     found: list[Ints] = [np.zeros(0, dtype=int)]
     leads: list[Floats] = [np.zeros(0)]
-    for class_id in np.unique(old[old != standing.class_ids[rows]]):
-        others = np.flatnonzero((standing.class_ids == class_id) & shown & ~standing.is_reviewed)
+    for class_id in np.unique(old[old != current.class_ids[rows]]):
+        others = np.flatnonzero((current.class_ids == class_id) & shown & ~current.is_reviewed)
         fixed = likeness.looks(vectors[rows[old == class_id]])
         lead = asking.follow_fix(likeness.looks(vectors[others]), fixed)
         found.append(others[lead > _LEAST_LEAD])
@@ -114,28 +114,28 @@ def look_alikes(standing: Standing, vectors: Floats, rows: Ints, most: int) -> I
     return np.concatenate(found)[np.argsort(-np.concatenate(leads), kind="stable")][:most]
 
 
-def misnamed_class(standing: Standing, vectors: Floats, rows: Ints) -> int | None:
+def misnamed_class(current: CurrentLabels, vectors: Floats, rows: Ints) -> int | None:
     """The class that `rows` have just left, if all of it is likely of the kind that they are."""
-    shown = _shows_a_subject(standing)
-    rows = rows[shown[rows] & [standing.subjects[row].found_by != DRAWN for row in rows]]
-    old, new = set(standing.machine.classes[rows, 0].tolist()), set(standing.class_ids[rows])
+    shown = _shows_a_subject(current)
+    rows = rows[shown[rows] & [current.subjects[row].found_by != DRAWN for row in rows]]
+    old, new = set(current.machine.classes[rows, 0].tolist()), set(current.class_ids[rows])
     if len(old) != 1 or len(new) != 1 or old == new:
         return None
     class_id, members = old.pop(), np.flatnonzero(shown)
-    members = members[standing.class_ids[members] == class_id]
-    is_plain = standing.classes[class_id].source == PLAIN or standing.is_nothing[rows].any()
-    if is_plain or len(members) < _LEAST_RENAMED or standing.is_reviewed[members].any():
+    members = members[current.class_ids[members] == class_id]
+    is_plain = current.classes[class_id].source == PLAIN or current.is_nothing[rows].any()
+    if is_plain or len(members) < _LEAST_RENAMED or current.is_reviewed[members].any():
         return None
-    likeness = _likeness(standing, vectors)
+    likeness = _likeness(current, vectors)
     looks, fixed = (likeness.looks(vectors[each[:_MOST_A_CLASS]]) for each in (members, rows))
-    sure = float(standing.machine.confidence[rows, 0].max())
+    sure = float(current.machine.confidence[rows, 0].max())
     return class_id if asking.speaks_for_all(looks, fixed, sure) else None
 
 
-def track_of(standing: Standing, row: int) -> int | None:
+def track_of(current: CurrentLabels, row: int) -> int | None:
     """Of a box that was followed through a burst or a video. Tracks count from 1."""
-    subject = standing.subjects[row]
-    influence = standing.weighing.influences.get(subject.digest)
+    subject = current.subjects[row]
+    influence = current.weighing.influences.get(subject.digest)
     return influence.track if influence and subject.box else None
 
 
@@ -144,77 +144,77 @@ def clarity_of(subject: Subject) -> float:
     return subject.score * sqrt(subject.box.area) if subject.box else 0.0
 
 
-def _shows_a_subject(standing: Standing) -> Mask:
-    return ~standing.is_vacant & ~standing.is_deleted
+def _shows_a_subject(current: CurrentLabels) -> Mask:
+    return ~current.is_vacant & ~current.is_deleted
 
 
-def _trust_in_names(standing: Standing) -> dict[int, float]:
+def _trust_in_names(current: CurrentLabels) -> dict[int, float]:
     """That each class has the right name. Whoever gave a photo to a class has accepted its name."""
-    accepted = set(standing.class_ids[standing.is_reviewed & ~standing.verdicts.unknown].tolist())
-    classes = [standing.classes[each] for each in standing.counts]
+    accepted = set(current.class_ids[current.is_reviewed & ~current.verdicts.unknown].tolist())
+    classes = [current.classes[each] for each in current.counts]
     return {
         c.id: 1.0 if c.id in accepted and not c.is_unnamed else trust_in_name(c) for c in classes
     }
 
 
-def _chance_of_right_name(standing: Standing) -> Floats:
-    trust = _trust_in_names(standing)
-    ids, places = np.unique(standing.class_ids, return_inverse=True)
+def _chance_of_right_name(current: CurrentLabels) -> Floats:
+    trust = _trust_in_names(current)
+    ids, places = np.unique(current.class_ids, return_inverse=True)
     is_named = np.array([trust[each] for each in ids.tolist()])[places]
-    chances: Floats = standing.verdicts.confidence[:, 0] * is_named
+    chances: Floats = current.verdicts.confidence[:, 0] * is_named
     return chances
 
 
-def _stakes(standing: Standing) -> Floats:
+def _stakes(current: CurrentLabels) -> Floats:
     """For each subject, the labels that go with its own: those of its track's photos, above all."""
-    own = np.full(len(standing.subjects), _BESIDE_THE_MAIN)
-    own[[rows[0] for rows in standing.rows_by_photo.values()]] = 1
-    influences = standing.weighing.influences
-    found = (influences.get(each.digest) for each in standing.subjects)
+    own = np.full(len(current.subjects), _BESIDE_THE_MAIN)
+    own[[rows[0] for rows in current.rows_by_photo.values()]] = 1
+    influences = current.weighing.influences
+    found = (influences.get(each.digest) for each in current.subjects)
     tracks = np.array([(each and each.track) or 0 for each in found])
     return np.where(tracks > 0, np.bincount(tracks, own)[tracks], own)
 
 
-def _likeness(standing: Standing, vectors: Floats) -> Likeness:
-    if not standing.is_vacant.any():
-        return Likeness.of(vectors, len(standing.counts))
-    rows = np.flatnonzero(~standing.is_vacant)
-    return Likeness.of(vectors[rows[:: 1 + len(rows) // _MOST_COMPARED]], len(standing.counts))
+def _likeness(current: CurrentLabels, vectors: Floats) -> Likeness:
+    if not current.is_vacant.any():
+        return Likeness.of(vectors, len(current.counts))
+    rows = np.flatnonzero(~current.is_vacant)
+    return Likeness.of(vectors[rows[:: 1 + len(rows) // _MOST_COMPARED]], len(current.counts))
 
 
-def _speaks_for_its_track(standing: Standing, skips: Collection[int]) -> Mask:
+def _speaks_for_its_track(current: CurrentLabels, skips: Collection[int]) -> Mask:
     """A track is asked about once, by its clearest box, since the refit carries the answer on."""
-    tracks, subjects = defaultdict(list), standing.subjects
+    tracks, subjects = defaultdict(list), current.subjects
     for row, subject in enumerate(subjects):
-        if track := track_of(standing, row):
+        if track := track_of(current, row):
             tracks[track].append((clarity_of(subject), row))
-    speaks, settled = np.ones(len(subjects), dtype=bool), {*standing.reviewed, *skips}
+    speaks, settled = np.ones(len(subjects), dtype=bool), {*current.reviewed, *skips}
     for boxes in tracks.values():
         rows = [row for _, row in boxes]
-        speaks[rows] = standing.is_reviewed[rows]
+        speaks[rows] = current.is_reviewed[rows]
         if settled.isdisjoint(rows):
             speaks[max(boxes)[1]] = True
     return speaks
 
 
-def _members(standing: Standing, among: Mask) -> dict[int, Ints]:
+def _members(current: CurrentLabels, among: Mask) -> dict[int, Ints]:
     """Rows follow content, so a class's first subjects are a fair sample of it."""
-    order = np.argsort(standing.class_ids, kind="stable")
+    order = np.argsort(current.class_ids, kind="stable")
     order = order[among[order]]
-    ids, starts = np.unique(standing.class_ids[order], return_index=True)
+    ids, starts = np.unique(current.class_ids[order], return_index=True)
     return dict(zip(ids.tolist(), np.split(order, starts)[1:], strict=True))
 
 
 def _about_photos(
-    standing: Standing,
+    current: CurrentLabels,
     vectors: Floats,
     likeness: Likeness,
     members: dict[int, Ints],
     skips: list[int],
 ) -> Iterator[tuple[float, Question]]:
     """The best of each class."""
-    confidence, reviewed = _chance_of_right_name(standing), standing.is_reviewed
-    stakes = _stakes(standing)
+    confidence, reviewed = _chance_of_right_name(current), current.is_reviewed
+    stakes = _stakes(current)
     doubt = (1 - confidence) * ~reviewed
     most_classes = _MOST_CLASSES + len(skips)
     for rows in sorted(members.values(), key=lambda rows: -doubt[rows].sum())[:most_classes]:
@@ -231,9 +231,9 @@ def _about_photos(
 
 
 def _about_pairs(
-    standing: Standing, vectors: Floats, likeness: Likeness, members: dict[int, Ints]
+    current: CurrentLabels, vectors: Floats, likeness: Likeness, members: dict[int, Ints]
 ) -> Iterator[tuple[float, Question]]:
-    ids = [each for each in members if standing.classes[each].source != PLAIN]
+    ids = [each for each in members if current.classes[each].source != PLAIN]
     if len(ids) < 2:
         return
     size = np.clip(_MOST_COMPARED // len(ids), 3, _MOST_A_CLASS // 2)
@@ -243,15 +243,17 @@ def _about_pairs(
     for own, other, chance in zip(ids, (ids[place] for place in nearest), chances, strict=True):
         pair = tuple(sorted((own, other)))
         # Whoever has put photos in both has told them apart.
-        both_reviewed = all(standing.is_reviewed[members[each]].any() for each in pair)
-        if frozenset(pair) not in standing.classes.apart and not both_reviewed:
-            moved = min(standing.counts[own], standing.counts[other])
+        both_reviewed = all(current.is_reviewed[members[each]].any() for each in pair)
+        if frozenset(pair) not in current.classes.apart and not both_reviewed:
+            moved = min(current.counts[own], current.counts[other])
             yield chance * moved / _PAIR_COST, Question("same", pair)
 
 
-def _about_names(standing: Standing, members: dict[int, Ints]) -> Iterator[tuple[float, Question]]:
+def _about_names(
+    current: CurrentLabels, members: dict[int, Ints]
+) -> Iterator[tuple[float, Question]]:
     """A new name mends the photos that belong together, and no others."""
-    trust, confidence = _trust_in_names(standing), standing.verdicts.confidence[:, 0]
+    trust, confidence = _trust_in_names(current), current.verdicts.confidence[:, 0]
     for class_id, rows in members.items():
         together = float((confidence[rows] ** _PURITY_POWER).sum())
         yield (1 - trust[class_id]) * together, Question("name", (class_id,))

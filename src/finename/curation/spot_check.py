@@ -11,12 +11,10 @@ import numpy as np
 
 from finename.arrays import Ints, Mask
 from finename.errors import FinenameError
-from finename.labelling.consensus import consensus
+from finename.labelling.labels.current import CurrentLabels, consensus
 from finename.labelling.opened import OpenRun
-from finename.labelling.standing import Standing
 from finename.methods.verdicts import Verdicts
-from finename.metrics.intervals import Estimate
-from finename.metrics.sampling import share_of_population, share_once_mended
+from finename.metrics.intervals import Estimate, share_of_population, share_once_mended
 from finename.run.answers import Action, Answer, Shares
 from finename.run.class_book import ClassBook
 from finename.run.folder import Run
@@ -140,13 +138,13 @@ def draw_spot_check(
         raise FinenameError(f"A spot check takes from 1 to {limit}, not {size:,}.")
     # Read first, so that an answer which the labels may have missed makes the check stale.
     last_action = opened.run.answers.last_action()
-    standing = opened.standing()
+    current = opened.current_labels()
     # The labels that `learn` was given are no work of the machine's.
-    rows = np.flatnonzero((_main if of_frames else _found)(standing) & ~standing.is_given)
+    rows = np.flatnonzero((_main if of_frames else _found)(current) & ~current.is_given)
     if not len(rows):
         raise FinenameError("Every photo of the run came with its label, so none is left to check.")
     chosen = np.random.default_rng(seed).permutation(rows)[:size]
-    ranking = opened.ranking(standing, DEPTH, chosen)
+    ranking = opened.ranking(current, DEPTH, chosen)
     draw = Draw(
         made_at=datetime.now(UTC).isoformat(timespec="seconds"),
         fit_id=opened.fit_id,
@@ -157,29 +155,29 @@ def draw_spot_check(
         ranked=ranking.classes,
         probabilities=ranking.confidence,
         class_ids=np.unique([each.id for each in opened.classifier().classes]),
-        labels=standing.class_ids[chosen],
-        boxes=_boxes_in_frames(standing, chosen) if of_frames else None,
+        labels=current.class_ids[chosen],
+        boxes=_boxes_in_frames(current, chosen) if of_frames else None,
     )
     opened.run.spot_checks.add(draw)
     return _as_of(opened.run, draw, last_action)
 
 
-def _found(standing: Standing) -> Mask:
+def _found(current: CurrentLabels) -> Mask:
     """Vacant frames are many and easy, and would hide the mistakes among the subjects."""
-    is_found = np.array([not s.is_vacant and s.found_by != DRAWN for s in standing.subjects])
+    is_found = np.array([not s.is_vacant and s.found_by != DRAWN for s in current.subjects])
     if not is_found.any():
         raise FinenameError("No subject was found in the run, so there is none to check.")
     return is_found
 
 
-def _main(standing: Standing) -> Mask:
-    mains = [rows[0] for rows in standing.rows_by_photo.values()]
-    return np.isin(np.arange(len(standing.subjects)), mains)
+def _main(current: CurrentLabels) -> Mask:
+    mains = [rows[0] for rows in current.rows_by_photo.values()]
+    return np.isin(np.arange(len(current.subjects)), mains)
 
 
-def _boxes_in_frames(standing: Standing, rows: Ints) -> Ints:
-    frames = (standing.rows_by_photo[standing.subjects[row].photo.digest or ""] for row in rows)
-    return np.array([standing.is_present[own].sum() for own in frames])
+def _boxes_in_frames(current: CurrentLabels, rows: Ints) -> Ints:
+    frames = (current.rows_by_photo[current.subjects[row].photo.digest or ""] for row in rows)
+    return np.array([current.is_present[own].sum() for own in frames])
 
 
 def current_spot_check(run: Run) -> SpotCheck | None:

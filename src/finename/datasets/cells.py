@@ -1,13 +1,22 @@
-"""The values in the cells of a table of labels, as people and their tools write them."""
+"""The values in the cells of a table of labels, as people and their tools write them.
+
+One class never becomes two through the way that its label was typed.
+"""
 
 import math
 import re
-
-from finename.datasets.labels import tidy
+import unicodedata
+from collections import Counter
+from collections.abc import Iterable
 
 # How R, pandas, spreadsheets and people write a missing value. "None" may well be a class.
 MISSING = frozenset({"", "-", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"})
 _THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d?,\d{3}")
+
+# Not any word before a number: "iPhone 13" and "A320" are names.
+_CODE = re.compile(
+    r"(|c|n|id|sku|cls|class|label|category|cluster)[\s_#-]*\d+(\.0)?", re.IGNORECASE
+)
 
 
 def entries(cell: str, separator: str = r"[;|\n]") -> tuple[str, ...]:
@@ -29,3 +38,20 @@ def number(cell: str) -> float | None:
 def heading_key(heading: str) -> str:
     """What is left of a heading without its letter case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", heading).casefold()
+
+
+def tidy(label: str) -> str:
+    # macOS keeps the accents of a folder's name as separate characters.
+    return unicodedata.normalize("NFC", " ".join(label.split()))
+
+
+def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
+    """Map each label to the commonest of those that differ from it only in letter case."""
+    by_frequency = [label for label, _ in Counter(labels).most_common()]
+    usual: dict[str, str] = {}
+    return {label: usual.setdefault(label.casefold(), label) for label in by_frequency}
+
+
+def are_names(labels: Iterable[str]) -> bool:
+    """Whether the labels say what the classes are, as "17" and "class_17" do not."""
+    return not all(map(_CODE.fullmatch, labels))

@@ -1,11 +1,18 @@
 """A set of photos whose labels are known."""
 
+import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import NamedTuple, Self
 
 from finename.datasets.splits import choose_split
+
+UNLABELLED = "photos that have no label"
+UNFILED = "what is in no class folder"
+
+
+_TEST_EVERY = 5
 
 
 class Box(NamedTuple):
@@ -76,3 +83,37 @@ class LabelledSet:
             return self
         chosen = choose_split(self.root, split, self.splits, self.stand_in_splits)
         return replace(self, photos=[photo for photo in self.photos if photo.split == chosen])
+
+
+def left_out(what: str, examples: Sequence[str]) -> list[str]:
+    return with_example(f"Left out {what}", examples)
+
+
+def merged(spellings: Mapping[str, str]) -> list[str]:
+    pairs = [f'"{label}" as "{usual}"' for label, usual in spellings.items() if label != usual]
+    return with_example("Merged labels that differ only in letter case", pairs)
+
+
+def disagreed(labels: Sequence[str]) -> list[str]:
+    return with_example("Took the commonest hierarchy of each label that has several", labels)
+
+
+def with_example(event: str, examples: Sequence[str]) -> list[str]:
+    more = f" and {len(examples) - 1:,} more" if len(examples) > 1 else ""
+    return [f"{event}: {examples[0]}{more}."] if examples else []
+
+
+def split_of(group: str) -> str:
+    """Puts a fifth of all groups in "test": the same ones on any machine, and in any subset."""
+    number = int.from_bytes(hashlib.sha256(group.encode()).digest())
+    return "train" if number % _TEST_EVERY else "test"
+
+
+def apart_from(
+    test: Sequence[LabelledPhoto], train: Sequence[LabelledPhoto]
+) -> tuple[list[LabelledPhoto], list[str]]:
+    """The photos of `train` that share no group with `test`, and a note on the others."""
+    tested = {photo.group for photo in test if photo.group}
+    leaks = [photo.file for photo in train if photo.group in tested]
+    notes = left_out("training photos of the same lesion or observation as a test photo", leaks)
+    return [photo for photo in train if photo.group not in tested], notes

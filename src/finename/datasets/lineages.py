@@ -3,13 +3,15 @@
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
 
-from finename.datasets.cells import MISSING, entries, heading_key
-from finename.datasets.labels import tidy
+from finename.datasets.cells import MISSING, entries, heading_key, tidy
 
 HIERARCHY_HEADINGS = frozenset({"hierarchy", "lineage", "taxonomy"})
 RANKS = ("kingdom", "phylum", "class", "order", "family", "subfamily", "genus")
 # The first of these in a cell separates its levels. A name may well hold a later one.
 _SEPARATORS = {">": "-?>", "|": r"\|", ";": ";", "/": "/"}
+
+
+_UNRANKED = MISSING | {"not_classified"}
 
 
 def read_lineages(
@@ -41,6 +43,29 @@ def above(label: str, levels: Iterable[str]) -> tuple[str, ...]:
     while kept and kept[-1].casefold() == label.casefold():
         kept.pop()
     return tuple(kept)
+
+
+def taxon_lineage(label: str, taxon: Mapping[str, object]) -> tuple[str, ...]:
+    """The whole path, since a genus of plants may have the same name as one of birds."""
+    names = (tidy(str(taxon.get(rank) or "")) for rank in RANKS)
+    return above(label, (name for name in names if name not in _UNRANKED))
+
+
+def distinct_labels(names: Mapping[str, tuple[str, str]]) -> dict[str, str]:
+    """Each class takes the first of its two names, or the second if that is empty or shared."""
+    uses = Counter(first for first, _ in names.values())
+    return {
+        key: first if is_known(first) and uses[first] == 1 else second
+        for key, (first, second) in names.items()
+    }
+
+
+def is_known(name: str) -> bool:
+    return name not in _UNRANKED
+
+
+def taxon_aliases(label: str, other_name: str) -> tuple[str, ...]:
+    return (other_name,) if is_known(other_name) and other_name != label else ()
 
 
 def _lineage_headings(headings: Collection[str]) -> list[str]:

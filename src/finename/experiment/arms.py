@@ -1,13 +1,26 @@
-"""The methods that discover names, as the settings that `discover` is given for each."""
+"""The methods compared: those that discover names, and two that are told some of the truth."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, get_args
 
+import numpy as np
+from sklearn.cluster import KMeans
+
+from finename.arrays import Floats, unit
+from finename.labelling.fitters.namers import most_calls
 from finename.labelling.settings import Prompt, Settings
-from finename.labelling.sources import most_calls
+from finename.methods.discovery.findr import CoupledClassifier
+from finename.methods.verdicts import Model
+from finename.models.encoders.encoder import TextEncoder
+from finename.naming.candidate import Candidate
+from finename.naming.sentences import embed_names
+from finename.progress import Progress
 
 _NO_LIMIT = 10**7
+
+_MOST_RESTARTS = 10
+_CENTRES_IN_ALL = 2000  # Ten restarts of iNaturalist's 10,000 classes would cost too much.
 
 
 @dataclass(frozen=True)
@@ -51,3 +64,15 @@ def arms(asked: Mapping[str, Any]) -> tuple[list[Arm], list[str]]:
         Arm(f"findr-{key}", f"FiNDR, {source}", findr),
         Arm("default", f"Default method, {source}", default),
     ], [note]
+
+
+def k_means(discovery: Floats, class_count: int, seed: int) -> Model:
+    """A photo goes to the centre with which it has the largest cosine."""
+    restarts = min(_MOST_RESTARTS, max(1, _CENTRES_IN_ALL // class_count))
+    clusters = KMeans(class_count, n_init=restarts, random_state=seed)
+    return CoupledClassifier(unit(clusters.fit(discovery).cluster_centers_.astype(np.float32)))
+
+
+def zero_shot(names: Sequence[str], encoder: TextEncoder, progress: Progress) -> Model:
+    """With the same sentences as FiNDR's names get, so that only the names differ."""
+    return CoupledClassifier(embed_names(encoder, list(map(Candidate, names)), progress))

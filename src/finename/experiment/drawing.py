@@ -7,8 +7,7 @@ from pathlib import Path
 
 import numpy as np
 
-from finename.datasets.groups import apart_from
-from finename.datasets.labelled import LabelledPhoto, LabelledSet
+from finename.datasets.labelled import LabelledPhoto, LabelledSet, apart_from
 from finename.errors import FinenameError
 
 # The first that a set has is used.

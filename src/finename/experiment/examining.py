@@ -8,14 +8,13 @@ import numpy as np
 
 from finename.arrays import Floats, Ints
 from finename.datasets.folder import ChosenPhotos
-from finename.datasets.labelled import LabelledPhoto
-from finename.datasets.notes import left_out
-from finename.labelling.collection import Collection
-from finename.labelling.embedding import Embedder
-from finename.labelling.intake import check_readable, take_in
-from finename.labelling.passes import label_in_chunks
+from finename.datasets.labelled import LabelledPhoto, left_out
+from finename.embedding.collection import Collection
+from finename.embedding.embedder import Embedder
+from finename.embedding.intake import check_readable, take_in
+from finename.labelling.labels.judging import label_in_chunks
 from finename.methods.verdicts import Model
-from finename.models.encoder import Encoder
+from finename.models.encoders.encoder import Encoder
 from finename.progress import Progress
 
 

@@ -9,18 +9,16 @@ from typing import Any
 from finename.datasets.folder import ChosenPhotos
 from finename.datasets.labelled import LabelledSet
 from finename.errors import FinenameError
-from finename.experiment import baselines
-from finename.experiment.arms import Arm, arms
+from finename.experiment.arms import Arm, arms, k_means, zero_shot
 from finename.experiment.drawing import Draw, draw
 from finename.experiment.examining import EmbeddedPhotos
-from finename.experiment.results import Attempt, Results, write_results
-from finename.experiment.scoring import score_all
+from finename.experiment.results import Attempt, Results, score_all, write_results
 from finename.labelling.discovering import Discovery
-from finename.labelling.moving import is_same_collection
+from finename.labelling.opened import is_same_collection
 from finename.labelling.predicting import load_classifier
 from finename.labelling.settings import Settings
 from finename.models.engine import Engine
-from finename.naming.recording import read_recording
+from finename.naming.namers.recording import read_recording
 from finename.progress import Progress
 from finename.run.classes import PhotoClass
 from finename.run.folder import Run, check_free, is_run
@@ -135,7 +133,7 @@ class Experiment:
             self.out / RUN,
             arm.asked,
             self.progress,
-            refit=True,
+            afresh=True,
             device=self.device,
             concurrency=self.concurrency,
         ).run()
@@ -155,13 +153,13 @@ class Experiment:
         vectors = discovery.vectors()
         count = min(len(labels), len(vectors))
         clusters = [PhotoClass(id=n, name=f"cluster {n + 1}") for n in range(count)]
-        model = baselines.k_means(vectors, count, settings.seed)
+        model = k_means(vectors, count, settings.seed)
         attempts = [
             Attempt("k-means", "k-means, true class count", model, clusters, has_names=False)
         ]
         if self.labelled.has_names:
             reader = engine.text_encoder(engine.checkpoint(settings.encoder))
-            model = baselines.zero_shot(labels, reader, self.progress)
+            model = zero_shot(labels, reader, self.progress)
             classes = [PhotoClass(id=n, name=label) for n, label in enumerate(labels)]
             attempts.append(Attempt("zero-shot", "Zero-shot, true names", model, classes))
         return attempts

@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from finename.errors import FinenameError
-from finename.export import (
+from finename.export.destination import can_remember, check_files, remembering
+from finename.export.formats import (
     camtrap_dp,
     coco,
     darwin_core,
@@ -16,12 +17,11 @@ from finename.export import (
     parquet,
     sidecars,
 )
-from finename.export.destination import can_remember, check_files, remembering
 from finename.export.options import Files, Format, Options
 from finename.export.selection import Item, Selection, select
-from finename.labelling.failures import plain_errors
-from finename.labelling.label_table import write_labels
+from finename.failures import plain_errors
 from finename.labelling.opened import OpenRun, open_run
+from finename.labelling.views.label_table import write_labels
 from finename.progress import Progress
 
 _WITH_BOXES = (Format.MEGADETECTOR, Format.COCO, Format.CAMTRAP_DP)

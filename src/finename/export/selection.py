@@ -5,19 +5,28 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from finename.arrays import Mask
-from finename.datasets.notes import left_out, with_example
+import numpy as np
+
+from finename.arrays import Ints, Mask
+from finename.context.bursts import ALONE, burst_numbers
+from finename.datasets.labelled import left_out, with_example
+from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
+from finename.export.destination import can_remember
 from finename.export.options import Files, Format, Options
-from finename.export.people import is_private
-from finename.export.split import split_sides
-from finename.labelling.events import is_lent, is_seen
+from finename.export.taxa import is_person
+from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.opened import OpenRun
 from finename.labelling.results import Label
-from finename.labelling.standing import Standing
-from finename.run.classes import PhotoClass
+from finename.labelling.views.events import is_lent, is_seen
+from finename.methods.diagnostics.duplicates import duplicate_groups, joined
+from finename.methods.diagnostics.train_test import deal
+from finename.run.classes import PERSON, PhotoClass
 from finename.run.files import FileRecord
-from finename.run.subjects import Subject
+from finename.run.subjects import Subject, first_rows
+
+# Withholding an animal costs less than publishing a person.
+_LEAST_CHANCE = 0.1
 
 
 class Item(NamedTuple):
@@ -36,7 +45,7 @@ class Item(NamedTuple):
 class Selection:
     opened: OpenRun
     options: Options
-    standing: Standing
+    current: CurrentLabels
     # Those that pass the filters, in order of path.
     items: list[Item]
     # The same, and the failures too where there is no filter.
@@ -46,27 +55,27 @@ class Selection:
 
     @cached_property
     def is_lent(self) -> Mask:
-        return is_lent(self.standing)
+        return is_lent(self.current)
 
     def is_in_doubt(self, photo: Item) -> bool:
         """Whether a photo in which no subject is seen may hold one all the same."""
         return photo.label.status != "ok" or bool(self.is_lent[photo.row])
 
     def subject(self, item: Item) -> Subject:
-        return self.standing.subjects[item.row]
+        return self.current.subjects[item.row]
 
     def subjects_in(self, photo: Item) -> list[Item]:
         """Those that are seen in it and pass the filters, the largest first."""
-        standing, labels = self.standing, self.standing.subject_labels
+        current, labels = self.current, self.current.subject_labels
         return [
             Item(
                 labels[row],
                 photo.record,
                 row,
-                standing.classes[labels[row].class_id or 0],
+                current.classes[labels[row].class_id or 0],
                 photo.side,
             )
-            for row in standing.rows_by_photo[photo.record.digest or ""]
+            for row in current.rows_by_photo[photo.record.digest or ""]
             if self.is_seen[row] and passes(labels[row], self.options)
         ]
 
@@ -85,57 +94,28 @@ class Selection:
 
 
 def select(opened: OpenRun, options: Options) -> Selection:
-    standing, photos = opened.standing(), opened.photos
-    labels, seen = standing.labels(photos.files), is_seen(standing)
+    current, photos = opened.current_labels(), opened.photos
+    labels, seen = current.labels(photos.files), is_seen(current)
     passing = [
-        (label, record, standing.main_row(record))
+        (label, record, current.main_row(record))
         for label, record in zip(labels, photos.files, strict=True)
-        if record.digest
-        and _is_taken(standing, standing.rows_by_photo[record.digest], seen, options)
+        if record.digest and _is_taken(current, current.rows_by_photo[record.digest], seen, options)
     ]
     if not passing:
-        raise FinenameError(_why_none(standing, options))
+        raise FinenameError(_why_none(current, options))
     if options.without_people:
-        passing = _without_people(opened, standing, passing)
+        passing = _without_people(opened, current, passing)
     sides = None
     if options.test_share:
-        sides = split_sides(opened, standing, options.test_share, options.seed or 0)
-    classes = list(map(standing.classes.__getitem__, standing.class_ids.tolist()))
+        sides = _split_sides(opened, current, options.test_share, options.seed or 0)
+    classes = list(map(current.classes.__getitem__, current.class_ids.tolist()))
     items = [
         Item(label, record, row, classes[row], sides[row] if sides else None)
         for label, record, row in passing
     ]
     if options.min_confidence or options.reviewed_only or options.without_people:
         labels = [item.label for item in items]
-    return Selection(opened, options, standing, items, labels, seen)
-
-
-def _without_people(
-    opened: OpenRun, standing: Standing, files: Sequence[tuple[Label, FileRecord, int]]
-) -> list[tuple[Label, FileRecord, int]]:
-    private = is_private(opened, standing)
-    if not (public := [(label, record, row) for label, record, row in files if not private[row]]):
-        raise FinenameError("Every photo may show a person, so --without-people leaves none.")
-    withheld = [record.path for _, record, row in files if private[row]]
-    unsearched = [record.path for _, record, row in public if standing.subjects[row].is_whole]
-    for sentence in (
-        *left_out("the files that may show a person, with their bursts", withheld),
-        *with_example("A person could go unseen in frames that were labelled whole", unsearched),
-    ):
-        opened.progress.note(sentence)
-    return public
-
-
-def _is_taken(standing: Standing, rows: Sequence[int], seen: Mask, options: Options) -> bool:
-    """Whether the photo with these rows passes the filters."""
-    main, *others = rows
-    deciding = [main, *(row for row in others if seen[row])]
-    passing = (passes(standing.subject_labels[row], options) for row in deciding)
-    if options.format in (Format.MEGADETECTOR, Format.COCO, Format.CAMTRAP_DP):
-        return all(passing)  # These would say of a box that was left out that nothing is there.
-    if options.format in (Format.XMP, Format.DARWIN_CORE) or options.files == Files.CROP:
-        return any(passing)
-    return next(passing)
+    return Selection(opened, options, current, items, labels, seen)
 
 
 def passes(label: Label, options: Options) -> bool:
@@ -145,9 +125,82 @@ def passes(label: Label, options: Options) -> bool:
     return is_sure and (bool(label.reviewed_by) or not options.reviewed_only)
 
 
-def _why_none(standing: Standing, options: Options) -> str:
-    if options.reviewed_only and not any(each.shares for each in standing.reviewed.values()):
+def burst_groups(photos: RunPhotos) -> Ints:
+    """By row, a number that only a photo or burst shares. Any of its files may hold its time."""
+    files, mains = [file for file in photos.files if file.digest], first_rows(photos.subjects)
+    bursts = burst_numbers(files, longest_seconds=np.inf)
+    rows = np.array([mains[file.digest or ""] for file in files])[bursts != ALONE]
+    firsts, places = np.unique(bursts[bursts != ALONE], return_index=True, return_inverse=True)[1:]
+    return joined(
+        np.array([mains[each.digest or ""] for each in photos.records]), rows, rows[firsts[places]]
+    )
+
+
+def is_private(opened: OpenRun, current: CurrentLabels) -> Mask:
+    """By row. A person is easily missed in one frame, so the whole burst is private."""
+    verdicts, book = current.verdicts, current.classes
+    is_people = np.isin(verdicts.classes, [c.id for c in book.living.values() if is_person(c)])
+    is_rival = (is_people & (verdicts.confidence >= _LEAST_CHANCE)).any(axis=1)
+    was_found = np.array([each.category == PERSON for each in current.subjects])
+    is_settled = current.is_reviewed & ~verdicts.unknown
+    groups = burst_groups(opened.photos)
+    return np.isin(groups, groups[is_people[:, 0] | is_rival | (was_found & ~is_settled)])
+
+
+def _without_people(
+    opened: OpenRun, current: CurrentLabels, files: Sequence[tuple[Label, FileRecord, int]]
+) -> list[tuple[Label, FileRecord, int]]:
+    private = is_private(opened, current)
+    if not (public := [(label, record, row) for label, record, row in files if not private[row]]):
+        raise FinenameError("Every photo may show a person, so --without-people leaves none.")
+    withheld = [record.path for _, record, row in files if private[row]]
+    unsearched = [record.path for _, record, row in public if current.subjects[row].is_whole]
+    for sentence in (
+        *left_out("the files that may show a person, with their bursts", withheld),
+        *with_example("A person could go unseen in frames that were labelled whole", unsearched),
+    ):
+        opened.progress.note(sentence)
+    return public
+
+
+def _is_taken(current: CurrentLabels, rows: Sequence[int], seen: Mask, options: Options) -> bool:
+    """Whether the photo with these rows passes the filters."""
+    main, *others = rows
+    deciding = [main, *(row for row in others if seen[row])]
+    passing = (passes(current.subject_labels[row], options) for row in deciding)
+    if options.format in (Format.MEGADETECTOR, Format.COCO, Format.CAMTRAP_DP):
+        return all(passing)  # These would say of a box that was left out that nothing is there.
+    if options.format in (Format.XMP, Format.DARWIN_CORE) or options.files == Files.CROP:
+        return any(passing)
+    return next(passing)
+
+
+def _why_none(current: CurrentLabels, options: Options) -> str:
+    if options.reviewed_only and not any(each.shares for each in current.reviewed.values()):
         return "No photo has a reviewed label: review some, or leave out --reviewed-only."
     if options.reviewed_only and not options.min_confidence:
         return "No photo is reviewed in full: answer for all its boxes, or drop --reviewed-only."
     return f"No photo has a confidence of {options.min_confidence:g}: lower --min-confidence."
+
+
+def _split_sides(
+    opened: OpenRun, current: CurrentLabels, test_share: float, seed: int
+) -> list[str]:
+    """By row. No rule alone could keep a photo in place, as a new one can join two groups."""
+    photos, exports = opened.photos, opened.run.exports
+    # A side is a photo's, so it outlasts a new search for subjects.
+    known, digests = exports.sides(seed, test_share), [r.digest or "" for r in photos.records]
+    if not all(digest in known for digest in digests):
+        if not can_remember(opened.run.folder):
+            raise FinenameError(
+                f"{opened.run.folder} is read-only, and a run must store its split."
+            )
+        with opened.progress.task("Looking for bursts and duplicates", None):
+            duplicates = duplicate_groups(photos.vectors)
+        firsts = np.unique(duplicates, return_index=True)[1][duplicates]
+        groups = joined(burst_groups(photos), np.arange(len(photos)), firsts)
+        before = [known.get(digest) for digest in digests]
+        sides = deal(groups, current.class_ids, before, test_share, seed)
+        exports.add_sides(seed, test_share, dict(zip(digests, sides, strict=True)))
+        known = exports.sides(seed, test_share)  # Another export may have stored its own first.
+    return [known[digest] for digest in digests]

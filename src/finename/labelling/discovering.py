@@ -8,27 +8,23 @@ from functools import cache, cached_property
 from pathlib import Path
 from typing import Any
 
+from finename.embedding.embedder import Embedder, spaces_of
+from finename.embedding.intake import Intake, changed, check_readable, find_files
+from finename.embedding.placement import Placement
 from finename.errors import FinenameError
-from finename.labelling.cautions import confidence_caveat
-from finename.labelling.context.inputs import weighing_inputs
-from finename.labelling.context.reweighing import reweigh
-from finename.labelling.context.tables import Tables
-from finename.labelling.embedding import Embedder
 from finename.labelling.finding import SubjectSearch
-from finename.labelling.inheriting import Inheritance
-from finename.labelling.intake import Intake, changed, check_readable, find_files
-from finename.labelling.learned.given import GivenLabels
-from finename.labelling.moving import is_same_collection
-from finename.labelling.opened import OpenRun
-from finename.labelling.placement import Placement
-from finename.labelling.refitting import refit
+from finename.labelling.fitters.fitting import fit_run
+from finename.labelling.fitters.given import GivenLabels
+from finename.labelling.fitters.inheriting import Inheritance
+from finename.labelling.fitters.namers import Sources
+from finename.labelling.labels.reweighing import Tables, reweigh, weighing_inputs
+from finename.labelling.opened import OpenRun, is_same_collection
 from finename.labelling.results import Changes, Result
 from finename.labelling.settings import Settings
-from finename.labelling.sources import Sources
-from finename.labelling.spaces import spaces_of
 from finename.labelling.teaching import is_behind, learn_from_answers
-from finename.labelling.views import write_views
-from finename.models.closer_look import CloserLook
+from finename.labelling.views.cautions import confidence_caveat
+from finename.labelling.views.writing import write_views
+from finename.models.encoders.closer_look import CloserLook
 from finename.models.engine import Engine
 from finename.naming.lexicon import Lexicon
 from finename.paths import typed_path
@@ -49,7 +45,7 @@ class Discovery:
     out: Path
     asked: Mapping[str, Any]
     progress: Progress
-    refit: bool = False
+    afresh: bool = False
     device: str = "auto"
     concurrency: int = 4
     ray: str | None = None
@@ -84,7 +80,7 @@ class Discovery:
             asked = self._inheritance.with_settings(self.asked) if self._inheritance else self.asked
             return Settings().overridden(asked)
         stored = Settings(**latest.settings)
-        settings = (Settings() if self.refit else stored).overridden(self.asked)
+        settings = (Settings() if self.afresh else stored).overridden(self.asked)
         if settings.from_run not in (None, stored.from_run):
             raise FinenameError(f"--from starts a new run, and {self.out} is one: change --out.")
         return settings
@@ -116,7 +112,7 @@ class Discovery:
         known = {record.path: record for record in run.files.present()}
         self._check_same_collection(run, files, known)
         latest, searches = run.fits.latest(), run.searches.all()
-        carries_on = latest is not None and latest.inputs == settings.digest() and not self.refit
+        carries_on = latest is not None and latest.inputs == settings.digest() and not self.afresh
 
         def is_fitted(photos: Sequence[FileRecord]) -> bool:
             own = fingerprint(subjects_of(photos, searches), joins_bursts=settings.joins_bursts)
@@ -139,7 +135,7 @@ class Discovery:
                 is_near = bool(self.folder.local_path) and not self.ray
                 intake.read_changed(settings.subject_mode, self.progress, is_near=is_near)
                 lexicon = Lexicon.of(intake.embedder.encoders[0].checkpoint, engine, self.progress)
-                due = intake.photos if self.refit else search.due(intake.photos, searches)
+                due = intake.photos if self.afresh else search.due(intake.photos, searches)
                 found = _with_answers(run, search.run(due, searches, intake, engine, lexicon))
                 searches |= found
                 if not is_fitted(intake.photos):
@@ -148,9 +144,9 @@ class Discovery:
                 if is_fitted(intake.photos):
                     run.searches.save(found)
                 else:
-                    if latest and not (carries_on or self.refit or self.given):
+                    if latest and not (carries_on or self.afresh or self.given):
                         self.progress.note("The settings differ, so the classes are found afresh.")
-                    refit(
+                    fit_run(
                         *(run, intake, subjects_of(intake.photos, searches), lexicon),
                         *(sources, settings, self.progress),
                         keep_classes=carries_on,
@@ -209,7 +205,7 @@ class Discovery:
         self, run: Run, files: Sequence[FoundFile], known: Mapping[str, FileRecord]
     ) -> None:
         """Other photos would replace the run's labels, and go to its endpoint unasked."""
-        if self.refit or run.photo_folder in (None, self.folder.location):
+        if self.afresh or run.photo_folder in (None, self.folder.location):
             return
         if not is_same_collection(self.folder, files, known.values()):
             raise FinenameError(

@@ -9,9 +9,9 @@ from pathlib import Path
 import numpy as np
 
 from finename.arrays import Floats, Mask
+from finename.embedding.intake import Intake
 from finename.errors import FinenameError
-from finename.labelling.clarity import PlainSentences
-from finename.labelling.intake import Intake
+from finename.labelling.labels.plain import PlainSentences
 from finename.labelling.settings import Settings
 from finename.models import defaults
 from finename.models.engine import Engine
@@ -24,9 +24,8 @@ from finename.run.subjects import Search, subjects_of
 from finename.subjects.box_files import BoxFile, read_boxes
 from finename.subjects.choosing import Group, groups_of, needs_search
 from finename.subjects.detection import Detection
-from finename.subjects.finder import Finding
 from finename.subjects.motion import Motion
-from finename.subjects.search import search
+from finename.subjects.search import Finding, search
 
 # With fewer photos seen before, a station is judged afresh for its new ones.
 _ENOUGH_TO_FOLLOW = 8

@@ -13,16 +13,14 @@ import numpy as np
 
 from finename.arrays import Ints
 from finename.context.bursts import bursts_of
-from finename.labelling.consensus import Consensus, consensus
-from finename.labelling.context.photo_table import Entry, facts_of
-from finename.labelling.context.weighing import Weighing, lend, weigh
-from finename.labelling.judging import judge
-from finename.labelling.passes import label_in_chunks
-from finename.labelling.plain_labels import DOUBTED, with_plain_labels
-from finename.labelling.standing import Standing
-from finename.methods.facts import Facts
-from finename.methods.prior import Prior
-from finename.methods.sequences import pool
+from finename.context.photo_table import Entry, facts_of
+from finename.labelling.labels.current import Consensus, CurrentLabels, consensus
+from finename.labelling.labels.judging import judge, label_in_chunks
+from finename.labelling.labels.plain import DOUBTED, with_plain_labels
+from finename.labelling.labels.weighing import Weighing, lend, weigh
+from finename.methods.context.facts import Facts
+from finename.methods.context.prior import Prior
+from finename.methods.context.sequences import pool
 from finename.methods.verdicts import Verdicts
 from finename.naming.candidate import PLAIN
 from finename.progress import Progress
@@ -69,7 +67,7 @@ def label(
     context: Context,
     corrections: Corrections,
     done: Done,
-) -> Standing:
+) -> CurrentLabels:
     weighing = done.weighing
     if weighing is None:
         tracks = Tracks.of(subjects, vectors, joins_bursts=context.joins_bursts)
@@ -84,11 +82,11 @@ def label(
         )
     book, machine = corrections.book, done.machine or weighing.verdicts
     reviewed = _reviewed(subjects, corrections)
-    standing = Standing(subjects, book, weighing, book.merged(machine), reviewed)
+    current = CurrentLabels(subjects, book, weighing, book.merged(machine), reviewed)
     if corrections.taught and not done.machine:
-        machine = _taught(standing, vectors, classifier, corrections.taught)
-        return Standing(subjects, book, weighing, book.merged(machine), reviewed)
-    return standing
+        machine = _taught(current, vectors, classifier, corrections.taught)
+        return CurrentLabels(subjects, book, weighing, book.merged(machine), reviewed)
+    return current
 
 
 def _by_looks(
@@ -115,7 +113,7 @@ def _reviewed(subjects: Sequence[Subject], corrections: Corrections) -> dict[int
 
 
 def _taught(
-    untaught: Standing, vectors: VectorsOf, classifier: Classifier, taught: Taught
+    untaught: CurrentLabels, vectors: VectorsOf, classifier: Classifier, taught: Taught
 ) -> Verdicts:
     """What the answers teach of the other subjects. An answered one keeps the machine's word."""
     subjects, verdicts = untaught.subjects, untaught.machine[np.arange(len(untaught.subjects))]
@@ -132,63 +130,61 @@ def _taught(
     return verdicts
 
 
-def _doubt_unproven_empties(standing: Standing, verdicts: Verdicts) -> None:
+def _doubt_unproven_empties(current: CurrentLabels, verdicts: Verdicts) -> None:
     """Looking like empty frames is no evidence, nor is a search that missed a burst's subject."""
-    is_proven = np.array([each.outcome == "empty" for each in standing.subjects])
-    is_seen = standing.is_present & standing.is_reviewed
+    is_proven = np.array([each.outcome == "empty" for each in current.subjects])
+    is_seen = current.is_present & current.is_reviewed
     if is_proven.any() and is_seen.any():
-        for burst in bursts_of([each.photo for each in standing.subjects]):
+        for burst in bursts_of([each.photo for each in current.subjects]):
             is_proven[burst] &= ~is_seen[burst].any()
-    ids = [each.id for each in standing.classes.described.values() if each.name == EMPTY]
-    rows = np.isin(verdicts.classes[:, 0], ids) & ~is_proven & ~standing.is_reviewed
+    ids = [each.id for each in current.classes.described.values() if each.name == EMPTY]
+    rows = np.isin(verdicts.classes[:, 0], ids) & ~is_proven & ~current.is_reviewed
     verdicts.confidence[rows] = np.minimum(verdicts.confidence[rows], DOUBTED)
 
 
-def _keep_together(standing: Standing, verdicts: Verdicts) -> None:
+def _keep_together(current: CurrentLabels, verdicts: Verdicts) -> None:
     """A lesson moves subjects one by one, so each track is given one verdict again.
 
     Its unreviewed rows take the class that people gave to its other frames, and otherwise the
     verdict of its decisive frames. Where people gave its frames different kinds, each stays.
     """
-    subjects, influences = standing.subjects, standing.weighing.influences
+    subjects, influences = current.subjects, current.weighing.influences
     members = defaultdict(list)
     for row, each in enumerate(subjects):
         if (influence := influences.get(each.digest)) and influence.track is not None:
             members[influence.track].append(row)
     for own in members.values():
         rows, decisive = np.array(own), influences[subjects[own[0]].digest].decisive
-        is_open = ~standing.is_reviewed[rows]
-        shown = rows[~standing.is_deleted[rows] & ~standing.is_vacant[rows]]
+        is_open = ~current.is_reviewed[rows]
+        shown = rows[~current.is_deleted[rows] & ~current.is_vacant[rows]]
         deciding = shown[[subjects[row].digest in decisive for row in shown]]
-        answered = _speaking_for_the_track(standing, rows[~is_open], deciding)
-        if len(set(standing.class_ids[answered].tolist())) > 1:
+        answered = _speaking_for_the_track(current, rows[~is_open], deciding)
+        if len(set(current.class_ids[answered].tolist())) > 1:
             continue
         if not len(shown) and not len(answered):  # Every box was deleted.
             for row in rows[is_open]:
                 by_looks = influences[subjects[row].digest].by_looks
                 verdicts[np.array([row])] = Verdicts.sure_of(by_looks.class_id, by_looks.confidence)
             continue
-        source = (
-            standing.verdicts[answered] if len(answered) else verdicts[_any_of(deciding, shown)]
-        )
+        source = current.verdicts[answered] if len(answered) else verdicts[_any_of(deciding, shown)]
         verdict = pool(source, np.zeros(len(source.unknown))).verdict
         if len(answered):
             # A confirmed track is no less sure than it was.
             agrees = verdicts.classes[rows, 0] == verdict.classes[0, 0]
             verdict.confidence[:] *= max([_CARRIED, *verdicts.confidence[rows[agrees], 0]])
         verdicts[rows[is_open]] = verdict
-        lend(verdicts, rows[is_open & standing.is_vacant[rows]])
+        lend(verdicts, rows[is_open & current.is_vacant[rows]])
 
 
-def _speaking_for_the_track(standing: Standing, answered: Ints, deciding: Ints) -> Ints:
+def _speaking_for_the_track(current: CurrentLabels, answered: Ints, deciding: Ints) -> Ints:
     """That one vague frame is empty says nothing against the frames that show the subject."""
 
     def speaks(row: int) -> bool:
-        if standing.verdicts.unknown[row]:
+        if current.verdicts.unknown[row]:
             return False
-        if not standing.subjects[row].is_whole:
-            return not standing.is_nothing[row]
-        return row in deciding or standing.classes[standing.class_ids[row]].source != PLAIN
+        if not current.subjects[row].is_whole:
+            return not current.is_nothing[row]
+        return row in deciding or current.classes[current.class_ids[row]].source != PLAIN
 
     return answered[list(map(speaks, answered))]
 

@@ -1,33 +1,37 @@
 """A finished run, as the jobs that build on its labels need it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import closing, contextmanager
 from functools import cached_property
 from pathlib import Path
+from random import Random
 
 import numpy as np
 
 from finename.arrays import Ints
+from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
-from finename.labelling.context.weighing import Weighing
-from finename.labelling.judging import as_verdicts
 from finename.labelling.labeller import Context, Done, label
-from finename.labelling.moving import is_same_collection
-from finename.labelling.run_photos import RunPhotos
+from finename.labelling.labels.current import CurrentLabels
+from finename.labelling.labels.judging import as_verdicts
+from finename.labelling.labels.weighing import Weighing
 from finename.labelling.settings import Settings
-from finename.labelling.standing import Standing
-from finename.methods.evidence import blocks
+from finename.methods.discovery.inputs import blocks
 from finename.methods.verdicts import Verdicts
 from finename.models.engine import Engine
 from finename.photos.folder import Folder, open_folder
+from finename.photos.loader import PhotoError
+from finename.photos.scan import FoundFile
 from finename.progress import Progress
 from finename.run.classifier import Classifier
-from finename.run.files import one_per_photo
+from finename.run.files import FileRecord, one_per_photo
 from finename.run.fits import StoredLabel
 from finename.run.folder import Run, is_run
 from finename.run.refits import Refit, Taught
 from finename.run.saved import Corrections
 from finename.run.subjects import fingerprint, subjects_of
+
+_MOST_OPENED = 16
 
 
 class OpenRun:
@@ -85,7 +89,7 @@ class OpenRun:
         with closing(opened.photos):
             yield opened
 
-    def standing(self, taught: Taught | None = None) -> Standing:
+    def current_labels(self, taught: Taught | None = None) -> CurrentLabels:
         """With every answer so far, though the machine may not have learnt from the last ones.
 
         `taught` is a new lesson, to be applied in place of the stored one.
@@ -110,10 +114,10 @@ class OpenRun:
         """With all that has been learnt."""
         return self.first_classifier.corrected(self.run.class_book(), self.taught)
 
-    def ranking(self, standing: Standing, depth: int, rows: Ints | None = None) -> Verdicts:
+    def ranking(self, current: CurrentLabels, depth: int, rows: Ints | None = None) -> Verdicts:
         """The machine's verdicts with `depth` classes for each subject, where it has that many."""
         wanted = np.arange(len(self.photos)) if rows is None else rows
-        classifier, machine = self.classifier(), standing.machine
+        classifier, machine = self.classifier(), current.machine
         ids, columns = np.unique([each.id for each in classifier.classes], return_inverse=True)
         chosen = np.searchsorted(ids, machine.classes[:, 0])
         order, parts = np.argsort(columns, kind="stable"), []
@@ -158,6 +162,28 @@ def open_run(
         opened = OpenRun(run, folder, progress, device)
         with closing(opened.photos):
             yield opened
+
+
+def is_same_collection(
+    folder: Folder, files: Sequence[FoundFile], records: Collection[FileRecord]
+) -> bool:
+    """Whether about half of the smaller of the two collections is in the other too."""
+    digests = {record.digest for record in records if record.digest}
+    sizes = {record.size for record in records if record.digest}
+
+    def is_known(file: FoundFile) -> bool:
+        try:
+            return folder.open(file.path).digest in digests
+        except PhotoError:
+            return False
+
+    # A size only says where to look: a scanner's files share one, and edited metadata changes it.
+    shared = 0.0
+    for same_size in (True, False):
+        group = [file for file in files if (file.size in sizes) == same_size and not file.twin_of]
+        if opened := Random(0).sample(group, min(len(group), _MOST_OPENED)):
+            shared += len(group) * sum(map(is_known, opened)) / len(opened)
+    return shared >= min(sum(not file.twin_of for file in files), len(digests)) / 2
 
 
 def _photo_folder(run: Run, moved_to: str | None, only_to_read: bool) -> Folder:

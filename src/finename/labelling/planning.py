@@ -3,11 +3,11 @@
 from contextlib import closing
 from dataclasses import dataclass
 
+from finename.embedding.intake import changed, find_files
 from finename.labelling.discovering import Discovery
-from finename.labelling.findr_fit import LIST_DISCOVERY_PHOTOS
-from finename.labelling.intake import changed, find_files
+from finename.labelling.fitters.findr import LIST_DISCOVERY_PHOTOS
+from finename.labelling.fitters.namers import most_calls
 from finename.labelling.settings import Settings
-from finename.labelling.sources import most_calls
 from finename.machine import cores
 from finename.models import defaults, hub
 from finename.photos.limits import MAX_FRAMES
@@ -40,7 +40,7 @@ def plan(discovery: Discovery) -> Plan:
             settings, latest = discovery.settings(run), run.fits.latest()
             if latest and latest.inputs == settings.digest():
                 unread = changed(files, {each.path: each for each in run.files.present()})
-                is_current = not (unread or discovery.refit or latest.failed_calls)
+                is_current = not (unread or discovery.afresh or latest.failed_calls)
     else:
         settings = discovery.settings(None)
     engine, sources = discovery.sources(settings)

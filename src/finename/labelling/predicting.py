@@ -7,21 +7,20 @@ from pathlib import Path
 from types import MappingProxyType
 from typing import Any, cast
 
+from finename.embedding.embedder import Embedder, encoders_of
+from finename.embedding.intake import Intake, check_readable, find_files
+from finename.embedding.placement import Placement
 from finename.errors import FinenameError
-from finename.labelling.cautions import confidence_caveat
-from finename.labelling.class_ids import ClassIds
-from finename.labelling.context.tables import Tables
-from finename.labelling.embedding import Embedder
 from finename.labelling.finding import SubjectSearch
-from finename.labelling.intake import Intake, check_readable, find_files
+from finename.labelling.fitters.class_ids import ClassIds
 from finename.labelling.labeller import Context, Done, label
-from finename.labelling.placement import Placement
-from finename.labelling.plain_labels import plain_classes
-from finename.labelling.settings import Settings, SubjectMode
-from finename.labelling.spaces import encoders_of
-from finename.labelling.standing import Standing
-from finename.methods.prior import Prior
-from finename.methods.teaching import TaughtClassifier
+from finename.labelling.labels.current import CurrentLabels
+from finename.labelling.labels.plain import plain_classes
+from finename.labelling.labels.reweighing import Tables
+from finename.labelling.settings import Settings
+from finename.labelling.views.cautions import confidence_caveat
+from finename.methods.context.prior import Prior
+from finename.methods.learning.teaching import TaughtClassifier
 from finename.models.engine import Engine
 from finename.naming.lexicon import Lexicon
 from finename.photos.folder import Folder
@@ -32,7 +31,7 @@ from finename.run.classifier import Classifier
 from finename.run.files import FileRecord
 from finename.run.folder import CLASSIFIER, Run, is_run
 from finename.run.saved import SavedClassifier
-from finename.run.subjects import subjects_of
+from finename.run.subjects import SubjectMode, subjects_of
 
 
 def load_classifier(source: Path) -> SavedClassifier:
@@ -67,7 +66,7 @@ def predict(
     encoder: str | None,
     exact: bool,
     asked: Mapping[str, Any] = MappingProxyType({}),
-) -> tuple[list[FileRecord], Standing]:
+) -> tuple[list[FileRecord], CurrentLabels]:
     """The folder's files, and the labels of their subjects.
 
     `encoder` says where the first encoder's folder is now, if it has moved. `asked` may hold the
@@ -79,11 +78,11 @@ def predict(
     encoders = encoders_of(saved.classifier.spaces, placement.photo_engine(here, progress), encoder)
     with closing(Embedder(encoders)) as embedder, placement.reader(embedder, exact=exact) as read:
         intake = Intake(folder, job.files, {}, embedder, read)
-        standing = job.run(intake, here, is_near=bool(folder.local_path) and not placement.ray)
+        current = job.run(intake, here, is_near=bool(folder.local_path) and not placement.ray)
     is_learned = _first_kind(saved.classifier) == "learned"
     if caveat := confidence_caveat(saved.classifier.spaces[0].model, is_learned=is_learned):
         progress.note(caveat)
-    return intake.records, standing
+    return intake.records, current
 
 
 class Prediction:
@@ -104,7 +103,7 @@ class Prediction:
         self._search = SubjectSearch(folder, files, self._settings, progress)
         self._search.check()
 
-    def run(self, intake: Intake, engine: Engine, *, is_near: bool = True) -> Standing:
+    def run(self, intake: Intake, engine: Engine, *, is_near: bool = True) -> CurrentLabels:
         saved, settings, progress = self._saved, self._settings, self._progress
         intake.read_changed(settings.subject_mode, progress, is_near=is_near)
         searches = {

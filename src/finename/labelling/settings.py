@@ -10,11 +10,11 @@ from typing import Any, Literal, Self
 from finename.errors import FinenameError
 from finename.models import defaults, hub
 from finename.paths import typed_path
+from finename.run.subjects import SubjectMode
 
 Method = Literal["default", "findr"]
 Prompt = Literal["bare", "category", "expert"]
 Rule = Literal["votes", "mean"]
-SubjectMode = Literal["auto", "find", "whole"]
 
 _SOURCES = ("lmm", "lmm_url", "replies", "names")
 _FILES = ("replies", "names", "context", "ranges", "boxes", "from_run")

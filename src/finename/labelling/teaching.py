@@ -8,16 +8,16 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from finename.arrays import Ints
+from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
-from finename.labelling.judging import trust_in_name
-from finename.labelling.learned.fitting import MOST_LABELLED_A_CLASS, familiar_names
+from finename.labelling.fitters.learned import MOST_LABELLED_A_CLASS, familiar_names
+from finename.labelling.labels.current import CurrentLabels
+from finename.labelling.labels.judging import trust_in_name
 from finename.labelling.opened import OpenRun
 from finename.labelling.results import Result
-from finename.labelling.run_photos import RunPhotos
-from finename.labelling.standing import Standing
-from finename.labelling.views import write_views
-from finename.methods.few_shot import Labelled
-from finename.methods.teaching import Classes, Learnt, Lesson, teach
+from finename.labelling.views.writing import write_views
+from finename.methods.learning.adapter import Labelled
+from finename.methods.learning.teaching import Classes, Learnt, Lesson, teach
 from finename.methods.verdicts import Verdicts
 from finename.naming.candidate import PLAIN
 from finename.run.answers import Shares
@@ -54,21 +54,21 @@ def catch_up(opened: OpenRun) -> Result:
 def learn_from_answers(opened: OpenRun) -> None:
     """Always from the fit's own classifier, so that an answer which is undone leaves no trace."""
     last_action = opened.run.answers.last_action()
-    taught = _taught(opened, opened.standing())
-    machine = opened.standing(taught).machine
+    taught = _taught(opened, opened.current_labels())
+    machine = opened.current_labels(taught).machine
     refit = Refit(opened.fit_id, last_action, opened.fingerprint, taught, machine)
     if opened.run.fits.latest_id() == opened.fit_id:
         opened.run.refits.publish(refit)
     opened.refit = refit
 
 
-def _taught(opened: OpenRun, standing: Standing) -> Taught:
-    classifier, book = opened.first_classifier, standing.classes
+def _taught(opened: OpenRun, current: CurrentLabels) -> Taught:
+    classifier, book = opened.first_classifier, current.classes
     merged = book.resolve_all(np.array([each.id for each in classifier.classes]))
     old = replace(classifier.inherited, class_ids=book.resolve_all(classifier.inherited.class_ids))
     # What is said of a frame with nothing in it would spread to every crop of that ground.
-    is_shown = ~standing.is_vacant & ~standing.is_deleted
-    said = {r: each.shares for r, each in standing.reviewed.items() if each.shares and is_shown[r]}
+    is_shown = ~current.is_vacant & ~current.is_deleted
+    said = {r: each.shares for r, each in current.reviewed.items() if each.shares and is_shown[r]}
     every = [*said.values(), *({class_id: 1.0} for class_id in old.class_ids.tolist())]
     ids = np.union1d(merged, np.array([id_ for each in every for id_ in each], dtype=int))
     becomes, rows = np.searchsorted(ids, merged), np.array(list(said), dtype=int)
@@ -76,11 +76,11 @@ def _taught(opened: OpenRun, standing: Standing) -> Taught:
         return Taught(ids, Lesson(becomes))
 
     first = classifier.in_own_order(opened.weighing.verdicts).renumbered(becomes)
-    own = Examples(standing.class_ids[rows], opened.photos.vectors[rows])
+    own = Examples(current.class_ids[rows], opened.photos.vectors[rows])
     of_old = [classifier.model.label(old.vectors).renumbered(becomes)] if len(old) else []
     were = Verdicts.joined([first[rows], *of_old])
     answers = _Answers(Examples.joined([own, old]), _matrix(every, ids), were)
-    others = np.flatnonzero(is_shown & ~standing.is_reviewed)
+    others = np.flatnonzero(is_shown & ~current.is_reviewed)
     others = others[first_of_each(first.classes[others, 0], _MOST_OTHERS_A_CLASS)]
     classes = [book[class_id] for class_id in ids.tolist()]
     learnt = _learnt(answers, opened.photos, others, first[others], classes)

@@ -7,7 +7,7 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from finename.arrays import Floats, Ints, unit
-from finename.methods.evidence import blocks
+from finename.methods.discovery.inputs import blocks
 
 AXES = 256
 # The mean of few classes is mostly those classes, so less of it is taken away.

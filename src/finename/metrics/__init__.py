@@ -7,46 +7,52 @@ from pkgutil import resolve_name
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from finename.metrics.accuracy import mean_per_class_accuracy, top_k_accuracy, worst_group
-    from finename.metrics.calibration import expected_calibration_error, reliability, risk_coverage
-    from finename.metrics.few_shot import few_shot as few_shot_accuracy
-    from finename.metrics.hierarchy import hierarchical_distance, mistake_severity
-    from finename.metrics.intervals import Estimate
-    from finename.metrics.matching import clustering_accuracy, matched
-    from finename.metrics.open_set import open_set as open_set_scores
-    from finename.metrics.probabilities import (
+    from finename.metrics.accuracy import (
+        hierarchical_distance,
+        mean_per_class_accuracy,
+        mistake_severity,
+        top_k_accuracy,
+        worst_group,
+    )
+    from finename.metrics.calibration import (
         brier_score,
         conformal_threshold,
+        expected_calibration_error,
         fit_temperature,
         negative_log_likelihood,
         prediction_sets,
+        reliability,
+        risk_coverage,
         with_temperature,
     )
-    from finename.metrics.retrieval import retrieval as retrieval_scores
-    from finename.metrics.sampling import share_of_population
+    from finename.metrics.intervals import Estimate, share_of_population
+    from finename.metrics.likeness import few_shot as few_shot_accuracy
+    from finename.metrics.likeness import retrieval as retrieval_scores
+    from finename.metrics.matching import clustering_accuracy, matched
+    from finename.metrics.open_set import open_set as open_set_scores
 
 # Imported on first use, so that labelling photos need not wait for scikit-learn.
 _HOMES = {
     "Estimate": "intervals:Estimate",
-    "brier_score": "probabilities:brier_score",
+    "brier_score": "calibration:brier_score",
     "clustering_accuracy": "matching:clustering_accuracy",
-    "conformal_threshold": "probabilities:conformal_threshold",
+    "conformal_threshold": "calibration:conformal_threshold",
     "expected_calibration_error": "calibration:expected_calibration_error",
-    "few_shot_accuracy": "few_shot:few_shot",
-    "fit_temperature": "probabilities:fit_temperature",
-    "hierarchical_distance": "hierarchy:hierarchical_distance",
+    "few_shot_accuracy": "likeness:few_shot",
+    "fit_temperature": "calibration:fit_temperature",
+    "hierarchical_distance": "accuracy:hierarchical_distance",
     "matched": "matching:matched",
     "mean_per_class_accuracy": "accuracy:mean_per_class_accuracy",
-    "mistake_severity": "hierarchy:mistake_severity",
-    "negative_log_likelihood": "probabilities:negative_log_likelihood",
+    "mistake_severity": "accuracy:mistake_severity",
+    "negative_log_likelihood": "calibration:negative_log_likelihood",
     "open_set_scores": "open_set:open_set",
-    "prediction_sets": "probabilities:prediction_sets",
+    "prediction_sets": "calibration:prediction_sets",
     "reliability": "calibration:reliability",
-    "retrieval_scores": "retrieval:retrieval",
+    "retrieval_scores": "likeness:retrieval",
     "risk_coverage": "calibration:risk_coverage",
-    "share_of_population": "sampling:share_of_population",
+    "share_of_population": "intervals:share_of_population",
     "top_k_accuracy": "accuracy:top_k_accuracy",
-    "with_temperature": "probabilities:with_temperature",
+    "with_temperature": "calibration:with_temperature",
     "worst_group": "accuracy:worst_group",
 }
 __all__ = [

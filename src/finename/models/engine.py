@@ -1,23 +1,26 @@
 """Picks the way that each model is run here: int8, half precision on a GPU, or plain fp32."""
 
+import platform
+import re
+import shutil
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from finename.errors import first_clause
+from finename.errors import FinenameError, first_clause
 from finename.models import defaults, hub
-from finename.models.detector import Detector
-from finename.models.device import choose_device
-from finename.models.encoder import Encoder, TextEncoder
+from finename.models.detectors.detector import Detector
+from finename.models.detectors.transformers_detector import TorchDetector
+from finename.models.encoders.encoder import Encoder, TextEncoder
+from finename.models.encoders.open_clip_encoder import OpenClipEncoder
+from finename.models.encoders.transformers_encoder import TorchEncoder
 from finename.models.hub import Checkpoint
-from finename.models.open_clip_encoder import OpenClipEncoder
-from finename.models.torch_detector import TorchDetector
-from finename.models.torch_encoder import TorchEncoder
 from finename.progress import Progress
 
 if TYPE_CHECKING:
     from finename.models.int8.detector import Int8Detector
     from finename.models.int8.encoders import Int8Encoder, Int8TextEncoder
+
 
 _Fast = TypeVar("_Fast", "Int8Encoder", "Int8TextEncoder", "Int8Detector")
 
@@ -36,7 +39,7 @@ class Engine:
 
     @cached_property
     def device(self) -> str:
-        return choose_device(self._asked_device)
+        return _choose_device(self._asked_device)
 
     def checkpoint(self, model: str, revision: str | None = None) -> Checkpoint:
         found = self._checkpoints.get((model, revision)) or hub.find(model, revision)
@@ -112,3 +115,23 @@ def torch_encoder(
     """Through the library whose format the checkpoint is in."""
     kind = OpenClipEncoder if checkpoint.needs_open_clip else TorchEncoder
     return kind(checkpoint, device, exact=exact)
+
+
+def _choose_device(asked: str) -> str:
+    """Turn `auto` into the best device here, and check any other."""
+    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", asked):
+        raise FinenameError(f"The device must be auto, cpu, cuda, cuda:N or mps, not {asked!r}.")
+    # Importing torch takes seconds, which a machine with no GPU should not pay to learn that.
+    is_apple = (platform.system(), platform.machine()) == ("Darwin", "arm64")
+    if asked == "cpu" or (asked == "auto" and not is_apple and not shutil.which("nvidia-smi")):
+        return "cpu"
+
+    import torch
+
+    cards = [f"cuda:{card}" for card in range(torch.cuda.device_count())]
+    present = ["cuda", *cards] if cards else ["mps"] if torch.backends.mps.is_available() else []
+    if asked == "auto":
+        return present[0] if present else "cpu"
+    if asked not in present:
+        raise FinenameError(f"This machine has no {asked} device that torch can use.")
+    return asked

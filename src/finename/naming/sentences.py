@@ -1,12 +1,18 @@
-"""The sentence that stands for a name before the text encoder."""
+"""The sentence that stands for a name before the text encoder.
 
+BioCLIP gets names as it learned them: every Latin rank from the kingdom down, then the common name.
+"""
+
+import re
 from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
 
 from finename.arrays import Floats
-from finename.models.encoder import TextEncoder
-from finename.models.texts import embed_sentences
+from finename.models.encoders.encoder import TextEncoder
+from finename.models.encoders.vector_cache import embed_sentences
+from finename.models.hub import Checkpoint
 from finename.naming.candidate import Candidate
-from finename.naming.taxonomic_text import reads_taxonomy, taxonomic_text
 from finename.progress import Progress
 
 # Said after a name whose lineage holds them: a Bombay is a cat, and a Mustang a car or a horse.
@@ -18,6 +24,10 @@ _NOUNS = frozenset(
 )
 # The encoder knows these by their Latin as well, and animals and food by their English alone.
 _KNOWN_IN_LATIN = ("plant", "fungus", "fungus-like organism")
+
+GENERA = Path(__file__).with_name("lexicon") / "genera.tsv"
+# The genus, and the epithet if there is one. Authors, "sp." and lower ranks are left behind.
+_LATIN = re.compile(r"([A-Z][a-z]+)\b(?: [x\u00d7](?= ))?(?: ([a-z][a-z-]+)(?!\S))?")
 
 
 def sentence(candidate: Candidate) -> str:
@@ -34,7 +44,7 @@ def sentence(candidate: Candidate) -> str:
 
 def embed_names(encoder: TextEncoder, names: Sequence[Candidate], progress: Progress) -> Floats:
     """A unit vector for each name."""
-    if reads_taxonomy(encoder.checkpoint):
+    if _reads_taxonomy(encoder.checkpoint):
         texts = [taxonomic_text(name) or sentence(name) for name in names]
     else:
         texts = list(map(sentence, names))
@@ -47,3 +57,47 @@ def noun_for(lineage: tuple[str, ...]) -> str | None:
     if lineage[:1] == ("product",):
         return "package"
     return next((level for level in reversed(lineage) if level in _NOUNS), None)
+
+
+def taxonomic_text(candidate: Candidate) -> str | None:
+    """None for a name of no known genus."""
+    latin = _LATIN.match(candidate.scientific_name or "") or _typed_in_latin(candidate)
+    if not latin:
+        return None
+    taxon = " ".join(filter(None, latin.groups()))
+    ranks = _ranks().get(taxon) or _ranks().get(latin[1])
+    # A genus of plants that the table lacks may share its name with one of animals.
+    if not ranks or (ranks.startswith("Animalia") and "plant" in candidate.lineage):
+        return None
+    # In training too, a species with no common name had its scientific name there.
+    return f"a photo of {ranks} {taxon} with common name {candidate.name}."
+
+
+def order_and_family(genus: str) -> tuple[str, ...]:
+    """Empty for a genus that the table lacks."""
+    return tuple(_ranks().get(genus, "").split()[-2:])
+
+
+def _reads_taxonomy(checkpoint: Checkpoint) -> bool:
+    """Nothing in a checkpoint's files says so, which leaves its name."""
+    path = Path(checkpoint.model)
+    # The hub's cache keeps a model in models--OWNER--NAME/snapshots/REVISION.
+    name = path.parent.parent.name if path.parent.name == "snapshots" else path.name
+    return "bioclip" in name.lower()
+
+
+def _typed_in_latin(candidate: Candidate) -> re.Match[str] | None:
+    """A checklist of one column may hold species that the lexicon lacks."""
+    latin = None if candidate.lineage else _LATIN.fullmatch(candidate.name)
+    return latin if latin and latin[2] else None
+
+
+@cache
+def _ranks() -> dict[str, str]:
+    """Kingdom to family, by genus, or by species where two kingdoms share a genus's name."""
+    _, *lines = GENERA.read_text(encoding="utf-8").splitlines()
+    return {
+        name: " ".join(filter(None, ranks))
+        for *ranks, names in (line.split("\t") for line in lines)
+        for name in names.split(";")
+    }

@@ -9,7 +9,7 @@ from typing import Self
 import numpy as np
 
 from finename.arrays import Floats, Ints
-from finename.methods.evidence import Names
+from finename.methods.discovery.inputs import Names
 from finename.naming.candidate import Candidate
 
 # Their names are types of thing. Brands and designs within a type are found by looks.

@@ -5,9 +5,9 @@ from dataclasses import replace
 
 from PIL import Image
 
+from finename.photos.decoding.orientation import upright_size
+from finename.photos.decoding.pictures import Picture
 from finename.photos.loader import Photo
-from finename.photos.orientation import upright_size
-from finename.photos.pictures import Picture
 
 Edges = tuple[float, float, float, float]
 

@@ -10,18 +10,18 @@ from typing import TYPE_CHECKING, BinaryIO
 
 from PIL import Image
 
-from finename.photos import jpeg_segments
-from finename.photos.colour import to_srgb
+from finename.photos.decoding import jpeg_segments
+from finename.photos.decoding.colour import to_srgb
+from finename.photos.decoding.orientation import to_upright, upright_size
+from finename.photos.decoding.pictures import Picture, VideoFrame, read_picture
+from finename.photos.decoding.raw import read_raw
 from finename.photos.errors import PhotoError, blaming_the_file, explaining_access
 from finename.photos.formats import RAW_EXTENSIONS, VIDEO_EXTENSIONS
 from finename.photos.limits import MAX_FULL_SIZE_PIXELS, check_file_size
 from finename.photos.metadata import Metadata
-from finename.photos.orientation import to_upright, upright_size
-from finename.photos.pictures import Picture, VideoFrame, read_picture
-from finename.photos.raw import read_raw
 
 if TYPE_CHECKING:
-    from finename.photos.video import Video
+    from finename.photos.decoding.video import Video
 
 __all__ = ["Photo", "PhotoError", "open_photo", "photo_from_bytes", "read_photo_file"]
 
@@ -137,7 +137,7 @@ def reads_video() -> bool:
 def _video(opener: Callable[[], BinaryIO]) -> Photo:
     if not reads_video():
         raise PhotoError(NEEDS_VIDEO_EXTRA)
-    from finename.photos.video import read_video
+    from finename.photos.decoding.video import read_video
 
     video = read_video(opener)
     middle = VideoFrame(video, list(video.stamps)[len(video.stamps) // 2])

@@ -15,11 +15,16 @@ from finename.errors import FinenameError
 from finename.naming.spelling import name_key
 from finename.photos.loader import PhotoError
 from finename.progress import Progress
-from finename.quiz.jpegs import plain_jpegs
-from finename.quiz.model_names import public_name
-from finename.quiz.options import LETTERS, balanced_orders, best_wrong_classes
-from finename.quiz.questions import RANDOM, QuizQuestion
-from finename.quiz.tsv_writer import check_output, write_quiz
+from finename.quiz.formats.jpegs import plain_jpegs
+from finename.quiz.formats.tsv_writer import check_output, write_quiz
+from finename.quiz.questions import (
+    LETTERS,
+    RANDOM,
+    QuizQuestion,
+    balanced_orders,
+    best_wrong_classes,
+)
+from finename.quiz.wording import public_name
 from finename.quiz.zero_shot import ZeroShot
 
 QUESTION = "What exactly is shown in this photo?"

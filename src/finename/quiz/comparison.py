@@ -1,23 +1,36 @@
 """Several models on the same questions, and over several quizzes."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import combinations
+from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
 import numpy as np
 from scipy.stats import pearsonr
 
+from finename.datasets.cells import MISSING, number, tidy
 from finename.metrics.intervals import Estimate, mean
-from finename.metrics.paired import difference, holm, mcnemar
+from finename.metrics.significance import difference, holm, mcnemar
 from finename.quiz.marking import Sheet
-from finename.quiz.model_table import ModelTable, model_key
-from finename.quiz.questions import RANDOM, Quiz
-from finename.quiz.turns import MODES, Mode
+from finename.quiz.questions import MODES, RANDOM, Mode, Quiz
+from finename.quiz.wording import short_name
+from finename.tables.reader import read_table
+from finename.tables.text import TableError
 
 _FEWEST_TO_CORRELATE = 4
+
+_SYNONYMS = {
+    "model": [["model name", "method", "name"]],
+    "encoder": [["vision encoder", "vision model"]],
+    "general": [["average", "avg", "avg score", "mean", "overall"]],
+}
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?\s*%?")
+_NOT_GIVEN = {cell.casefold() for cell in MISSING} | {"\u2013", "\u2014"}
 
 
 class PairedTest(NamedTuple):
@@ -30,7 +43,7 @@ class PairedTest(NamedTuple):
     p: float
 
 
-class Standing(NamedTuple):
+class ModelScore(NamedTuple):
     """One model's accuracy in one mode, as the mean over one or more quizzes."""
 
     title: str
@@ -59,6 +72,15 @@ class QuizResults:
 
 
 @dataclass(frozen=True)
+class ModelTable:
+    """Both maps are by `model_key`. A general score is the mean of the `benchmarks` columns."""
+
+    encoders: dict[str, str]
+    general: dict[str, float]
+    benchmarks: list[str]
+
+
+@dataclass(frozen=True)
 class Summary:
     """Quizzes that can be averaged, and the standing of each model that took them all."""
 
@@ -71,12 +93,12 @@ class Summary:
         return names if len(self.results) == 1 else f"Mean of {names}"
 
     @cached_property
-    def standings(self) -> list[Standing]:
+    def model_scores(self) -> list[ModelScore]:
         by_title = defaultdict(list)
         for sheet in (sheet for each in self.results for sheet in each.sheets):
             by_title[sheet.title].append(sheet)
-        standings = [
-            Standing(
+        model_scores = [
+            ModelScore(
                 title,
                 sheets[0].model,
                 sheets[0].mode,
@@ -86,22 +108,22 @@ class Summary:
             for title, sheets in by_title.items()
             if len(sheets) == len(self.results)
         ]
-        return sorted(standings, key=_rank)
+        return sorted(model_scores, key=_rank)
 
     @property
     def left_out(self) -> list[str]:
         titles = {sheet.title for each in self.results for sheet in each.sheets}
-        return sorted(titles - {each.title for each in self.standings})
+        return sorted(titles - {each.title for each in self.model_scores})
 
     @property
-    def beside_encoders(self) -> list[tuple[Standing, Standing]]:
+    def beside_encoders(self) -> list[tuple[ModelScore, ModelScore]]:
         """Each LMM with its own vision encoder."""
         plain = self._plain
         own = ((model, self.models.encoders.get(model, "")) for model in plain)
         return [(plain[model], plain[encoder]) for model, encoder in own if encoder in plain]
 
     @property
-    def against_general(self) -> list[tuple[Standing, float]]:
+    def against_general(self) -> list[tuple[ModelScore, float]]:
         general = self.models.general
         return [(each, general[model]) for model, each in self._plain.items() if model in general]
 
@@ -115,8 +137,8 @@ class Summary:
         return Estimate(result.statistic, *result.confidence_interval())
 
     @property
-    def _plain(self) -> dict[str, Standing]:
-        return {model_key(each.model): each for each in self.standings if each.mode == "plain"}
+    def _plain(self) -> dict[str, ModelScore]:
+        return {model_key(each.model): each for each in self.model_scores if each.mode == "plain"}
 
 
 @dataclass(frozen=True)
@@ -138,7 +160,39 @@ def compare(sheets: Sequence[Sheet], models: ModelTable) -> Comparison:
     return Comparison(results, [Summary(group, models) for group in groups.values()])
 
 
-def _rank(each: Sheet | Standing) -> tuple[int, float, str]:
+def model_key(model: str) -> str:
+    """A table may leave out the publisher, and differ in case."""
+    return tidy(short_name(model)).casefold()
+
+
+def read_model_table(path: Path) -> ModelTable:
+    """The benchmarks are the `general` column, or else every other one that holds a number."""
+    rows = read_table(path, ["model"], ["encoder", "general"], synonyms=_SYNONYMS, keep_others=True)
+    has_general = any(_is_given(row.cells["general"]) for row in rows)
+    scores = [{"general": row.cells["general"]} if has_general else row.others for row in rows]
+    numeric = (column for own in scores for column in own if _NUMBER.fullmatch(own[column]))
+    table = ModelTable({}, {}, list(dict.fromkeys(numeric)))
+    seen: dict[str, int] = {}
+    for row, own in zip(rows, scores, strict=True):
+        model = model_key(row.cells["model"])
+        if seen.setdefault(model, row.number) != row.number:
+            raise TableError(path, row.number, f"this model is also in row {seen[model]}")
+        if _is_given(row.cells["encoder"]):
+            table.encoders[model] = model_key(row.cells["encoder"])
+        given = [
+            _score(path, row.number, column, own[column])
+            for column in table.benchmarks
+            if _is_given(own.get(column, ""))
+        ]
+        # A mean over fewer benchmarks would not compare with the others.
+        if given and len(given) == len(table.benchmarks):
+            table.general[model] = fmean(given)
+    if not table.encoders and not table.general:
+        raise TableError(path, None, "no model has an encoder, or a score for every benchmark")
+    return table
+
+
+def _rank(each: Sheet | ModelScore) -> tuple[int, float, str]:
     return MODES.index(each.mode), -each.lenient.value, each.model
 
 
@@ -148,3 +202,14 @@ def _test(one: Sheet, other: Sheet) -> Iterator[PairedTest]:
         better, worse = sorted(right, key=lambda sheet: -right[sheet].sum())
         pair = right[better], right[worse]
         yield PairedTest(better, worse, len(shared), difference(*pair), mcnemar(*pair))
+
+
+def _is_given(cell: str) -> bool:
+    return cell.casefold() not in _NOT_GIVEN
+
+
+def _score(path: Path, row: int, column: str, cell: str) -> float:
+    if (score := number(cell.removesuffix("%"))) is not None and 0 <= score <= 100:
+        return score
+    cause = f'"{cell}" under {column} is not a score from 0 to 100'
+    raise TableError(path, row, f'{cause}; head the one column to use "general"')

@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from finename.metrics.intervals import Estimate, share
-from finename.metrics.paired import holm, mcnemar
+from finename.metrics.significance import holm, mcnemar
 from finename.quiz.marking import Mark, Sheet
 from finename.quiz.questions import QuizQuestion
 

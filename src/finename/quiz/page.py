@@ -1,15 +1,22 @@
-"""Chooses what the quiz's page shows. It is one file, with its plots and photos inside."""
+"""The quiz's page. It is one file, with its plots and photos inside."""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
+from markupsafe import Markup
+from matplotlib.figure import Figure
+from matplotlib.ticker import PercentFormatter
+
+from finename.metrics.intervals import Estimate
+from finename.pages.plots import BLUE, ORANGE, WIDTH, styled, svg
 from finename.pages.rendering import write_page
 from finename.pages.thumbnails import SIDE, data_url
 from finename.photos.loader import photo_from_bytes
-from finename.quiz import figures, plots
-from finename.quiz.comparison import Comparison, QuizResults
+from finename.quiz import wording
+from finename.quiz.comparison import Comparison, QuizResults, Summary
+from finename.quiz.formats.tsv_reader import QuizFile
 from finename.quiz.marking import OUTCOMES, Sheet
 from finename.quiz.mistakes import (
     ClassScore,
@@ -20,7 +27,6 @@ from finename.quiz.mistakes import (
     letter_bias,
 )
 from finename.quiz.questions import RANDOM, QuizQuestion
-from finename.quiz.tsv_reader import QuizFile
 
 _MOST_CLASSES = 200
 _MOST_PAIRS = 12
@@ -46,14 +52,53 @@ def write_quiz_page(path: Path, comparison: Comparison, files: Mapping[str, Quiz
     write_page(
         path,
         "quiz.html",
-        summaries=[summary for summary in comparison.summaries if summary.standings],
+        summaries=[summary for summary in comparison.summaries if summary.model_scores],
         sections=[_section(each, files.get(each.quiz.digest)) for each in comparison.results],
         most_classes=_MOST_CLASSES,
         outcomes=OUTCOMES[1:],
         random=RANDOM,
-        figures=figures,
-        plots=plots,
+        wording=wording,
+        accuracy_plot=_accuracy_plot,
+        encoder_plot=_encoder_plot,
+        general_plot=_general_plot,
     )
+
+
+@styled
+def _accuracy_plot(summary: Summary) -> Markup:
+    model_scores = summary.model_scores
+    series = {
+        "lenient": [s.lenient for s in model_scores],
+        "exact": [s.exact for s in model_scores],
+    }
+    return _dots([each.title for each in model_scores], series)
+
+
+@styled
+def _encoder_plot(summary: Summary) -> Markup:
+    pairs = summary.beside_encoders
+    series = {
+        "the model": [model.lenient for model, _ in pairs],
+        "its vision encoder": [encoder.lenient for _, encoder in pairs],
+    }
+    return _dots([f"{model.title}\n{encoder.title}" for model, encoder in pairs], series, 0.5)
+
+
+@styled
+def _general_plot(summary: Summary) -> Markup:
+    figure = Figure((WIDTH, 3.6), layout="constrained")
+    axes = figure.subplots()
+    for model_score, general in summary.against_general:
+        accuracy = model_score.lenient
+        margins = [[accuracy.below], [accuracy.above]]
+        axes.errorbar(general, accuracy.value, margins, fmt="o", color=BLUE, elinewidth=1)
+        axes.annotate(
+            model_score.title, (general, accuracy.value), (6, 4), textcoords="offset points"
+        )
+    axes.margins(0.3, 0.1)
+    axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
+    axes.set(xlabel="General score", ylabel="Fine-grained accuracy")
+    return svg(figure)
 
 
 def _section(results: QuizResults, file: QuizFile | None) -> _Section:
@@ -86,3 +131,29 @@ def _photos(file: QuizFile | None, questions: Sequence[QuizQuestion]) -> list[_P
         _Photo(data_url(photo_from_bytes(file.jpeg(question), ".jpg").pixels(SIDE)), question)
         for question in questions[:_MOST_PHOTOS]
     ]
+
+
+def _dots(
+    titles: Sequence[str], series: Mapping[str, Sequence[Estimate]], row_height: float = 0.34
+) -> Markup:
+    figure = Figure((WIDTH, 0.8 + row_height * len(titles)), layout="constrained")
+    axes = figure.subplots()
+    for (name, estimates), colour, shift in zip(
+        series.items(), (BLUE, ORANGE), (-0.17, 0.17), strict=True
+    ):
+        axes.errorbar(
+            [each.value for each in estimates],
+            [row + shift for row in range(len(titles))],
+            xerr=[[each.below for each in estimates], [each.above for each in estimates]],
+            fmt="o",
+            markersize=5,
+            elinewidth=1.2,
+            color=colour,
+            label=name,
+        )
+    axes.set_yticks(range(len(titles)), titles)
+    axes.set(xlim=(-0.01, 1.01), ylim=(len(titles) - 0.5, -0.5))
+    axes.xaxis.set_major_formatter(PercentFormatter(1))
+    axes.yaxis.grid(visible=False)
+    figure.legend(loc="outside upper right", ncols=len(series))
+    return svg(figure)

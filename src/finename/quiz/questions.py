@@ -1,11 +1,22 @@
-"""A quiz and its questions, without their photos."""
+"""A quiz's questions: the options that each offers, and the ways of putting it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import Literal, NamedTuple, Self, get_args
+
+import numpy as np
+
+from finename.arrays import Floats, Ints
 
 # Stands in for the miner of a quiz whose wrong options were drawn by chance.
 RANDOM = "random"
+
+LETTERS = "ABCDE"
+_WRONG = len(LETTERS) - 1
+
+
+Mode = Literal["plain", "circular", "blind", "open"]
+MODES: tuple[Mode, ...] = get_args(Mode)
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,3 +54,64 @@ class Quiz:
     miner: str = ""
     """The encoder that chose the wrong options, or `RANDOM`. Empty for a quiz from elsewhere."""
     miner_revision: str = ""
+
+
+def best_wrong_classes(scores: Floats, truth: Ints) -> Ints:
+    """Each photo's four wrong classes with the highest `scores`, which are (photos, classes).
+
+    A tie goes to the first class, as in `argmax`, so the top class is always among the options.
+    """
+    rows, left = np.arange(len(truth)), scores.copy()
+    taken = [truth]
+    for _ in range(_WRONG):
+        left[rows, taken[-1]] = -np.inf
+        taken.append(left.argmax(axis=1))
+    return np.stack(taken[1:], axis=1)
+
+
+def balanced_orders(random: np.random.Generator) -> Iterator[list[int]]:
+    """Endless orders of the options, in which 0 stands for the true class.
+
+    It comes once under each letter in every five questions, so a quiz is balanced wherever it ends.
+    """
+    while True:
+        for place in random.permutation(len(LETTERS)).tolist():
+            order = (1 + random.permutation(_WRONG)).tolist()
+            order.insert(place, 0)
+            yield order
+
+
+class Turn(NamedTuple):
+    """One putting of the question with that index."""
+
+    mode: Mode
+    question: str
+    rotation: int = 0
+
+
+def turns_of(question: QuizQuestion, mode: Mode) -> list[Turn]:
+    """The first rotation is the plain question, so those two modes share its reply."""
+    if mode != "circular":
+        return [Turn(mode, question.index)]
+    others = (Turn(mode, question.index, steps) for steps in range(1, len(question.options)))
+    return [Turn("plain", question.index), *others]
+
+
+def all_turns(questions: Sequence[QuizQuestion], mode: Mode) -> Iterator[tuple[Turn, QuizQuestion]]:
+    """Each turn, with the question as it is then shown."""
+    for question in questions:
+        for turn in turns_of(question, mode):
+            yield turn, question.rotated(turn.rotation)
+
+
+def prompt(question: QuizQuestion, mode: Mode) -> str:
+    """With options, this is VLMEvalKit's default prompt to the letter, last space included."""
+    lines = [f"Hint: {question.hint}"] if question.hint else []
+    lines.append(f"Question: {question.text}")
+    if mode == "open":
+        lines.append("Answer with its most specific common name, and nothing else.")
+    else:
+        lines.append("Options:")
+        lines += [f"{letter}. {name}" for letter, name in question.options.items()]
+        lines.append("Please select the correct answer from the options above. ")
+    return "\n".join(lines) + "\n"

@@ -7,17 +7,16 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from finename.errors import FinenameError
+from finename.labelling.fitters.namers import make_lmm
 from finename.labelling.settings import Settings
-from finename.labelling.sources import make_lmm
-from finename.models.caller import Caller, reply_key
 from finename.models.engine import Engine
-from finename.models.lmm import CallFailed, Lmm, OutOfTokens, Question, Reply
+from finename.models.lmms.caller import Caller, reply_key
+from finename.models.lmms.lmm import CallFailed, Lmm, OutOfTokens, Question, Reply
 from finename.progress import Progress
-from finename.quiz.model_names import public_name, short_name
-from finename.quiz.questions import QuizQuestion
-from finename.quiz.replies_file import RepliesFile, Respondent
-from finename.quiz.tsv_reader import QuizFile
-from finename.quiz.turns import Mode, Turn, all_turns, prompt
+from finename.quiz.formats.replies_file import RepliesFile, Respondent
+from finename.quiz.formats.tsv_reader import QuizFile
+from finename.quiz.questions import Mode, QuizQuestion, Turn, all_turns, prompt
+from finename.quiz.wording import public_name, short_name
 from finename.quiz.zero_shot import ZeroShot
 from finename.tables.atomic import sole_writer
 from finename.threads import in_threads

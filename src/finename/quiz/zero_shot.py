@@ -6,9 +6,9 @@ from collections.abc import Iterable, Mapping, Sequence
 import numpy as np
 
 from finename.arrays import Floats
-from finename.labelling.embedding import Embedder
+from finename.embedding.embedder import Embedder
+from finename.models.encoders.vector_cache import embed_sentences
 from finename.models.engine import Engine
-from finename.models.texts import embed_sentences
 from finename.photos.loader import photo_from_bytes
 from finename.progress import Progress
 from finename.threads import in_threads

@@ -1,39 +1,34 @@
-"""The web application: its routes, its static files, and how a failure is told."""
+"""The web application: its routes, its static files, and how a failure is told.
 
+An answer that is sent again, because its reply was lost, is stored only once.
+"""
+
+import asyncio
 import mimetypes
+from collections import defaultdict
 from pathlib import Path
 
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import FileResponse, JSONResponse
 from fastapi.staticfiles import StaticFiles
+from starlette.datastructures import Headers
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from finename.errors import FinenameError
-from finename.review.desk import Desk, NotReadyError
 from finename.review.guard import Guard
-from finename.review.once import Once
-from finename.review.routes import (
-    agreement,
-    answers,
-    classes,
-    empties,
-    evidence,
-    moves,
-    photos,
-    queue,
-    spot_check,
-    state,
-)
+from finename.review.routes import answers, classes, explanations, photos, queue, spot_check, state
+from finename.review.served_run import NotReadyError, ServedRun
 
 _STATIC = Path(__file__).with_name("static")
 
 
-def review_app(desk: Desk, token: str) -> Guard:
+def review_app(served: ServedRun, token: str) -> Guard:
     # The registry of Windows may call scripts plain text, which a browser refuses to run.
     mimetypes.add_type("text/javascript", ".js")
     app = FastAPI(openapi_url=None)
-    app.state.desk = desk
-    views = (classes, photos, evidence, queue, moves, empties, spot_check, agreement)
+    app.state.served = served
+    views = (classes, photos, explanations, queue, state, photos, spot_check, state)
     for routes in (answers, state, *views):
         app.include_router(routes.router, prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))
@@ -50,3 +45,33 @@ async def _refused(request: Request, error: Exception) -> JSONResponse:
 
 async def _malformed(request: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"detail": "The server cannot read that request."}, 422)
+
+
+class Once:
+    """A request with the `Idempotency-Key` of one that succeeded gets that one's reply."""
+
+    def __init__(self, app: ASGIApp) -> None:
+        self._app = app
+        self._replies: dict[str, list[Message]] = {}
+        # The first request may still be at work when the second comes.
+        self._turns = defaultdict[str, asyncio.Lock](asyncio.Lock)
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if key := Headers(scope=scope).get("idempotency-key"):
+            async with self._turns[key]:
+                reply = self._replies.get(key) or await self._first_reply(key, scope, receive)
+            for message in reply:
+                await send(message)
+        else:
+            await self._app(scope, receive, send)
+
+    async def _first_reply(self, key: str, scope: Scope, receive: Receive) -> list[Message]:
+        reply: list[Message] = []
+
+        async def keep(message: Message) -> None:
+            reply.append(message)
+
+        await self._app(scope, receive, keep)
+        if reply[0]["status"] == 200:
+            self._replies[key] = reply
+        return reply

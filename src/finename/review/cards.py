@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from finename.arrays import Floats, Ints
-from finename.labelling.judging import LEAST_CONFIDENCE, judge
+from finename.labelling.labels.judging import LEAST_CONFIDENCE, judge
 from finename.review.snapshot import Snapshot
 from finename.run.classes import GIVEN, REVIEWER
 from finename.run.subjects import DRAWN, Subject
@@ -19,19 +19,19 @@ _EXEMPLARS = 4
 
 
 def class_card(snapshot: Snapshot, class_id: int) -> Json:
-    own, standing = snapshot.known_class(class_id), snapshot.standing
-    rows, verdicts = snapshot.members(own.id), standing.verdicts
-    is_subject = standing.is_present[rows]
+    own, current = snapshot.known_class(class_id), snapshot.current
+    rows, verdicts = snapshot.members(own.id), current.verdicts
+    is_subject = current.is_present[rows]
     size = {
         "count": len(rows),
         "subjects": int(is_subject.sum()),
         # The rest of the count are frames in which no subject was found.
-        "deleted": int(standing.is_deleted[rows].sum()),
+        "deleted": int(current.is_deleted[rows].sum()),
     }
     if snapshot.frames.has_boxes and is_subject.any():
         rows = rows[is_subject]
     doubted = verdicts.unknown[rows] | (verdicts.confidence[rows, 0] < LEAST_CONFIDENCE)
-    reviewed = standing.is_reviewed[rows]
+    reviewed = current.is_reviewed[rows]
     return {
         "id": own.id,
         "name": own.name,
@@ -62,12 +62,12 @@ def whereabouts(subject: Subject) -> Json:
 
 
 def photo_cards(snapshot: Snapshot, rows: list[int]) -> list[Json]:
-    standing, book = snapshot.standing, snapshot.standing.classes
-    verdicts, chosen = standing.verdicts, np.array(rows, dtype=int)
-    labels = judge(verdicts[chosen], book.living, standing.is_reviewed[chosen])
+    current, book = snapshot.current, snapshot.current.classes
+    verdicts, chosen = current.verdicts, np.array(rows, dtype=int)
+    labels = judge(verdicts[chosen], book.living, current.is_reviewed[chosen])
     cards = []
     for row, label in zip(rows, labels, strict=True):
-        subject, agreed = standing.subjects[row], standing.reviewed.get(row)
+        subject, agreed = current.subjects[row], current.reviewed.get(row)
         answers = [
             {"reviewer": answer.reviewer, "names": [book[each].name for each in answer.shares]}
             for answer in (agreed.answers if agreed else ())
@@ -77,10 +77,10 @@ def photo_cards(snapshot: Snapshot, rows: list[int]) -> list[Json]:
                 **whereabouts(subject),
                 "file": subject.photo.path,
                 "track": snapshot.track_of(row),
-                "isSubject": bool(standing.is_present[row]),
+                "isSubject": bool(current.is_present[row]),
                 "isVacant": subject.is_vacant,
-                "isDeleted": bool(standing.is_deleted[row]),
-                "isNothing": bool(standing.is_nothing[row]),
+                "isDeleted": bool(current.is_deleted[row]),
+                "isNothing": bool(current.is_nothing[row]),
                 "classId": label.class_id,
                 "name": book[label.class_id].name,
                 "confidence": label.confidence,
@@ -100,14 +100,14 @@ def candidate(snapshot: Snapshot, class_id: int, but: Collection[int] = ()) -> J
     """A class to choose, with photos to compare."""
     return {
         "id": class_id,
-        "name": snapshot.standing.classes[class_id].name,
+        "name": snapshot.current.classes[class_id].name,
         "exemplars": snapshot.exemplars(class_id, _EXEMPLARS, but),
     }
 
 
 def is_drawn(snapshot: Snapshot, row: int) -> bool:
     """The machine has said nothing of a box that a person drew."""
-    return snapshot.standing.subjects[row].found_by == DRAWN
+    return snapshot.current.subjects[row].found_by == DRAWN
 
 
 def by_likeness(snapshot: Snapshot, row: int, vectors: Floats) -> Ints:
@@ -120,19 +120,19 @@ def by_likeness(snapshot: Snapshot, row: int, vectors: Floats) -> Ints:
 
 def plausible(snapshot: Snapshot, row: int, vectors: Floats | None, count: int) -> list[int]:
     """The machine's classes for a photo, and then those of its nearest photos."""
-    standing = snapshot.standing
-    ids = [] if is_drawn(snapshot, row) else standing.machine.classes[row].tolist()
-    if vectors is not None and sum(each in standing.counts for each in ids) < count:
-        ids += standing.class_ids[by_likeness(snapshot, row, vectors)].tolist()
-    return [each for each in dict.fromkeys(ids) if each in standing.counts][:count]
+    current = snapshot.current
+    ids = [] if is_drawn(snapshot, row) else current.machine.classes[row].tolist()
+    if vectors is not None and sum(each in current.counts for each in ids) < count:
+        ids += current.class_ids[by_likeness(snapshot, row, vectors)].tolist()
+    return [each for each in dict.fromkeys(ids) if each in current.counts][:count]
 
 
 def candidates(snapshot: Snapshot, row: int, vectors: Floats | None) -> list[Json]:
     """A photo's class, any other that a person chose, and its runners-up."""
-    standing, machine = snapshot.standing, snapshot.standing.machine
+    current, machine = snapshot.current, snapshot.current.machine
     shares = dict(zip(machine.classes[row].tolist(), machine.confidence[row].tolist(), strict=True))
     shares = {} if is_drawn(snapshot, row) else shares
-    own, burst = standing.verdicts.classes[row].tolist(), snapshot.frames.rows_in_burst_of(row)
+    own, burst = current.verdicts.classes[row].tolist(), snapshot.frames.rows_in_burst_of(row)
     ranked = dict.fromkeys([*own, *plausible(snapshot, row, vectors, _CANDIDATES)])
     return [
         candidate(snapshot, class_id, burst) | {"confidence": shares.get(class_id)}

@@ -3,22 +3,25 @@
 import gc
 import logging
 import time
+from collections import defaultdict
 from contextlib import ExitStack, suppress
+from dataclasses import dataclass
 from pathlib import Path
 from threading import Event, Lock, Thread
+from typing import Self
 
 import numpy as np
 from threadpoolctl import threadpool_limits
 
+from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError, first_clause
-from finename.labelling.failures import plain_errors
+from finename.failures import plain_errors
+from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.opened import OpenRun, edition_of, open_run
-from finename.labelling.run_photos import RunPhotos
 from finename.labelling.teaching import catch_up, is_behind, learn_from_answers
 from finename.machine import cores
 from finename.naming.lexicon import lexicon_index
 from finename.progress import Progress
-from finename.review.moves import Moves
 from finename.run.refits import Refit
 
 _TICK = 0.2
@@ -130,9 +133,9 @@ class Learner:
             self._learnt_at = time.monotonic()
 
     def _refit(self, opened: OpenRun) -> None:
-        before, since = opened.standing(), learnt_to(opened)
+        before, since = opened.current_labels(), learnt_to(opened)
         learn_from_answers(opened)
-        moves = Moves.between(before, opened.standing(), since, learnt_to(opened))
+        moves = Moves.between(before, opened.current_labels(), since, learnt_to(opened))
         # Requests read the old list meanwhile. The older of these may still tell of an empty class.
         older = [each for each in self.moves[:-_REFITS_REMEMBERED] if each.emptied]
         self.moves = [*older, *self.moves[-_REFITS_REMEMBERED:], moves]
@@ -154,6 +157,29 @@ class Learner:
         with self._opening:
             while self._replaced:
                 self._replaced.pop().close()
+
+
+@dataclass(frozen=True)
+class Moves:
+    # The refit was the first to know of the actions after `since`, up to and with `until`.
+    since: int
+    until: int
+    # By the ids of the class that they left and of the one that they joined, the most first.
+    digests: dict[tuple[int, int], list[str]]
+    # The classes that it left without a photo.
+    emptied: list[int]
+
+    @classmethod
+    def between(cls, before: CurrentLabels, after: CurrentLabels, since: int, until: int) -> Self:
+        # A merge that was made during the refit moves nothing.
+        old, new = after.classes.resolve_all(before.class_ids), after.class_ids
+        moved = defaultdict(list)
+        is_open = ~before.is_reviewed & ~after.is_reviewed
+        for row in np.flatnonzero(is_open & (old != new)).tolist():
+            moved[int(old[row]), int(new[row])].append(after.subjects[row].digest)
+        digests = dict(sorted(moved.items(), key=lambda each: -len(each[1])))
+        emptied = {left for left, _ in digests} - after.counts.keys()
+        return cls(since, until, digests, sorted(emptied))
 
 
 def _carried_over(old: OpenRun, new: OpenRun) -> Refit | None:

@@ -14,8 +14,8 @@ import uvicorn
 from finename.errors import FinenameError
 from finename.progress import Progress
 from finename.review.app import review_app
-from finename.review.desk import Desk
 from finename.review.learner import Learner
+from finename.review.served_run import ServedRun
 
 _HOST = "127.0.0.1"
 # Below those that systems give to outgoing connections.
@@ -37,10 +37,10 @@ def serving(
         listener = stack.enter_context(listen(port) if port else _listen_as_before(run))
         learner = Learner(run, photos, progress)
         stack.callback(learner.finish)
-        desk = stack.enter_context(closing(Desk(learner, reviewer)))
+        served = stack.enter_context(closing(ServedRun(learner, reviewer)))
         server = uvicorn.Server(
             uvicorn.Config(
-                review_app(desk, token),
+                review_app(served, token),
                 lifespan="off",
                 ws="none",
                 log_config=None,

@@ -1,22 +1,74 @@
 """The run at one moment, arranged for the page."""
 
-from collections.abc import Collection
+from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 import numpy as np
 
-from finename.arrays import Ints, Mask
-from finename.curation.queue import track_of
-from finename.labelling.context.grounds import Grounds
+from finename.arrays import Floats, Ints, Mask
+from finename.context.bursts import bursts_of
+from finename.curation.queue import clarity_of, track_of
+from finename.embedding.run_photos import RunPhotos
+from finename.errors import FinenameError
+from finename.labelling.labels.current import CurrentLabels
+from finename.labelling.labels.weighing import ContextNotes
 from finename.labelling.opened import OpenRun
-from finename.labelling.run_photos import RunPhotos
-from finename.labelling.standing import Standing
-from finename.review.frames import Frames
 from finename.run.classes import PhotoClass
 
 # A class's exemplars are sought among this many of its surest subjects.
 _SUREST = 200
+
+
+class Frames:
+    """No answer changes it, so it lasts as long as its subjects do."""
+
+    def __init__(
+        self, photos: RunPhotos, photo_of_gone: Mapping[str, str], *, joins_bursts: bool
+    ) -> None:
+        self._subjects, self._row_of = photos.subjects, photos.row_of
+        self._photo_of_gone, self._joins_bursts = photo_of_gone, joins_bursts
+        self.has_boxes = any(each.outcome != "whole" for each in photos.subjects)
+
+    def row_for(self, digest: str) -> int:
+        """A photo's largest subject stands in for its frame, and for any that it has lost."""
+        if digest in self._row_of:
+            return self._row_of[digest]
+        if frames := self._by_photo.get(self._photo_of_gone.get(digest, digest)):
+            return next(iter(frames.values()))[0]
+        raise FinenameError("That photo is not in the run.")
+
+    def burst_of(self, row: int) -> list[list[int]]:
+        """The rows in each frame of its burst or video, in order of time. A lone frame is one."""
+        if not self.has_boxes:
+            return [[row]]
+        own = self._subjects[row].photo.digest or ""
+        photos = (self._by_photo[photo] for photo in self._bursts.get(own, [own]))
+        return [frames[time] for frames in photos for time in sorted(frames)]
+
+    def rows_in_burst_of(self, row: int) -> list[int]:
+        return [each for frame in self.burst_of(row) for each in frame]
+
+    @cached_property
+    def clarity(self) -> Floats:
+        return np.array(list(map(clarity_of, self._subjects)))
+
+    @cached_property
+    def _by_photo(self) -> dict[str, dict[int, list[int]]]:
+        by_photo = defaultdict[str, dict[int, list[int]]](dict)
+        for row, each in enumerate(self._subjects):
+            by_photo[each.photo.digest or ""].setdefault(each.photo.frame or 0, []).append(row)
+        return dict(by_photo)
+
+    @cached_property
+    def _bursts(self) -> dict[str, list[str]]:
+        """Not those of the weighing, which knows no burst in which nothing was found."""
+        if not self._joins_bursts:
+            return {}
+        photos = list({each.photo.digest: each.photo for each in self._subjects}.values())
+        bursts = ([photos[place].digest or "" for place in own] for own in bursts_of(photos))
+        return {photo: burst for burst in bursts for photo in burst}
 
 
 @dataclass(frozen=True)
@@ -24,7 +76,7 @@ class Snapshot:
     """It touches no database, so any number of requests may read it at once."""
 
     _opened: OpenRun
-    standing: Standing
+    current: CurrentLabels
     last_action: int
     frames: Frames
 
@@ -33,15 +85,15 @@ class Snapshot:
         return self._opened.photos
 
     @cached_property
-    def grounds(self) -> dict[str, Grounds]:
-        return self.standing.grounds
+    def context_notes(self) -> dict[str, ContextNotes]:
+        return self.current.context_notes
 
     def track_of(self, row: int) -> int | None:
-        return track_of(self.standing, row)
+        return track_of(self.current, row)
 
     def known_class(self, class_id: int) -> PhotoClass:
         """Or the class that it has been merged into."""
-        return self.standing.classes.known(class_id)
+        return self.current.classes.known(class_id)
 
     def members(self, class_id: int) -> Ints:
         """The rows of a class, the surest first, and last those that show nothing."""
@@ -51,7 +103,7 @@ class Snapshot:
         """The digests of its surest, without the rows `but`. A track gives only one."""
         chosen: dict[int, int] = {}
         for row in self.members(class_id)[: _SUREST + len(but)].tolist():
-            is_blank = self.shows_nothing[row] and not self.standing.is_nothing[row]
+            is_blank = self.shows_nothing[row] and not self.current.is_nothing[row]
             if len(chosen) == count or (is_blank and chosen):
                 break
             if row not in but:
@@ -63,11 +115,11 @@ class Snapshot:
 
     @cached_property
     def shows_nothing(self) -> Mask:
-        return self.standing.is_vacant | self.standing.is_deleted
+        return self.current.is_vacant | self.current.is_deleted
 
     @cached_property
     def _members(self) -> dict[int, Ints]:
-        verdicts, ids = self.standing.verdicts, self.standing.class_ids
+        verdicts, ids = self.current.verdicts, self.current.class_ids
         keys = [-verdicts.confidence[:, 0], verdicts.unknown, self.shows_nothing, ids]
         # The boxes of a track are all equally sure.
         order = np.lexsort([-self.frames.clarity, *keys])

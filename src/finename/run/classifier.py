@@ -14,11 +14,11 @@ from safetensors import SafetensorError
 
 from finename.arrays import Floats
 from finename.errors import FinenameError
-from finename.methods.adapter import Adapter
-from finename.methods.findr import CoupledClassifier
-from finename.methods.plain import GatedClassifier
-from finename.methods.prior import Prior
-from finename.methods.teaching import Lesson, TaughtClassifier
+from finename.methods.context.prior import Prior
+from finename.methods.discovery.findr import CoupledClassifier
+from finename.methods.discovery.plain import GatedClassifier
+from finename.methods.learning.adapter import Adapter
+from finename.methods.learning.teaching import Lesson, TaughtClassifier
 from finename.methods.verdicts import Model, Verdicts
 from finename.run.class_book import ClassBook
 from finename.run.classes import PhotoClass, class_from_json

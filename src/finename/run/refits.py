@@ -8,8 +8,8 @@ import numpy as np
 import safetensors.numpy
 
 from finename.arrays import Ints
-from finename.methods.format2_lesson import Format2Lesson
-from finename.methods.teaching import Lesson
+from finename.methods.learning.format2_lesson import Format2Lesson
+from finename.methods.learning.teaching import Lesson
 from finename.methods.verdicts import Verdicts
 from finename.run.examples import Examples
 

@@ -2,7 +2,7 @@
 
 import sqlite3
 
-from finename.models.lmm import Reply
+from finename.models.lmms.lmm import Reply
 
 
 class Replies:

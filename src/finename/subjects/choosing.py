@@ -8,12 +8,12 @@ import numpy as np
 
 from finename.arrays import Floats, Mask
 from finename.context.bursts import station_of
-from finename.methods.sequences import CLEAR
+from finename.methods.context.sequences import CLEAR
 from finename.photos.folder import Folder
 from finename.run.files import FileRecord
 from finename.subjects.detection import are_close_ups, are_small_or_many
-from finename.subjects.finder import Finder
 from finename.subjects.motion import is_fixed
+from finename.subjects.search import Finder
 
 _SAMPLE, _DETECTED_FIRST, _DETECTED = 16, 4, 7
 # Smaller folders are judged together. Else a sample of each would be most of their photos, and

@@ -1,6 +1,8 @@
 """Finds subjects with an object detector, which needs no other frame to compare with."""
 
-from collections.abc import Iterator, Sequence
+import hashlib
+import json
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import islice
@@ -9,14 +11,15 @@ from typing import Any, cast
 import numpy as np
 
 from finename.arrays import Floats
-from finename.models.box_cache import BoxCache
-from finename.models.detector import CATEGORIES, GROUNDERS, OWLS, Detector
+from finename.database import connect
+from finename.models.cache import cache_folder, damage_explained
+from finename.models.detectors.detector import CATEGORIES, GROUNDERS, OWLS, PROMPTS, Detector
 from finename.models.engine import Engine
 from finename.photos.boxes import Box
 from finename.photos.errors import PhotoError
 from finename.photos.folder import Folder
 from finename.run.files import FileRecord
-from finename.subjects.finder import MOST_BOXES, Category, Finding, Found
+from finename.subjects.search import MOST_BOXES, Category, Finding, Found
 from finename.threads import in_threads
 
 # Boxes that score less count for nothing, and are not cached.
@@ -38,6 +41,37 @@ _WITHIN = 0.8
 # The share of the frame from which a subject is plain in the whole frame's vector.
 _LARGE = 0.25
 _MANY = 3
+
+
+class BoxCache:
+    """The rows of one detector, by content."""
+
+    def __init__(self, detector: Detector) -> None:
+        identity = f"{detector.checkpoint.revision} {detector.recipe} {PROMPTS}"
+        name = hashlib.sha256(identity.encode()).hexdigest()[:24]
+        folder = cache_folder() / "boxes"
+        folder.mkdir(parents=True, exist_ok=True)
+        with damage_explained():
+            self._connection = connect(folder / f"{name}.sqlite", durable=False)
+            self._connection.execute(
+                "CREATE TABLE IF NOT EXISTS boxes (key TEXT PRIMARY KEY, rows BLOB NOT NULL)"
+            )
+
+    def read(self, keys: Sequence[str]) -> dict[str, Floats]:
+        """Those of `keys` that are there."""
+        query = "SELECT value, rows FROM json_each(?) JOIN boxes ON boxes.key = value"
+        with damage_explained():
+            stored = self._connection.execute(query, (json.dumps(list(keys)),)).fetchall()
+        width = 4 + len(CATEGORIES)
+        return {key: np.frombuffer(rows, "<f4").reshape(-1, width) for key, rows in stored}
+
+    def put(self, found: Mapping[str, Floats]) -> None:
+        stored = [(key, rows.astype("<f4").tobytes()) for key, rows in found.items()]
+        with damage_explained(), self._connection:
+            self._connection.executemany("INSERT OR IGNORE INTO boxes VALUES (?, ?)", stored)
+
+    def close(self) -> None:
+        self._connection.close()
 
 
 class Detection:
@@ -125,6 +159,25 @@ def judge(rows: Floats, model_type: str) -> Finding:
     return Finding(tuple(found), bool(found), max([chance, *(each.score for each in found)]))
 
 
+def are_small_or_many(findings: Sequence[Finding]) -> bool:
+    """Whether a sample of four or more frames is of animals that need boxes of their own.
+
+    People and vehicles are mostly passers-by, and one frame may be a stray, so neither counts.
+    """
+    areas = [[f.box.area for f in each.found if f.category == "animal"] for each in findings]
+    needy = [own for own in areas if len(own) >= _MANY or 0 < max(own, default=0) < _LARGE]
+    # A lone box counts half, since a spot on a leaf can pass for an insect.
+    evidence = sum(1 if len(own) > 1 else 0.5 for own in needy)
+    return evidence >= max(1.5, len(findings) / 4) and not are_close_ups(findings)
+
+
+def are_close_ups(findings: Sequence[Finding]) -> bool:
+    """Whether most frames of a sample have one large subject, and few others or none."""
+    areas = [[found.box.area for found in each.found] for each in findings]
+    close = sum(len(own) < _MANY and max(own, default=0) >= _LARGE for own in areas)
+    return close > len(findings) / 2
+
+
 def _probability(score: Floats, even_at: float, slope: float) -> Floats:
     odds: Floats = (score / even_at) ** slope
     return odds / (1 + odds)
@@ -153,22 +206,3 @@ def _is_another(new: Found, better: Sequence[Found]) -> bool:
 
 def _is_within(part: Box, whole: Box) -> bool:
     return part.shared_area(whole) > _WITHIN * part.area
-
-
-def are_small_or_many(findings: Sequence[Finding]) -> bool:
-    """Whether a sample of four or more frames is of animals that need boxes of their own.
-
-    People and vehicles are mostly passers-by, and one frame may be a stray, so neither counts.
-    """
-    areas = [[f.box.area for f in each.found if f.category == "animal"] for each in findings]
-    needy = [own for own in areas if len(own) >= _MANY or 0 < max(own, default=0) < _LARGE]
-    # A lone box counts half, since a spot on a leaf can pass for an insect.
-    evidence = sum(1 if len(own) > 1 else 0.5 for own in needy)
-    return evidence >= max(1.5, len(findings) / 4) and not are_close_ups(findings)
-
-
-def are_close_ups(findings: Sequence[Finding]) -> bool:
-    """Whether most frames of a sample have one large subject, and few others or none."""
-    areas = [[found.box.area for found in each.found] for each in findings]
-    close = sum(len(own) < _MANY and max(own, default=0) >= _LARGE for own in areas)
-    return close > len(findings) / 2

@@ -10,13 +10,13 @@ import numpy as np
 from PIL import Image
 
 from finename.context.bursts import bursts_of, clock_time, station_of
-from finename.methods import motion
-from finename.methods.motion import Thumbnail
+from finename.methods.subjects import motion
+from finename.methods.subjects.motion import Thumbnail
 from finename.photos.boxes import Box
 from finename.photos.folder import Folder
 from finename.photos.loader import Photo, PhotoError
 from finename.run.files import FileRecord
-from finename.subjects.finder import Finding, Found
+from finename.subjects.search import Finding, Found
 from finename.threads import in_threads
 
 RECIPE = "motion 3"

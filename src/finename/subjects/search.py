@@ -1,15 +1,51 @@
-"""Asks the finders in turn, and makes one search of what they say of each photo."""
+"""What a finder is, and the one search that is made of all that the finders say of a photo."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from typing import Literal, NamedTuple, Protocol
 
+from finename.photos.boxes import Box
 from finename.progress import Progress
 from finename.run.files import FileRecord
 from finename.run.subjects import DRAWN, Boxed, Outcome, Search, digest_of_box
-from finename.subjects.finder import Finder, Finding
 
 # A box that overlaps an answered one by this much is the same subject.
 _SAME_SUBJECT = 0.3
+
+# Above a flock or a shoal that could be told apart. Each box costs as much as a photo.
+MOST_BOXES = 300
+
+Category = Literal["animal", "person", "vehicle"]
+
+
+class Found(NamedTuple):
+    box: Box
+    # From 0 to 1: that a subject is there.
+    score: float
+    # None where the finder cannot tell, as motion cannot.
+    category: Category | None = None
+
+
+class Finding(NamedTuple):
+    """What one finder makes of one frame."""
+
+    found: tuple[Found, ...] = ()
+    # Whether no other finder need look. With nothing found, the frame is then empty.
+    is_settled: bool = False
+    # From 0 to 1: that the frame holds a subject, whether or not one was found.
+    chance: float = 0.5
+
+
+class Finder(Protocol):
+    @property
+    def name(self) -> str:
+        """Stored with each subject that it finds."""
+
+    def find(self, frames: Sequence[FileRecord]) -> Iterator[tuple[FileRecord, Finding]]:
+        """Each of `frames` once, in any order. A video comes as a record for each sampled frame.
+
+        A frame that cannot be read or judged gets an empty `Finding()`, and raises nothing.
+        """
 
 
 def search(

@@ -10,8 +10,8 @@ import numpy as np
 
 from finename.arrays import Floats, Ints, Mask
 from finename.context.bursts import ALONE, bursts_of
-from finename.methods.tracking import follow
-from finename.run.classes import PERSON
+from finename.methods.subjects.tracking import follow
+from finename.run.classes import PERSON, VEHICLE
 from finename.run.subjects import Subject
 
 # Gives the vectors of some contents.
@@ -120,6 +120,20 @@ class Tracks:
     def _grouped(self) -> tuple[Ints, Ints]:
         order = np.lexsort((-self._weights, self.of_row))
         return order, np.searchsorted(self.of_row[order], np.arange(self.of_row.max() + 2))
+
+
+def shows_a_kind(tracks: Tracks) -> Mask:
+    """For each track, whether classes may be made of it."""
+    set_aside = {PERSON, *([VEHICLE] if are_passing_vehicles(tracks.subjects) else [])}
+    leads = [tracks.subjects[row] for row in tracks.leads.tolist()]
+    is_kind = [not (each.is_vacant or each.photo.truncated) for each in leads]
+    return np.logical_and(is_kind, [each not in set_aside for each in tracks.categories])
+
+
+def are_passing_vehicles(subjects: Sequence[Subject]) -> bool:
+    """In a survey a vehicle is a vehicle. Where most subjects are, their models are the classes."""
+    counts = Counter(each.category for each in subjects if each.box)
+    return 0 < counts[VEHICLE] <= counts.total() / 2
 
 
 def _weight(subject: Subject) -> float:

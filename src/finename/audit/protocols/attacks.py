@@ -8,12 +8,12 @@ from PIL import Image
 from finename.arrays import Floats
 from finename.audit.audited import sample_of
 from finename.audit.findings import Gallery, Section, Severity, Strip, Table, Worry, with_interval
+from finename.audit.protocols.corruptions import as_picture, as_shares
 from finename.audit.protocols.relabelling import Relabeller
-from finename.methods.attacks import fgsm, loss_slope, pgd, random_signs
+from finename.methods.diagnostics.attacks import fgsm, loss_slope, pgd, random_signs
 from finename.metrics.intervals import share
-from finename.metrics.paired import difference
-from finename.models.gradients import PixelGradients
-from finename.photos.corruptions import as_picture, as_shares
+from finename.metrics.significance import difference
+from finename.models.encoders.tracing import PixelGradients
 
 SAMPLE = 30
 # In levels of an 8-bit channel.

@@ -11,8 +11,8 @@ from finename.audit.protocols.open_set import HEADINGS
 from finename.audit.protocols.relabelling import Relabeller
 from finename.datasets.folder import ChosenPhotos
 from finename.datasets.labelled import LabelledSet
+from finename.embedding.intake import check_readable, take_in
 from finename.errors import FinenameError
-from finename.labelling.intake import check_readable, take_in
 from finename.metrics.intervals import Estimate, share
 from finename.metrics.matching import matched
 from finename.metrics.open_set import open_set

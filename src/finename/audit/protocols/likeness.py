@@ -5,8 +5,7 @@ import numpy as np
 from finename.arrays import Floats
 from finename.audit.audited import Truth, sample_of
 from finename.audit.findings import Section, Table, with_interval
-from finename.metrics.few_shot import EPISODES, QUERIES, few_shot
-from finename.metrics.retrieval import retrieval
+from finename.metrics.likeness import EPISODES, QUERIES, few_shot, retrieval
 
 _WAYS, _SHOTS = (5, 20), (1, 5)
 _MOST_PHOTOS, _MOST_QUERIES = 20_000, 1500

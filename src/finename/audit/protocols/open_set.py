@@ -9,16 +9,16 @@ import numpy as np
 from finename.arrays import Floats, Ints, Mask, unit
 from finename.audit.audited import Truth, sample_of
 from finename.audit.findings import Section, Severity, Table, Worry, with_interval
-from finename.labelling.class_ids import ClassIds
-from finename.labelling.default.fitting import DefaultMethod
+from finename.labelling.fitters.class_ids import ClassIds
+from finename.labelling.fitters.default.method import DefaultMethod
 from finename.labelling.opened import OpenRun
-from finename.methods.evidence import membership
-from finename.methods.plain import GatedClassifier
+from finename.methods.discovery.inputs import membership
+from finename.methods.discovery.plain import GatedClassifier
 from finename.metrics.matching import matched
 from finename.metrics.open_set import OpenSet, open_set
 from finename.models import defaults
 from finename.naming.lexicon import Lexicon
-from finename.naming.list_namers import LexiconNamer
+from finename.naming.namers.from_lists import LexiconNamer
 from finename.progress import Progress
 
 _FOLDS = 5

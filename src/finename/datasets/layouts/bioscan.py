@@ -5,12 +5,14 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 
+from finename.datasets.cells import tidy
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
-from finename.datasets.labels import tidy
-from finename.datasets.layouts import taxa
-from finename.datasets.layouts.annotations import on_disk
-from finename.datasets.layouts.metadata import read_rows, whole_number
-from finename.datasets.lineages import RANKS
+from finename.datasets.layouts.annotations import on_disk, read_rows, whole_number
+from finename.datasets.lineages import (
+    RANKS,
+    is_known,
+    taxon_lineage,
+)
 from finename.datasets.splits import split_name
 
 _PACKAGES = ("cropped_256", "original_256", "cropped", "original_full")
@@ -68,11 +70,11 @@ def read(root: Path, split: str | None) -> LabelledSet:
     photos, lineages = [], {}
     for row in read_rows(root / edition.table, [edition.specimen], present, [*ranks, *_COLUMNS]):
         label, name = tidy(row[edition.label]), split_name(row[edition.split])
-        if taxa.is_known(label) and name not in _UNLABELLED:
+        if is_known(label) and name not in _UNLABELLED:
             file = f"images/{package}/{edition.path(row)}"
             columns = {column: row[column] for column in _COLUMNS}
             photos.append(LabelledPhoto(file, label, name, columns, group=row[edition.specimen]))
             if label not in lineages:
-                lineages[label] = taxa.lineage(label, row)
+                lineages[label] = taxon_lineage(label, row)
     labelled = on_disk(root, edition.name, photos, lineages=lineages)
     return replace(labelled, annotators=edition.annotators)

@@ -3,9 +3,8 @@
 from collections.abc import Collection
 from pathlib import Path
 
-from finename.datasets.labelled import LabelledPhoto, LabelledSet
-from finename.datasets.labels import are_names, tidy, usual_spellings
-from finename.datasets.notes import UNFILED, left_out, merged
+from finename.datasets.cells import are_names, tidy, usual_spellings
+from finename.datasets.labelled import UNFILED, LabelledPhoto, LabelledSet, left_out, merged
 from finename.datasets.splits import STANDARD_SPLITS, split_name, splits_to_read
 from finename.errors import FinenameError
 from finename.photos.scan import is_photo, is_skipped, scan

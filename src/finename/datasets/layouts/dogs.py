@@ -5,8 +5,7 @@ from pathlib import Path
 from scipy.io import loadmat
 
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
-from finename.datasets.layouts.annotations import on_disk, parsing
-from finename.datasets.layouts.voc import read_box
+from finename.datasets.layouts.annotations import on_disk, parsing, read_box
 from finename.datasets.splits import splits_to_read
 
 _SPLITS = ("train", "test")

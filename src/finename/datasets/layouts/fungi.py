@@ -4,13 +4,15 @@ from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import Path
 
-from finename.datasets.groups import apart_from
-from finename.datasets.labelled import LabelledPhoto, LabelledSet
-from finename.datasets.labels import tidy
-from finename.datasets.layouts import taxa
-from finename.datasets.layouts.annotations import on_disk
-from finename.datasets.layouts.metadata import photo_finder, read_rows, whole_number
-from finename.datasets.lineages import RANKS
+from finename.datasets.cells import tidy
+from finename.datasets.labelled import LabelledPhoto, LabelledSet, apart_from
+from finename.datasets.layouts.annotations import on_disk, photo_finder, read_rows, whole_number
+from finename.datasets.lineages import (
+    RANKS,
+    distinct_labels,
+    taxon_aliases,
+    taxon_lineage,
+)
 
 _EDITIONS = ("DF20", "DF20M")
 _TABLES = {"train": "train", "test": "public_test"}
@@ -31,9 +33,7 @@ def read(root: Path, split: str | None) -> LabelledSet:
         for name, table in _tables(root).items()
     }
     classes = {tidy(row[_CLASS]): row for listed in rows.values() for row in listed}
-    labels = taxa.distinct_labels(
-        {name: (tidy(row["species"]), name) for name, row in classes.items()}
-    )
+    labels = distinct_labels({name: (tidy(row["species"]), name) for name, row in classes.items()})
     find = photo_finder(root)
 
     def photo(row: Mapping[str, str], split: str) -> LabelledPhoto:
@@ -49,8 +49,8 @@ def read(root: Path, split: str | None) -> LabelledSet:
         root,
         "DF20",
         [*train, *test],
-        aliases={label: taxa.aliases(label, name) for name, label in labels.items()},
-        lineages={label: taxa.lineage(label, classes[name]) for name, label in labels.items()},
+        aliases={label: taxon_aliases(label, name) for name, label in labels.items()},
+        lineages={label: taxon_lineage(label, classes[name]) for name, label in labels.items()},
         notes=notes,
     )
     return replace(labelled, annotators=_ANNOTATORS)

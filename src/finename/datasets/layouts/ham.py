@@ -3,11 +3,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from finename.datasets.groups import split_of
-from finename.datasets.labelled import LabelledPhoto, LabelledSet
-from finename.datasets.labels import tidy
-from finename.datasets.layouts.annotations import on_disk
-from finename.datasets.layouts.metadata import photo_finder, read_rows
+from finename.datasets.cells import tidy
+from finename.datasets.labelled import LabelledPhoto, LabelledSet, split_of
+from finename.datasets.layouts.annotations import on_disk, photo_finder, read_rows
 
 _TABLES = ("HAM10000_metadata.csv", "HAM10000_metadata.tab", "HAM10000_metadata")
 _DIAGNOSES = {

@@ -6,11 +6,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from finename.datasets.cells import MISSING
+from finename.datasets.cells import MISSING, are_names
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
-from finename.datasets.labels import are_names
-from finename.datasets.layouts import taxa
 from finename.datasets.layouts.annotations import on_disk, parsing
+from finename.datasets.lineages import distinct_labels, taxon_aliases, taxon_lineage
 from finename.datasets.splits import splits_to_read
 
 _SPLITS = ("train", "train_mini", "val")
@@ -38,8 +37,8 @@ def read(root: Path, split: str | None) -> LabelledSet:
             classes = _by_label(_real_categories(root) or listed["categories"])
             photos += _photos(listed, classes, name)
         for label, taxon in classes.items():
-            aliases[label] = taxa.aliases(label, _text(taxon.get("common_name")))
-            lineages[label] = taxa.lineage(label, taxon)
+            aliases[label] = taxon_aliases(label, _text(taxon.get("common_name")))
+            lineages[label] = taxon_lineage(label, taxon)
     labelled = on_disk(root, "iNaturalist", photos, aliases=aliases, lineages=lineages)
     has_names = are_names(labelled.labels)
     return replace(labelled, stand_in_splits=stand_ins, has_names=has_names, annotators=_ANNOTATORS)
@@ -70,7 +69,7 @@ def _by_label(categories: Sequence[Mapping[str, Any]]) -> dict[str, Mapping[str,
         name = str(taxon["name"])
         return name, f"{name} ({taxon.get('family') or taxon['id']})"
 
-    labels = taxa.distinct_labels({taxon["id"]: names(taxon) for taxon in categories})
+    labels = distinct_labels({taxon["id"]: names(taxon) for taxon in categories})
     return {labels[taxon["id"]]: taxon for taxon in categories}
 
 

@@ -4,8 +4,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
-from finename.datasets.layouts.annotations import listed_in, on_disk
-from finename.datasets.layouts.voc import read_box
+from finename.datasets.layouts.annotations import listed_in, on_disk, read_box
 from finename.datasets.splits import splits_to_read
 
 _SPLITS = ("trainval", "test")

@@ -8,7 +8,7 @@ from PIL import Image
 from finename.arrays import Floats, Ints
 from finename.errors import FinenameError, first_clause
 from finename.machine import cores
-from finename.models.detector import prompted_rows
+from finename.models.detectors.detector import prompted_rows
 from finename.models.hub import Checkpoint
 from finename.models.int8 import RECIPE, owlvit, towers
 from finename.models.int8.runtime import Runner

@@ -4,11 +4,16 @@ import numpy as np
 from PIL import Image
 
 from finename.arrays import Floats, Ints
-from finename.models.int8.linear import Arithmetic
-from finename.models.int8.patches import SIDE, embed_patches, pixel_input
+from finename.models.int8.linear import Arithmetic, Weights
 from finename.models.int8.runtime import Node, floats, ints, op
-from finename.models.int8.transformer import Block, standardise, transform
-from finename.models.int8.weights import Weights
+from finename.models.int8.transformer import (
+    SIDE,
+    Block,
+    embed_patches,
+    pixel_input,
+    standardise,
+    transform,
+)
 
 _SHORT_SIDE = 256
 _MEAN, _DEVIATION = np.array([0.485, 0.456, 0.406]), np.array([0.229, 0.224, 0.225])

@@ -10,8 +10,8 @@ from finename.arrays import Floats, Ints
 from finename.machine import cores
 from finename.models.hub import Checkpoint
 from finename.models.int8 import RECIPE, towers
+from finename.models.int8.linear import Weights
 from finename.models.int8.runtime import Runner
-from finename.models.int8.weights import Weights
 
 
 class Int8Encoder:

@@ -12,12 +12,11 @@ from PIL import Image
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from finename.arrays import Floats, Ints, unit
-from finename.models.detector import PROMPTS, edges_of
+from finename.models.detectors.detector import PROMPTS, edges_of
 from finename.models.hub import Checkpoint
-from finename.models.int8.linear import Arithmetic, Linear, Watched
+from finename.models.int8.linear import Arithmetic, Linear, Watched, Weights
 from finename.models.int8.runtime import Node, Runner, compiled, floats, ints, op, ov
 from finename.models.int8.transformer import clip_blocks, standardise, transform
-from finename.models.int8.weights import Weights
 
 FULL_SIDE = 768
 # A quarter of the patches. The graph is calibrated at this size, which is quicker too.

@@ -4,11 +4,17 @@ import numpy as np
 from PIL import Image
 
 from finename.arrays import Floats, Ints
-from finename.models.int8.linear import Arithmetic, Linear
-from finename.models.int8.patches import SIDE, embed_patches, pixel_input
+from finename.models.int8.linear import Arithmetic, Linear, Weights
 from finename.models.int8.runtime import Node, floats, ints, op
-from finename.models.int8.transformer import HEAD_WIDTH, clip_blocks, standardise, transform
-from finename.models.int8.weights import Weights
+from finename.models.int8.transformer import (
+    HEAD_WIDTH,
+    SIDE,
+    clip_blocks,
+    embed_patches,
+    pixel_input,
+    standardise,
+    transform,
+)
 
 TEXT_TOKENS = 64
 _WIDTH = 768

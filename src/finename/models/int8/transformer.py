@@ -1,17 +1,21 @@
-"""The stack of transformer blocks that all the towers share."""
+"""The stack of transformer blocks that all the towers share.
+
+Patches that look alike travel on as one token (ToMe, Bolya et al. 2023).
+"""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 import numpy as np
 
-from finename.models.int8.linear import Arithmetic, Linear
+from finename.arrays import Floats
+from finename.models.int8.linear import Arithmetic, Linear, Weights
 from finename.models.int8.runtime import Node, floats, ints, op
-from finename.models.int8.token_merging import merge_tokens
-from finename.models.int8.weights import Weights
 
 HEAD_WIDTH = 64
 _DEPTH = 12
+
+SIDE = 224
 
 
 @dataclass(frozen=True)
@@ -85,6 +89,51 @@ def transform(
     return x, sizes
 
 
+def merge_tokens(x: Node, sizes: Node, keys: Node, merges: int) -> tuple[Node, Node]:
+    """Fold the `merges` odd tokens that best match an even token into that token.
+
+    `x` is (1, tokens, width), `sizes` (1, tokens, 1) counts the patches in each token, and `keys`
+    (1, tokens, any) measures likeness. Token 0, the class token where there is one, stays first
+    and takes in no other.
+    """
+    count = x.get_output_shape(0)[1]
+    even, odd = np.arange(0, count, 2), np.arange(1, count, 2)
+    keys = op.normalize_l2(keys, ints([-1]), 1e-9, "add")
+    likeness = op.matmul(_tokens(keys, ints(odd)), _tokens(keys, ints(even)), False, True)
+    likeness = op.add(op.squeeze(likeness, ints([0])), floats(np.where(even == 0, -9, 0)))
+
+    best = op.topk(likeness, ints(1), 1, "max", "value", "i32")
+    match, partner = (op.squeeze(output, ints([1])) for output in best.outputs())
+    ranked = op.topk(match, ints(len(odd)), 0, "max", "value", "i32").output(1)
+    folded = op.gather(ranked, ints(np.arange(merges)), ints(0))
+    spared = op.gather(ranked, ints(np.arange(merges, len(odd))), ints(0))
+    into = op.one_hot(op.gather(partner, folded, ints(0)), ints(len(even)), floats(1), floats(0), 0)
+
+    def fold(values: Node) -> Node:
+        odd_values = _tokens(values, ints(odd))
+        gained = op.matmul(into, _tokens(odd_values, folded), False, False)
+        grown = op.add(_tokens(values, ints(even)), gained)
+        return op.concat([grown, _tokens(odd_values, spared)], 1)
+
+    new_sizes = fold(sizes)
+    return op.divide(fold(op.multiply(x, sizes)), new_sizes), new_sizes
+
+
+def pixel_input() -> Node:
+    return op.parameter([1, SIDE, SIDE, 3], np.uint8)
+
+
+def embed_patches(pixels: Node, convolution: Linear, mean: Floats, deviation: Floats) -> Node:
+    """Apply the patch convolution as one product, with the pixels' normalisation folded in."""
+    width, _, patch, _ = convolution.weight.shape
+    across = SIDE // patch
+    grid = op.reshape(op.convert(pixels, "f32"), ints([across, patch, across, patch * 3]), False)
+    rows = op.reshape(op.transpose(grid, ints([0, 2, 1, 3])), ints([1, across**2, -1]), False)
+    flat = Linear(convolution.weight.transpose(0, 2, 3, 1).reshape(width, -1), convolution.bias)
+    scale, shift = np.tile(1 / (255 * deviation), patch**2), np.tile(-mean / deviation, patch**2)
+    return flat.after(scale, shift)(rows)
+
+
 def _gelu(x: Node, kind: str) -> Node:
     return op.swish(x, floats(1.702)) if kind == "quick" else op.gelu(x, kind)
 
@@ -92,3 +141,7 @@ def _gelu(x: Node, kind: str) -> Node:
 def _split_heads(x: Node) -> Node:
     heads = op.reshape(x, ints([0, 0, -1, HEAD_WIDTH]), True)
     return op.transpose(heads, ints([0, 2, 1, 3]))
+
+
+def _tokens(values: Node, positions: Node) -> Node:
+    return op.gather(values, positions, ints(1))

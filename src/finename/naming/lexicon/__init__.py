@@ -9,7 +9,7 @@ import numpy as np
 
 from finename.arrays import Floats, Ints
 from finename.models import defaults
-from finename.models.encoder import TextEncoder
+from finename.models.encoders.encoder import TextEncoder
 from finename.models.engine import Engine
 from finename.models.hub import Checkpoint
 from finename.naming.candidate import PLAIN, Candidate

@@ -1,9 +1,15 @@
-"""The region that a user names."""
+"""The region that a user names, or that their description of a folder speaks of.
+
+Countless kinds are named after places, so a place counts only where the words around it show
+that it is meant as one.
+"""
 
 import re
 import unicodedata
+from collections.abc import Iterator
 from difflib import get_close_matches
 from functools import cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from finename.errors import FinenameError
@@ -16,6 +22,8 @@ _PLAIN = str.maketrans(
 )
 _SUBDIVISION_CODE = re.compile(r"\s*([A-Z]{2})-[A-Z0-9]{1,3}\s*", re.IGNORECASE)
 _LONGEST_QUOTE = 60
+_TOKEN = re.compile(r"(?:[A-Za-z]\.){2,}|[Ss]t\.|[\w\u0300-\u036f'\u2019]+|[&,;:.!?()/]|\s-\s")
+_MOST_WORDS = 8
 
 
 class Place(NamedTuple):
@@ -32,8 +40,8 @@ def find_region(text: str) -> Region:
     parts = [part for part in re.split(r"[,;:/()]|\s-\s", text) if place_key(part)]
     # Lists of countries turn names round: "Korea, Republic of".
     for whole in (text, " ".join(parts[::-1]), subdivision[1] if subdivision else ""):
-        if places := all_places().get(place_key(whole)):
-            return _only(text, best_claims(places))
+        if places := _all_places().get(place_key(whole)):
+            return _only(text, _best_claims(places))
     if regions := _shared_by(parts):
         return _only(text, regions)
     advice = "give a country's English name or ISO code, or a continent."
@@ -52,8 +60,86 @@ def place_key(text: str) -> str:
     return " ".join(words)
 
 
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# No kind is called "<place> birds" or "birds of <place>", as some are "<place> geese".
+_NATURE = _words(
+    "wildlife nature biodiversity fauna flora animals mammals birds birding songbirds seabirds "
+    "waterbirds shorebirds waders raptors reptiles amphibians fishes insects butterflies moths "
+    "dragonflies bumblebees spiders plants wildflowers weeds trees fungi mushrooms lichens species "
+    "camera cameras trail trailcam trailcams safari safaris survey trip rainforest rainforests "
+    "forest forests woodland woodlands wetlands savanna savannah coast mountains countryside"
+)
+_BEFORE_OF = _NATURE | _words(
+    "fish bats bees beetles frogs snakes lizards orchids flowers ferns grasses deer owls parts "
+    "north south east west highlands lowlands islands rivers lakes parks woods"
+)
+_AROUND_NATURE = _words(
+    "wild native common backyard feeder farmland cloud rain trap traps trapping cam cams photos "
+    "pictures images frames footage"
+)
+_PREPOSITIONS = _words("in from across around throughout near")
+_JOURNEYS = _words("trip visit holiday expedition travel")
+_QUALIFIERS = _words(
+    "the north south east west northern southern eastern western central northeastern "
+    "northwestern southeastern southwestern coastal rural tropical lowland"
+)
+_JOINS = _words("and or ,")
+_AFTER = _JOINS | _NATURE | _words("; in on at from during with by for since last this taken")
+# With any of these, the place is not where the kinds live wild.
+_VETOES = _words(
+    "zoo zoos aquarium aquariums captive museum herbarium botanic botanical greenhouse pet pets "
+    "made imported not outside except"
+)
+# Also things, breeds or people. These need a capital, and are never read as adjectives.
+_ALSO_WORDS = _words(
+    "turkey china guinea jersey guernsey chad chile jordan java madeira labrador newfoundland "
+    "brittany victoria virginia reunion amazon sierra tristan heard gough ascension acre para goa "
+    "chihuahua tabasco niger"
+)
+
+
+def region_in(about: str | None) -> Region | None:
+    """The region in text such as "birds of Costa Rica", or None if there is any doubt."""
+    typed = _TOKEN.findall(about or "")
+    words = [place_key(token) or ("," if token in ",(" else ";") for token in typed]
+    if _VETOES.intersection(words):
+        return None
+    meant: list[Region] = []
+    last_end = -1
+    for start, end, places in _mentions(words):
+        key = " ".join(words[start:end])
+        if key == "us" and not typed[start].isupper():
+            continue
+        if key in _ALSO_WORDS and not typed[start][0].isupper():
+            continue
+        before = words[:start]
+        while before and before[-1] in _QUALIFIERS:
+            before.pop()
+        is_joined = len(before) == last_end + 1 and bool(before) and before[-1] in _JOINS
+        is_plain = key not in _ALSO_WORDS
+        is_noun = any(place.kind != "adjective" for place in places)
+        stands_alone = end == len(words) or words[end] in _AFTER or words[end].isdigit()
+        # With no word before it, a lesser place may be a breed in a list: "Bengal, Serengeti".
+        is_heading = is_plain and (not before or before[-1] in ",;") and places[0].kind != "area"
+        is_heading &= _NATURE.isdisjoint(words[end : end + 1])
+        if (is_plain and _describes_nature(words[end:])) or (
+            is_noun and stands_alone and (is_joined or is_heading or _leads_to_a_place(before))
+        ):
+            last_end = end
+            # Georgia is a country and a state, so it says nothing.
+            claims = _best_claims(places) | {p.region for p in places if p.kind == "state"}
+            if len(claims) == 1:
+                meant += claims
+    # "Panama, Central America" is Panama.
+    narrowest = [r for r in meant if not any(r.contains(other) and r != other for other in meant)]
+    return smallest_around(narrowest)
+
+
 @cache
-def all_places() -> dict[str, list[Place]]:
+def _all_places() -> dict[str, list[Place]]:
     """The places of each key, with the best claim first."""
     places: dict[str, list[Place]] = {}
     for key, name, kind, code in read_table("places.tsv"):
@@ -61,13 +147,13 @@ def all_places() -> dict[str, list[Place]]:
     return places
 
 
-def best_claims(places: list[Place]) -> set[Region]:
+def _best_claims(places: list[Place]) -> set[Region]:
     return {place.region for place in places if place.kind == places[0].kind}
 
 
 def _shared_by(parts: list[str]) -> set[Region]:
     """What the known parts of "Georgia, USA" or "Kruger Park (South Africa)" agree on."""
-    known = [places for part in parts if (places := all_places().get(place_key(part)))]
+    known = [places for part in parts if (places := _all_places().get(place_key(part)))]
     # A town may share its name with a far province, and the "CA" of "Fresno, CA" is not Canada.
     known = [places for places in known if places[0].kind != "province"]
     if all(places[0].kind == "code" for places in known):
@@ -85,7 +171,7 @@ def _shared_by(parts: list[str]) -> set[Region]:
 
 
 def _nearest_spellings(text: str, kinds: set[str], cutoff: float) -> list[str]:
-    places = {key: named[0] for key, named in all_places().items() if named[0].kind in kinds}
+    places = {key: named[0] for key, named in _all_places().items() if named[0].kind in kinds}
     names: dict[Region, str] = {}
     for key in get_close_matches(place_key(text[:_LONGEST_QUOTE]), places, cutoff=cutoff):
         place = places[key]
@@ -102,3 +188,40 @@ def _only(text: str, regions: set[Region]) -> Region:
 
 def _quoted(text: str) -> str:
     return repr(" ".join(text.split())[:_LONGEST_QUOTE])
+
+
+def _mentions(words: list[str]) -> Iterator[tuple[int, int, list[Place]]]:
+    """Each longest run of words that names a place, so that New Mexico is never Mexico."""
+    start = 0
+    while start < len(words):
+        for end in range(min(start + _MOST_WORDS, len(words)), start, -1):
+            run = words[start:end]
+            if {",", ";"}.intersection(run) or "the" in (run[0], run[-1]):
+                continue
+            named = _all_places().get(place_key(" ".join(run)), [])
+            if places := [place for place in named if place.kind not in ("code", "province")]:
+                yield start, end, places
+                start = end
+                break
+        else:
+            start += 1
+
+
+def _describes_nature(after: list[str]) -> bool:
+    # A "Japanese garden" may be anywhere, but its birds are not named after it.
+    if after[:2] == ["garden", "birds"]:
+        return True
+    phrase = list(takewhile(lambda word: word in _NATURE or word not in _AFTER, after))
+    # The last word says what is meant: a Norwegian forest cat is a cat.
+    allowed = _NATURE | _AROUND_NATURE
+    is_all_nature = all(word in allowed or word.isdigit() for word in phrase)
+    return is_all_nature and not _NATURE.isdisjoint(phrase)
+
+
+def _leads_to_a_place(before: list[str]) -> bool:
+    second_last, last = ["", "", *before][-2:]
+    if last == "of":
+        return second_last in _BEFORE_OF
+    if last == "to":
+        return second_last in _JOURNEYS
+    return last in _PREPOSITIONS

@@ -7,7 +7,7 @@ from pydantic import BaseModel, Field
 
 from finename.curation.curator import Curator
 from finename.photos.boxes import Box
-from finename.review.desk import TheDesk
+from finename.review.served_run import Served
 from finename.run.folder import Run
 
 router = APIRouter()
@@ -78,16 +78,16 @@ class Undoing(Said):
 
 
 @router.post("/label")
-def label(desk: TheDesk, said: Labels) -> int:
+def label(served: Served, said: Labels) -> int:
     """A frame that another tab has just drawn on is left out, and so is a box that it undid."""
-    opened = desk.learner.opened
+    opened = served.learner.opened
     digests = {digest for group in said.groups for digest in group.digests}
     for digest in digests - opened.photos.row_of.keys():
-        desk.frames(opened).row_for(digest)
+        served.frames(opened).row_for(digest)
         digests.remove(digest)
     if not digests:
         raise HTTPException(409, "The boxes of this photo have just changed: look again first.")
-    with desk.writing() as run:
+    with served.writing() as run:
         curator = Curator(run, said.reviewer)
         _refuse_if_overtaken(run, curator.reviewer, said, digests)
         groups = [
@@ -99,46 +99,46 @@ def label(desk: TheDesk, said: Labels) -> int:
 
 
 @router.post("/draw")
-def draw(desk: TheDesk, said: Drawing) -> dict[str, int | str]:
-    opened = desk.learner.opened
-    photo = opened.photos.records[desk.frames(opened).row_for(said.digest)]
-    with desk.writing() as run:
+def draw(served: Served, said: Drawing) -> dict[str, int | str]:
+    opened = served.learner.opened
+    photo = opened.photos.records[served.frames(opened).row_for(said.digest)]
+    with served.writing() as run:
         curator = Curator(run, said.reviewer)
         action, digest = curator.draw(photo, Box.between(*said.edges), _ids(curator, said.classes))
-    desk.learner.follow_drawing()
+    served.learner.follow_drawing()
     return {"action": action, "digest": digest}
 
 
 @router.post("/rename")
-def rename(desk: TheDesk, said: Renaming) -> int:
-    in_use = desk.snapshot().standing.counts
-    with desk.writing() as run:
+def rename(served: Served, said: Renaming) -> int:
+    in_use = served.snapshot().current.counts
+    with served.writing() as run:
         _refuse_if_renamed(run, said)
         return Curator(run, said.reviewer).rename(said.id, said.name, in_use)
 
 
 @router.post("/merge")
-def merge(desk: TheDesk, said: Merging) -> int:
-    in_use = () if said.name is None else desk.snapshot().standing.counts
-    with desk.writing() as run:
+def merge(served: Served, said: Merging) -> int:
+    in_use = () if said.name is None else served.snapshot().current.counts
+    with served.writing() as run:
         _refuse_if_renamed(run, said)
         return Curator(run, said.reviewer).merge(said.ids, said.into, said.name, in_use)
 
 
 @router.post("/keep-apart")
-def keep_apart(desk: TheDesk, said: Parting) -> int:
-    with desk.writing() as run:
+def keep_apart(served: Served, said: Parting) -> int:
+    with served.writing() as run:
         return Curator(run, said.reviewer).keep_apart(*said.ids)
 
 
 @router.post("/undo")
-def undo(desk: TheDesk, said: Undoing) -> None:
-    with desk.writing() as run:
+def undo(served: Served, said: Undoing) -> None:
+    with served.writing() as run:
         drawings = run.searches.drawings()
         Curator(run, said.reviewer).undo(said.action)
         was_a_drawing = run.searches.drawings() != drawings
     if was_a_drawing:
-        desk.learner.follow_drawing()
+        served.learner.follow_drawing()
 
 
 def _ids(curator: Curator, classes: Classes) -> list[int]:

@@ -14,7 +14,7 @@ from finename.curation.new_classes import is_slip_of
 from finename.curation.splitting import halves
 from finename.errors import FinenameError
 from finename.review.cards import Json, class_card, photo_cards
-from finename.review.desk import Desk, TheDesk
+from finename.review.served_run import Served, ServedRun
 from finename.review.snapshot import Snapshot
 
 router = APIRouter()
@@ -27,70 +27,70 @@ _ONE_LOOKUP = Lock()
 
 
 @router.get("/classes")
-def classes(desk: TheDesk) -> list[Json]:
-    snapshot = desk.snapshot()
-    return [class_card(snapshot, class_id) for class_id in snapshot.standing.counts]
+def classes(served: Served) -> list[Json]:
+    snapshot = served.snapshot()
+    return [class_card(snapshot, class_id) for class_id in snapshot.current.counts]
 
 
 @router.get("/classes/{class_id}")
-def one_class(desk: TheDesk, class_id: int) -> Json:
-    return class_card(desk.snapshot(), class_id)
+def one_class(served: Served, class_id: int) -> Json:
+    return class_card(served.snapshot(), class_id)
 
 
 @router.get("/classes/{class_id}/photos")
 def members(
-    desk: TheDesk, class_id: int, order: Literal["doubt", "looks", "sure", "file"]
+    served: Served, class_id: int, order: Literal["doubt", "looks", "sure", "file"]
 ) -> list[str]:
     """All its digests. The page keeps them, so that no answer moves a photo under the pointer."""
-    snapshot = desk.snapshot()
+    snapshot = served.snapshot()
     rows = snapshot.members(snapshot.known_class(class_id).id)
     if order == "doubt":
         rows = rows[::-1]
     elif order == "file":
         rows = rows[np.argsort([snapshot.photos.records[row].path for row in rows.tolist()])]
     elif order == "looks":
-        vectors = desk.vectors(snapshot)
+        vectors = served.vectors(snapshot)
         rows = rows[np.argsort((vectors @ vectors[rows[:_TYPICAL]].sum(axis=0))[rows])]
     return snapshot.digests(rows[np.argsort(snapshot.shows_nothing[rows], kind="stable")].tolist())
 
 
 @router.get("/classes/{class_id}/halves")
-def proposed_halves(desk: TheDesk, class_id: int) -> list[list[Json]]:
+def proposed_halves(served: Served, class_id: int) -> list[list[Json]]:
     """Only subjects that are shown get a person's label. The refit sorts the rest."""
-    snapshot = desk.snapshot()
+    snapshot = served.snapshot()
     rows = snapshot.members(snapshot.known_class(class_id).id)
     rows = rows[~snapshot.shows_nothing[rows]]
     return [
         photo_cards(snapshot, half[:_SHOWN_OF_A_HALF].tolist())
-        for half in halves(desk.vectors(snapshot), rows)
+        for half in halves(served.vectors(snapshot), rows)
     ]
 
 
 @router.get("/names")
-def completed_names(desk: TheDesk, start: str) -> list[Json]:
-    snapshot = desk.snapshot()
-    with _names(desk, snapshot) as names:
-        return [each._asdict() for each in completions(start, names, snapshot.standing.counts)]
+def completed_names(served: Served, start: str) -> list[Json]:
+    snapshot = served.snapshot()
+    with _names(served, snapshot) as names:
+        return [each._asdict() for each in completions(start, names, snapshot.current.counts)]
 
 
 @router.get("/meaning")
-def meaning(desk: TheDesk, typed: str) -> Json:
+def meaning(served: Served, typed: str) -> Json:
     """The class with photos that a name leads to, and the `new` class that it could make."""
-    snapshot = desk.snapshot()
-    with _names(desk, snapshot) as names:
+    snapshot = served.snapshot()
+    with _names(served, snapshot) as names:
         return _meaning(typed, names, snapshot)
 
 
 def _meaning(typed: str, names: ClassNames, snapshot: Snapshot) -> Json:
     match, said = names.match(typed), dict[str, object]()
-    if match and match.found.id in snapshot.standing.counts:
+    if match and match.found.id in snapshot.current.counts:
         said = {"meant": class_card(snapshot, match.found.id), "by": match.by}
     try:
         new = match.found if match and match.is_firm else names.new_class(typed)
     except FinenameError as error:
         return said | {"refusal": str(error)}
     is_described = bool(new.lineage or new.scientific_name or new.is_nothing)
-    in_use = () if match or is_described else snapshot.standing.counts
+    in_use = () if match or is_described else snapshot.current.counts
     near = [each for each in in_use if is_slip_of(typed, names.book[each].name)]
     return said | {
         "near": [class_card(snapshot, class_id) for class_id in near[:_NEAR]],
@@ -106,6 +106,6 @@ def _meaning(typed: str, names: ClassNames, snapshot: Snapshot) -> Json:
 
 
 @contextmanager
-def _names(desk: Desk, snapshot: Snapshot) -> Iterator[ClassNames]:
-    with _ONE_LOOKUP, desk.reading() as opened:
-        yield ClassNames.of(opened.run, snapshot.standing)
+def _names(served: ServedRun, snapshot: Snapshot) -> Iterator[ClassNames]:
+    with _ONE_LOOKUP, served.reading() as opened:
+        yield ClassNames.of(opened.run, snapshot.current)

@@ -10,7 +10,7 @@ from PIL import Image
 from finename.curation.queue import look_alikes, misnamed_class
 from finename.pages.thumbnails import thumbnail
 from finename.review.cards import Json, by_likeness, candidates, class_card, is_drawn, photo_cards
-from finename.review.desk import TheDesk
+from finename.review.served_run import Served
 
 router = APIRouter()
 
@@ -27,20 +27,20 @@ _MOST_LOOK_ALIKES = 24
 
 
 @router.post("/photos")
-def cards(desk: TheDesk, digests: Digests) -> list[Json]:
+def cards(served: Served, digests: Digests) -> list[Json]:
     """Of those that are still in the run."""
-    snapshot = desk.snapshot()
+    snapshot = served.snapshot()
     rows = snapshot.photos.row_of
     return photo_cards(snapshot, [rows[digest] for digest in digests if digest in rows])
 
 
 @router.get("/photos/{digest}")
-def details(desk: TheDesk, digest: str) -> Json:
-    snapshot = desk.snapshot()
+def details(served: Served, digest: str) -> Json:
+    snapshot = served.snapshot()
     row = snapshot.frames.row_for(digest)
-    record, machine = snapshot.photos.records[row], snapshot.standing.machine
-    vectors = snapshot.photos.vectors if desk.learner.has_vectors_of(snapshot.photos) else None
-    said = snapshot.standing.classes[int(machine.classes[row, 0])]
+    record, machine = snapshot.photos.records[row], snapshot.current.machine
+    vectors = snapshot.photos.vectors if served.learner.has_vectors_of(snapshot.photos) else None
+    said = snapshot.current.classes[int(machine.classes[row, 0])]
     return photo_cards(snapshot, [row])[0] | {
         "candidates": candidates(snapshot, row, vectors),
         "machineName": None if is_drawn(snapshot, row) else said.name,
@@ -53,55 +53,67 @@ def details(desk: TheDesk, digest: str) -> Json:
 
 
 @router.get("/photos/{digest}/grounds")
-def grounds(desk: TheDesk, digest: str) -> list[str]:
+def context_notes(served: Served, digest: str) -> list[str]:
     """What its burst or its context did to its label."""
-    found = desk.snapshot().grounds.get(digest)
+    found = served.snapshot().context_notes.get(digest)
     return list(found.sentences) if found else []
 
 
 @router.get("/photos/{digest}/nearest")
-def nearest(desk: TheDesk, digest: str) -> list[Json]:
-    snapshot = desk.snapshot()
-    order = by_likeness(snapshot, snapshot.frames.row_for(digest), desk.vectors(snapshot))
+def nearest(served: Served, digest: str) -> list[Json]:
+    snapshot = served.snapshot()
+    order = by_likeness(snapshot, snapshot.frames.row_for(digest), served.vectors(snapshot))
     return photo_cards(snapshot, order[:_NEAREST].tolist())
 
 
 @router.post("/look-alikes")
-def look_alike_fixes(desk: TheDesk, digests: Digests) -> list[Json]:
-    snapshot = desk.snapshot()
+def look_alike_fixes(served: Served, digests: Digests) -> list[Json]:
+    snapshot = served.snapshot()
     rows = np.array([snapshot.frames.row_for(digest) for digest in digests], dtype=int)
     if not len(rows):
         return []
-    found = look_alikes(snapshot.standing, desk.vectors(snapshot), rows, _MOST_LOOK_ALIKES)
+    found = look_alikes(snapshot.current, served.vectors(snapshot), rows, _MOST_LOOK_ALIKES)
     return photo_cards(snapshot, found.tolist())
 
 
 @router.post("/misnamed")
-def misnamed(desk: TheDesk, digests: Digests) -> Json | None:
+def misnamed(served: Served, digests: Digests) -> Json | None:
     """The class that these have just left, if all of it should follow them, and where to."""
-    snapshot = desk.snapshot()
+    snapshot = served.snapshot()
     rows = np.array([snapshot.frames.row_for(digest) for digest in digests], dtype=int)
-    left = misnamed_class(snapshot.standing, desk.vectors(snapshot), rows) if len(rows) else None
+    left = misnamed_class(snapshot.current, served.vectors(snapshot), rows) if len(rows) else None
     if left is None:
         return None
-    joined = int(snapshot.standing.class_ids[rows[0]])
+    joined = int(snapshot.current.class_ids[rows[0]])
     return {"from": class_card(snapshot, left), "into": class_card(snapshot, joined)}
 
 
 @router.get("/pictures/{digest}/{size}")
-def picture(desk: TheDesk, digest: str, size: Size) -> Response:
+def picture(served: Served, digest: str, size: Size) -> Response:
     """A box with its surroundings, or else the whole frame."""
-    opened = desk.learner.opened
-    row = desk.frames(opened).row_for(digest)
+    opened = served.learner.opened
+    row = served.frames(opened).row_for(digest)
     cut = opened.photos.pixels if digest in opened.photos.row_of else opened.photos.frame
     return _encoded(cut(row, _SHORT_SIDES[size]), size)
 
 
 @router.get("/pictures/{digest}/frame/{size}")
-def whole_frame(desk: TheDesk, digest: str, size: Size) -> Response:
-    opened = desk.learner.opened
-    row = desk.frames(opened).row_for(digest)
+def whole_frame(served: Served, digest: str, size: Size) -> Response:
+    opened = served.learner.opened
+    row = served.frames(opened).row_for(digest)
     return _encoded(opened.photos.frame(row, _SHORT_SIDES[size]), size)
+
+
+@router.get("/empties")
+def unchecked(served: Served, labelled: Literal["any", "empty", "lent"] = "any") -> list[str]:
+    """The likeliest animal is first. A frame is labelled empty, or is lent its burst's label."""
+    snapshot = served.snapshot()
+    current = snapshot.current
+    is_empty = current.is_nothing & [each.box is None for each in current.subjects]
+    is_lent = current.is_vacant & ~current.is_nothing
+    is_wanted = {"any": is_empty | is_lent, "empty": is_empty, "lent": is_lent}[labelled]
+    rows: list[int] = np.flatnonzero(is_wanted & ~current.is_reviewed).tolist()
+    return snapshot.digests(sorted(rows, key=lambda row: -current.subjects[row].score))
 
 
 def _encoded(pixels: Image.Image, size: Size) -> Response:

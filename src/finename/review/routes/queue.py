@@ -5,8 +5,7 @@ from pydantic import BaseModel
 
 from finename.curation.queue import Question, next_questions, outlook
 from finename.review.cards import Json, class_card, photo_cards
-from finename.review.claims import Asked
-from finename.review.desk import TheDesk
+from finename.review.served_run import Asked, Served
 from finename.review.snapshot import Snapshot
 
 router = APIRouter()
@@ -24,9 +23,9 @@ class Asking(BaseModel):
 
 
 @router.post("/queue", response_model_exclude_defaults=True)
-def questions(desk: TheDesk, asking: Asking) -> list[Asked]:
-    snapshot = desk.snapshot()
-    vectors, photos = desk.vectors(snapshot), snapshot.photos
+def questions(served: Served, asking: Asking) -> list[Asked]:
+    snapshot = served.snapshot()
+    vectors, photos = served.vectors(snapshot), snapshot.photos
 
     def by_row(those: list[Asked]) -> set[Question]:
         return {Question(e.kind, e.ids or (photos.row_of.get(e.digest or "", -1),)) for e in those}
@@ -37,27 +36,27 @@ def questions(desk: TheDesk, asking: Asking) -> list[Asked]:
             Asked(kind="photo", digest=photos.digests[each.about[0]])
             if each.kind == "photo"
             else Asked(kind=each.kind, ids=each.about)
-            for each in next_questions(snapshot.standing, vectors, _AT_A_TIME, *left_out)
+            for each in next_questions(snapshot.current, vectors, _AT_A_TIME, *left_out)
         ]
 
-    return desk.claims.deal(asking.tab, asking.shown, choose)
+    return served.claims.deal(asking.tab, asking.shown, choose)
 
 
 @router.get("/outlook")
-def progress(desk: TheDesk) -> Json:
-    standing = desk.snapshot().standing
-    found = outlook(standing)
+def progress(served: Served) -> Json:
+    current = served.snapshot().current
+    found = outlook(current)
     return {
-        "answered": found.answered + len(standing.classes.edits),
+        "answered": found.answered + len(current.classes.edits),
         "expectedWrong": found.expected_wrong,
         "isWorthGoingOn": found.is_worth_going_on,
     }
 
 
 @router.get("/classes/{class_id}/sample")
-def sample(desk: TheDesk, class_id: int) -> Json:
+def sample(served: Served, class_id: int) -> Json:
     """A class with photos from its surest to its least sure, for a question about all of it."""
-    snapshot = desk.snapshot()
+    snapshot = served.snapshot()
     card = class_card(snapshot, class_id)
     return card | {"photos": photo_cards(snapshot, _spread(snapshot, card["id"]))}
 

@@ -10,8 +10,7 @@ from finename.curation.spot_check import SpotCheck, current_spot_check, draw_spo
 from finename.labelling.teaching import is_behind
 from finename.metrics.intervals import Estimate
 from finename.review.cards import Json, candidate, plausible, whereabouts
-from finename.review.claims import Asked, Claims
-from finename.review.desk import NotReadyError, TheDesk
+from finename.review.served_run import Asked, Claims, NotReadyError, Served
 from finename.review.snapshot import Snapshot
 from finename.run.classes import EMPTY
 
@@ -24,19 +23,19 @@ _drawing = Lock()
 
 
 @router.get("/spot-check")
-def current(desk: TheDesk, tab: str = "", shown: str = "") -> Json | None:
+def current(served: Served, tab: str = "", shown: str = "") -> Json | None:
     """The tab is given the digest `shown` again for as long as that has no answer."""
-    with desk.reading() as opened:
+    with served.reading() as opened:
         checks = spot_checks(opened.run)
     if not checks:
         return None
-    (check, *earlier), snapshot = checks, desk.snapshot()
+    (check, *earlier), snapshot = checks, served.snapshot()
     waiting = [digest for digest in check.waiting if digest in snapshot.photos.row_of]
     question = None
     if waiting:
         waiting = [shown] if shown in waiting else waiting
-        digest = _dealt(desk.spot_check_claims, tab, waiting) if tab else waiting[0]
-        question = _question(snapshot, desk.vectors(snapshot), check, digest)
+        digest = _dealt(served.spot_check_claims, tab, waiting) if tab else waiting[0]
+        question = _question(snapshot, served.vectors(snapshot), check, digest)
     return {
         **_figures(check),
         "answered": len(check.answers),
@@ -51,18 +50,18 @@ def current(desk: TheDesk, tab: str = "", shown: str = "") -> Json | None:
 
 @router.post("/spot-check")
 def draw(
-    desk: TheDesk,
+    served: Served,
     size: Annotated[int, Body()],
     follows: Annotated[str | None, Body()] = None,
     frames: Annotated[bool, Body()] = False,
 ) -> None:
     """`follows` is when the check that the tab shows was drawn, or "" where it shows none."""
-    desk.vectors(desk.snapshot())
-    with desk.reading() as opened, _drawing:
+    served.vectors(served.snapshot())
+    with served.reading() as opened, _drawing:
         latest = current_spot_check(opened.run)
         if latest and follows not in (None, latest.draw.made_at):
             return  # Another reviewer has just started one, which this one joins.
-        if is_behind(opened) and not desk.learner.problem:
+        if is_behind(opened) and not served.learner.problem:
             raise NotReadyError("A refit is due, which would outdate the sample at once.")
         draw_spot_check(opened, size, of_frames=frames)
 
@@ -81,7 +80,7 @@ def _dealt(claims: Claims, tab: str, waiting: list[str]) -> str:
 def _question(snapshot: Snapshot, vectors: Floats, check: SpotCheck, digest: str) -> Json:
     """Plausible classes in order of name, with no figure, no file name and no other answer."""
     row, place = snapshot.photos.row_of[digest], check.draw.digests.index(digest)
-    book, scored = snapshot.standing.classes, (check.labels[place], check.draw.ranked[place, 0])
+    book, scored = snapshot.current.classes, (check.labels[place], check.draw.ranked[place, 0])
     likely = [*map(int, scored), *plausible(snapshot, row, vectors, _OPTIONS + 1)]
     ids = list(dict.fromkeys(map(book.resolve, likely)))
     if snapshot.frames.has_boxes:

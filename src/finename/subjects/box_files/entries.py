@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from finename.photos.boxes import Box
-from finename.subjects.finder import Category, Found
+from finename.subjects.search import Category, Found
 
 USUAL_THRESHOLD = 0.2
 # Detectors and people both draw a little past the edge. Wrong units go much further.

@@ -1,0 +1,167 @@
+"""Brings the records of a folder's files, and their vectors, up to date."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from itertools import filterfalse
+from pathlib import PurePosixPath
+
+from finename.embedding.embedder import Embedder
+from finename.embedding.reading import NO_SUBJECTS, SubjectsByFile, in_batches, read_file
+from finename.errors import FinenameError
+from finename.photos.folder import Folder
+from finename.photos.formats import JPEG_EXTENSIONS, VIDEO_EXTENSIONS
+from finename.photos.loader import NEEDS_VIDEO_EXTRA, reads_video
+from finename.photos.scan import FoundFile
+from finename.progress import Progress
+from finename.run.files import FileRecord, one_per_photo
+from finename.run.subjects import Subject, SubjectMode
+
+# Reads and embeds files, here or on a cluster, and yields their records in batches.
+Reader = Callable[[Folder, Sequence[FoundFile], SubjectsByFile], Iterator[list[FileRecord]]]
+_LISTED_AT_ONCE = 256
+
+
+class Intake:
+    """The records of `files` as they are read. Each batch goes to `save` as it comes."""
+
+    def __init__(
+        self,
+        folder: Folder,
+        files: Sequence[FoundFile],
+        known: Mapping[str, FileRecord],
+        embedder: Embedder,
+        read: Reader,
+        save: Callable[[list[FileRecord]], None] = lambda batch: None,
+    ) -> None:
+        self.folder, self.embedder, self.known = folder, embedder, known
+        self._files, self._read, self._save = files, read, save
+
+    @property
+    def records(self) -> list[FileRecord]:
+        return [self.known[file.path] for file in self._files]
+
+    @property
+    def photos(self) -> list[FileRecord]:
+        return one_per_photo(self.records)
+
+    def read_changed(self, mode: SubjectMode, progress: Progress, *, is_near: bool) -> None:
+        """Whole frames are embedded on the way, unless their subjects may yet be looked for.
+
+        Where that is open, only files that are cheap to open twice wait: JPEGs and videos, which
+        is all that fixed cameras write, and only if they are `is_near`, on this machine.
+        """
+
+        def waits(file: FoundFile) -> bool:
+            extension = PurePosixPath(file.twin_of or file.path).suffix.lower()
+            is_cheap = is_near and extension in JPEG_EXTENSIONS | VIDEO_EXTENSIONS
+            return mode == "find" or (mode == "auto" and is_cheap)
+
+        files = changed(self._files, self.known)
+        self._take(list(filter(waits, files)), _listed, progress, title="Listing photos")
+        self._take(list(filterfalse(waits, files)), self._read, progress)
+        check_readable(self.records, self.folder)
+
+    def embed(self, subjects: Sequence[Subject], progress: Progress) -> None:
+        """Those that lack vectors. A file that fails in decoding gets its failure now."""
+        missing = self.embedder.missing([content for each in subjects for content in each.contents])
+        lost = {each.photo.digest for each in subjects if not missing.isdisjoint(each.contents)}
+        parts = defaultdict(list)
+        for each in subjects:
+            if each.photo.digest in lost and not each.is_whole:
+                parts[each.photo.digest].append(each)
+        files = [file for file in self._files if self.known[file.path].digest in lost]
+        by_file = {f.path: own for f in files if (own := parts.get(self.known[f.path].digest))}
+        self._take(files, self._read, progress, by_file)
+
+    def _take(
+        self,
+        files: Sequence[FoundFile],
+        read: Reader,
+        progress: Progress,
+        subjects: SubjectsByFile = NO_SUBJECTS,
+        title: str = "Reading photos",
+    ) -> None:
+        self.known = take_in(
+            self.folder, files, self.known, read, self._save, progress, subjects, title
+        )
+
+
+def find_files(folder: Folder) -> list[FoundFile]:
+    files = folder.scan()
+    if not files:
+        raise FinenameError(f"There are no photos in {folder.location}.")
+    return files
+
+
+def changed(files: Sequence[FoundFile], known: Mapping[str, FileRecord]) -> list[FoundFile]:
+    """The files that are new or altered, and the twins of those."""
+
+    def is_unchanged(file: FoundFile) -> bool:
+        twin = known.get(file.twin_of or "")
+        if twin and twin.failure:  # So the twin was read alone.
+            file = replace(file, twin_of=None)
+        record = known.get(file.path)
+        if record and record.failure == NEEDS_VIDEO_EXTRA and reads_video():
+            return False
+        return record is not None and record.describes(file)
+
+    paths = {file.path for file in files if not is_unchanged(file)}
+    return [file for file in files if file.path in paths or file.twin_of in paths]
+
+
+def take_in(
+    folder: Folder,
+    files: Sequence[FoundFile],
+    known: Mapping[str, FileRecord],
+    read: Reader,
+    save: Callable[[list[FileRecord]], None],
+    progress: Progress,
+    subjects: SubjectsByFile = NO_SUBJECTS,
+    title: str = "Reading photos",
+) -> dict[str, FileRecord]:
+    """Read `files`, and give `known` with their new records. Each batch is saved as it comes."""
+    records = dict(known)
+    if not files:
+        return records
+    with progress.task(title, len(files)) as advance:
+
+        def keep(batches: Iterable[list[FileRecord]]) -> None:
+            for batch in batches:
+                save(batch)
+                records.update((record.path, record) for record in batch)
+                advance(len(batch))
+
+        keep(read(folder, [file for file in files if not file.twin_of], subjects))
+        # A RAW file or a Live Photo is the JPEG beside it, and is read only where that one failed.
+        twins = [(file, records[file.twin_of]) for file in files if file.twin_of]
+        keep([[_as_twin(file, jpeg) for file, jpeg in twins if jpeg.digest]])
+        keep(read(folder, [file for file, jpeg in twins if not jpeg.digest], subjects))
+    return records
+
+
+def check_readable(records: Sequence[FileRecord], folder: Folder) -> None:
+    if not any(record.digest for record in records):
+        first = records[0]
+        raise FinenameError(
+            f"No photo in {folder.location} could be read ({first.path}: {first.failure})."
+        )
+
+
+def _listed(
+    folder: Folder, files: Sequence[FoundFile], subjects: SubjectsByFile
+) -> Iterator[list[FileRecord]]:
+    """A `Reader` that decodes and embeds nothing."""
+    readings = in_batches(
+        lambda file: read_file(folder, file, [], lambda key: False),
+        files,
+        _LISTED_AT_ONCE,
+        subjects,
+    )
+    return ([each.record for each in batch] for batch in readings)
+
+
+def _as_twin(file: FoundFile, jpeg: FileRecord) -> FileRecord:
+    return jpeg._replace(
+        path=file.path, size=file.size, mtime_ns=file.mtime_ns, twin_of=file.twin_of
+    )

@@ -1,0 +1,126 @@
+"""The subjects of a finished run, by row: their photos, pixels and vectors."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import cached_property
+
+import numpy as np
+from PIL import Image
+
+from finename.arrays import Floats
+from finename.embedding.embedder import Embedder, encoders_of
+from finename.embedding.intake import Intake
+from finename.embedding.reading import pixels_of
+from finename.errors import FinenameError
+from finename.models.encoders.vector_cache import as_stored
+from finename.models.engine import Engine
+from finename.naming.lexicon import Lexicon
+from finename.photos.folder import Folder
+from finename.progress import Progress
+from finename.run.classifier import FeatureSpace
+from finename.run.files import FileRecord
+from finename.run.subjects import Subject
+
+_CHUNK = 4096
+
+
+class RunPhotos:
+    """No model is loaded, and no file read, until something needs it."""
+
+    def __init__(
+        self,
+        folder: Folder,
+        files: Sequence[FileRecord],
+        subjects: Sequence[Subject],
+        spaces: Sequence[FeatureSpace],
+        engine: Engine,
+        progress: Progress,
+    ) -> None:
+        self.folder = folder
+        self.files = files
+        """Every file, with copies and failures, in order of path."""
+        self.subjects = subjects
+        """A subject's row is its place here."""
+        self.records = [each.photo for each in subjects]
+        """For each row, one file of its photo."""
+        self.digests = [each.digest for each in subjects]
+        self.engine = engine
+        self._spaces = spaces
+        self._progress = progress
+
+    def __len__(self) -> int:
+        return len(self.subjects)
+
+    @cached_property
+    def row_of(self) -> dict[str, int]:
+        """By the subject's digest."""
+        return {digest: row for row, digest in enumerate(self.digests)}
+
+    def pixels(self, row: int, min_side: int | None = None) -> Image.Image:
+        """A box with its surroundings. Raises `PhotoError` if the file is gone or damaged."""
+        return pixels_of(self.folder, self.subjects[row], min_side)
+
+    def frame(self, row: int, min_side: int | None = None) -> Image.Image:
+        """The same, of the whole frame that the subject is in."""
+        return pixels_of(self.folder, self.subjects[row]._replace(box=None), min_side)
+
+    @cached_property
+    def embedder(self) -> Embedder:
+        return Embedder(encoders_of(self._spaces, self.engine))
+
+    @cached_property
+    def lexicon(self) -> Lexicon:
+        return Lexicon.of(self.embedder.encoders[0].checkpoint, self.engine, Progress())
+
+    @cached_property
+    def vectors(self) -> Floats:
+        """(subjects, width): a unit vector from each encoder, side by side."""
+        self._embed_again()
+        contents = [each.content for each in self.subjects]
+        vectors = np.empty((len(self), self.embedder.vectors(contents[:1]).shape[1]), np.float32)
+        for start in range(0, len(self), _CHUNK):
+            chunk = slice(start, start + _CHUNK)
+            vectors[chunk] = self.embedder.vectors(contents[chunk])
+        return vectors
+
+    def vectors_of(self, contents: Sequence[str]) -> Floats:
+        """The same, for the contents of some of the subjects."""
+        return self.vectors[[self._row_of_content[content] for content in contents]]
+
+    def embed(self, images: Sequence[Image.Image]) -> Floats:
+        """The same for any pictures, such as altered photos. These are not cached."""
+        return np.hstack(
+            [
+                as_stored(encoder.embed([encoder.prepare(image) for image in images]))
+                for encoder in self.embedder.encoders
+            ],
+            dtype=np.float32,
+        )
+
+    def close(self) -> None:
+        if "embedder" in vars(self):
+            self.embedder.close()
+
+    @cached_property
+    def _row_of_content(self) -> dict[str, int]:
+        return {each.content: row for row, each in enumerate(self.subjects)}
+
+    def _embed_again(self) -> None:
+        """For a cache that was cleared, a run from another machine, or a newly drawn box."""
+        if not (missing := self.embedder.missing([each.content for each in self.subjects])):
+            return
+        lost = [each for each in self.subjects if each.content in missing]
+        if (root := self.folder.local_path) and not root.is_dir():
+            raise FinenameError(
+                f"The cache lacks the vectors of the photos, which are no longer in {root}: say "
+                "where they are with --photos."
+            )
+        known = {each.photo.path: each.photo for each in lost}
+        files = [replace(file, twin_of=None) for file in self.folder.scan() if file.path in known]
+        intake = Intake(self.folder, files, known, self.embedder, self.embedder.read)
+        intake.embed(lost, self._progress)
+        if gone := [each for each in lost if not self.embedder.has(each.content)]:
+            raise FinenameError(
+                f"{gone[0].photo.path} has changed or is no longer in {self.folder.location}: run "
+                "discover again to bring the run up to date."
+            )

@@ -1,1 +1,0 @@
-"""The `learn` job: a run whose classes come from a few labelled photos."""

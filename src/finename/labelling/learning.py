@@ -1,0 +1,63 @@
+"""Reads the labels, and has the run made as `discover` would make it."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from pathlib import Path
+from random import Random
+from statistics import median
+from typing import Any
+
+from finename.datasets.labelled import UNFILED, UNLABELLED
+from finename.datasets.reading import read_labelled
+from finename.labelling.discovering import Discovery
+from finename.labelling.fitters.given import GivenLabels
+from finename.labelling.results import Result
+from finename.models.encoders.closer_look import CloserLook
+from finename.models.engine import Engine
+from finename.photos.folder import LocalFolder
+from finename.photos.loader import PhotoError
+from finename.progress import Progress
+from finename.run.folder import is_run
+
+_PHOTOS_MEASURED = 15
+_SMALL_AREA = 0.3
+# A smaller photo holds no detail that the encoders do not see already.
+_LEAST_SIDE = 300
+
+
+def learn(
+    photos: Path,
+    truth: Path | None,
+    split: str | None,
+    out: Path,
+    asked: Mapping[str, Any],
+    progress: Progress,
+    device: str,
+) -> Result:
+    labelled = read_labelled(photos, truth, split)
+    given = GivenLabels.of(labelled)
+    for note in labelled.notes:
+        if UNLABELLED not in note and UNFILED not in note:  # Those are learnt from all the same.
+            progress.note(note)
+    asked = {**asked, "given": given.digest()}
+    folder = LocalFolder(photos)
+    is_cropped = asked.get("boxes") or asked.get("subjects") == "find"
+    if asked.get("closer_look") is None and not is_run(out) and not is_cropped:
+        asked["closer_look"] = _are_small(
+            folder, list(given.shares), Engine(progress, device=device)
+        )
+        if asked["closer_look"]:
+            progress.note("The subjects are small in their frames, so each gets a closer look.")
+    return Discovery(folder, out, asked, progress, device=device, given=given).run()
+
+
+def _are_small(folder: LocalFolder, files: Sequence[str], engine: Engine) -> bool:
+    """A closer look doubles the time, and buys nothing where subjects fill their frames."""
+    closer, areas = CloserLook(engine), []
+    for file in Random(0).sample(files, min(len(files), _PHOTOS_MEASURED)):
+        with suppress(PhotoError):  # The run reports it.
+            pixels = folder.open(file).pixels(closer.min_side)
+            if min(pixels.size) >= _LEAST_SIDE:
+                left, top, right, bottom = closer.subject(pixels)
+                areas.append((right - left) * (bottom - top))
+    return bool(areas) and median(areas) < _SMALL_AREA

@@ -1,0 +1,1 @@
+"""The CSV and HTML files that show a run."""

@@ -1,0 +1,1 @@
+"""What place, date and neighbours in time add to a photo's pixels."""

@@ -1,0 +1,1 @@
+"""Tests of labels, classifiers and sets of photos."""

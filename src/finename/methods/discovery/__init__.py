@@ -1,0 +1,1 @@
+"""Classes from unlabelled photos and candidate names."""

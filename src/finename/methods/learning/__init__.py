@@ -1,0 +1,1 @@
+"""Classes from labels and answers."""

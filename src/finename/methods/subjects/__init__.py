@@ -1,0 +1,1 @@
+"""Where the subjects of a frame are, and which are one individual."""

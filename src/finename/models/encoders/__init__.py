@@ -1,0 +1,1 @@
+"""Models that turn photos and words into vectors."""

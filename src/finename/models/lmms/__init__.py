@@ -1,0 +1,1 @@
+"""Large multimodal models, which answer questions about photos."""

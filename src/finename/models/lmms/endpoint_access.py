@@ -1,0 +1,88 @@
+"""Where a chat-completions endpoint is, and the key that opens it."""
+
+import os
+import re
+from dataclasses import dataclass, field
+from urllib.parse import parse_qsl, urlsplit
+
+from finename.models.lmms.lmm import LmmUnusable
+
+OWN_VARIABLE = "FINENAME_API_KEY"
+_COMPATIBLE_VARIABLES = ("OPENAI_API_KEY",)
+_PROVIDER_VARIABLES = {
+    "api.openai.com": ("OPENAI_API_KEY",),
+    "generativelanguage.googleapis.com": ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    "openrouter.ai": ("OPENROUTER_API_KEY",),
+    "api.anthropic.com": ("ANTHROPIC_API_KEY",),
+    "api.mistral.ai": ("MISTRAL_API_KEY",),
+    "api.groq.com": ("GROQ_API_KEY",),
+    "api.together.xyz": ("TOGETHER_API_KEY",),
+    "api.x.ai": ("XAI_API_KEY",),
+    "router.huggingface.co": ("HF_TOKEN",),
+}
+_KEY_SHAPE = re.compile(r"\b(?:sk-|AIza|hf_|gsk_|xai-)[\w-]{16,}")
+# Anything shorter is most likely a stand-in, such as "ollama" or "EMPTY".
+_SHORTEST_SECRET = 8
+
+
+@dataclass(frozen=True)
+class Access:
+    """An endpoint's base URL, which is safe to show and store, and its key, which is not."""
+
+    url: str
+    query: dict[str, str]
+    key: str | None = field(repr=False)
+    key_variable: str
+    needs_key: bool
+
+    @classmethod
+    def from_url(cls, typed: str) -> "Access":
+        """Tidy a URL as the user typed it, and find its key in the environment.
+
+        No error quotes the URL, because it may hold a key.
+        """
+        try:
+            parts = urlsplit(typed.strip())
+            valid = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+        except ValueError:
+            valid = False
+        if not valid or not re.fullmatch(r"[!-~]+", typed.strip()):
+            raise LmmUnusable("The endpoint's URL must look like http://localhost:11434/v1.")
+
+        host = parts.hostname or ""
+        variables = (OWN_VARIABLE, *_PROVIDER_VARIABLES.get(host, _COMPATIBLE_VARIABLES))
+        found = [name for name in variables if os.environ.get(name, "").strip()]
+        key = os.environ[found[0]].strip() if found else None
+        if key and not re.fullmatch(r"[ -~]+", key):
+            raise LmmUnusable(
+                f"The key in {found[0]} has a character that no key has: copy it again."
+            )
+
+        query = dict(parse_qsl(parts.query, keep_blank_values=True))
+        key_in_path = key and len(key) >= _SHORTEST_SECRET and key in parts.path
+        # Azure's `api-version` is the one query that is known to be no secret.
+        has_secret = "@" in parts.netloc or query.keys() - {"api-version"}
+        if has_secret or key_in_path or _KEY_SHAPE.search(parts.path):
+            raise LmmUnusable(
+                "The endpoint's URL must hold no key, password or query, because it is stored with "
+                f"the run: remove that part, and put the key in {OWN_VARIABLE}."
+            )
+
+        path = parts.path.rstrip("/").removesuffix("/chat/completions")
+        needs_key = host in _PROVIDER_VARIABLES
+        variable = found[0] if found else variables[1] if needs_key else OWN_VARIABLE
+        return cls(
+            f"{parts.scheme}://{parts.netloc.lower()}{path}", query, key, variable, needs_key
+        )
+
+    def redact_reply(self, text: str) -> str:
+        """Hide the key in a reply, unless it is so short that it could be a word of the answer."""
+        if self.key and len(self.key) >= _SHORTEST_SECRET:
+            return text.replace(self.key, "[key]")
+        return text
+
+    def redact(self, error: str) -> str:
+        """Hide the key, and anything shaped like one, in a server's error."""
+        if self.key:
+            error = re.sub(rf"\b{re.escape(self.key)}\b", "[key]", self.redact_reply(error))
+        return _KEY_SHAPE.sub("[key]", error)

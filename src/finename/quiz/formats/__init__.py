@@ -1,0 +1,1 @@
+"""The files of a quiz: its questions, their photos, and each model's replies."""
