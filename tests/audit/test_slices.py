@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from audits import audit, worries, written
+from audit.audits import audit, worries, written
 from PIL import Image, ImageEnhance
 from toy_runs import toy_run
 

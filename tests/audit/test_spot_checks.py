@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 import safetensors.numpy
 from as_a_user import command, rows, table
-from audits import audit, worries, written
+from audit.audits import audit, worries, written
 from toy_runs import toy_run, toy_survey
 
 from finename import Progress

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 from as_a_user import command
-from audits import audit, worries, written
+from audit.audits import audit, worries, written
 from scipy.special import softmax
 from sklearn.metrics import log_loss, top_k_accuracy_score
 

@@ -5,7 +5,7 @@ import shutil
 import numpy as np
 import pytest
 from as_a_user import command, rows, table
-from audits import audit, worries, written
+from audit.audits import audit, worries, written
 from sklearn.metrics import balanced_accuracy_score
 from toy_runs import toy_run
 

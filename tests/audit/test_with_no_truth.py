@@ -2,7 +2,7 @@ import shutil
 
 import pytest
 from as_a_user import command
-from audits import audit, worries, written
+from audit.audits import audit, worries, written
 from PIL import Image
 from toy_runs import toy_run
 

@@ -5,9 +5,9 @@ from importlib.metadata import version
 import numpy as np
 import pytest
 from as_a_user import command, imports_of, rows, summary
-from context.toy_videos import brightening, write_video
 from PIL import Image, ImageFilter
 from toy_runs import toy_run
+from toy_videos import brightening, write_video
 
 import finename
 from finename.arrays import unit

@@ -4,8 +4,7 @@ from contextlib import closing
 
 import pytest
 from as_a_user import command, table
-from end_to_end.scripted_expert import expert, flags, sample_in
-from scripted_endpoint import ScriptedEndpoint
+from scripted_expert import flags, sample_in
 from toy_runs import toy_run
 
 from finename.run.folder import Run
@@ -27,12 +26,6 @@ def dataset(samples, tmp_path):
         (root / split / label).mkdir(parents=True, exist_ok=True)
         shutil.copy(samples / file, root / split / label / f"{SECRET}-{file}")
     return root
-
-
-@pytest.fixture
-def server():
-    with ScriptedEndpoint(expert) as endpoint:
-        yield endpoint
 
 
 def experiment(dataset, out, *more):

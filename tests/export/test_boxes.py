@@ -7,11 +7,11 @@ from importlib.util import find_spec
 import pyarrow.parquet as pq
 import pytest
 from as_a_user import command, lacking, table
-from context.toy_videos import write_video
 from PIL import Image
 from pycocotools.coco import COCO
 from torchvision.datasets import ImageFolder
 from toy_runs import SURVEY
+from toy_videos import write_video
 
 import finename
 from finename.photos.boxes import Box

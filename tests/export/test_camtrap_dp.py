@@ -1,19 +1,16 @@
-"""Camtrap DP, checked against the standard's own schemas, which lie beside FINENAME_DATA."""
+"""Camtrap DP, checked against the standard's own schemas."""
 
 import json
-import os
 from importlib.resources import files
-from pathlib import Path
 
 import pytest
-from as_a_user import lacking, table
+from as_a_user import table
 from frictionless import Package
 from jsonschema import Draft4Validator
+from real_photos import camtrap_dp_standard
 from referencing import Registry, Resource
 from referencing.jsonschema import DRAFT4
 
-DATA = Path(os.environ.get("FINENAME_DATA") or Path(__file__).parents[3] / "shared" / "data")
-STANDARD = DATA.parent / "camtrap-dp"
 HEADER = "station,latitude,longitude,start,end,time zone\n"
 RIDGE = "ridge,9.15,-79.85,2024-04-20,2024-05-10,UTC-05:00\n"
 RIVER = "river,9.16,-79.84,2024-04-21 10:30,2024-05-11 08:00,America/Panama\n"
@@ -31,20 +28,19 @@ def exported(survey, deployments=HEADER + RIDGE + RIVER, *options):
 
 def validated(folder):
     """Its three tables. Every schema is read from a file, so nothing needs the network."""
-    if not STANDARD.is_dir():
-        lacking(f"there are no Camtrap DP schemas in {STANDARD}")
+    standard = camtrap_dp_standard()
     package = json.loads((folder / "datapackage.json").read_bytes())
     geojson = json.loads((files("frictionless") / "assets/profiles/geojson.json").read_bytes())
     registry = Registry().with_resource(
         "http://json.schemastore.org/geojson.json", Resource(geojson, DRAFT4)
     )
-    profile = json.loads((STANDARD / "camtrap-dp-profile.json").read_bytes())
+    profile = json.loads((standard / "camtrap-dp-profile.json").read_bytes())
     del profile["allOf"][0]  # That of any data package, which frictionless checks.
     Draft4Validator(profile, registry=registry).validate(package)
 
     del package["profile"]
     for resource in package["resources"]:
-        schema = STANDARD / resource["schema"].rpartition("/")[2]
+        schema = standard / resource["schema"].rpartition("/")[2]
         resource["schema"] = json.loads(schema.read_bytes())
     report = Package(package, basepath=str(folder)).validate()
     assert report.valid, report.flatten(["rowNumber", "fieldName", "message"])

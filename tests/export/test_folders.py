@@ -4,11 +4,11 @@ from pathlib import Path, PureWindowsPath
 
 import pytest
 from as_a_user import contents
-from context.toy_videos import write_video
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from PIL import Image
 from torchvision.datasets import ImageFolder
+from toy_videos import write_video
 
 from finename.export.safe_names import folder_names, path_key
 from finename.run.classes import PhotoClass

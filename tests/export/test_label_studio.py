@@ -5,8 +5,8 @@ from urllib.parse import parse_qs, urlsplit
 from xml.etree import ElementTree
 
 from as_a_user import command, rows
-from context.toy_videos import write_video
 from PIL import Image
+from toy_videos import write_video
 
 
 def tasks_of(export):

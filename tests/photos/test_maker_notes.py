@@ -1,19 +1,17 @@
 import json
-import os
 import random
 import shutil
 import struct
 import subprocess
-from pathlib import Path
 
 import pytest
 from as_a_user import lacking
 from photos.sample_photos import encoded, exif, scene
 from PIL.ExifTags import IFD, Base
+from real_photos import camtrap_dp_standard
 
 from finename.photos.loader import open_photo, photo_from_bytes
 
-DATA = Path(os.environ.get("FINENAME_DATA") or Path(__file__).parents[3] / "shared" / "data")
 SERIAL, TIME = "H500HJ01234987", "2019-04-11T20:43:09"
 WIDE = (
     struct.pack("<2H", 2, 3),
@@ -78,9 +76,7 @@ def test_exiftool_reads_the_same(tmp_path):
 
 
 def test_real_frames_agree_with_exiftool_and_their_notes_with_their_exif():
-    paths = sorted((DATA.parent / "camtrap-dp" / "example" / "media").glob("*.JPG"))
-    if not paths:
-        lacking(f"Camtrap DP's example is not beside {DATA}")
+    paths = sorted((camtrap_dp_standard() / "example" / "media").glob("*.JPG"))
     expected = exiftool(*paths)
     assert [(p.taken_at, p.serial, p.sequence) for p in map(open_photo, paths)] == expected
     data = paths[0].read_bytes()

@@ -1,6 +1,6 @@
 import pytest
-from end_to_end.test_encoders import save_tiny_clip
 from quiz.toy_quiz import build, write_class_folders
+from tiny_models import save_tiny_clip
 
 
 @pytest.fixture(scope="session")

@@ -1,12 +1,11 @@
-import os
 import shutil
 from itertools import combinations
-from pathlib import Path
 
 import numpy as np
 import pytest
-from as_a_user import lacking, table
+from as_a_user import table
 from PIL import Image
+from real_photos import real_set
 
 from finename.errors import FinenameError
 from finename.models import cache, defaults, hub
@@ -19,7 +18,6 @@ from finename.run.files import FileRecord
 from finename.subjects.detection import Detection, are_close_ups, are_small_or_many, judge
 from finename.subjects.search import MOST_BOXES, Finding, Found
 
-DATA = Path(os.environ.get("FINENAME_DATA") or Path(__file__).parents[3] / "shared" / "data")
 ENGINE = Engine(Progress(), device="cpu")
 
 
@@ -44,9 +42,7 @@ def test_a_person_is_a_person_and_silence_settles_nothing(photos, quick):
 
 
 def test_real_animals_are_boxed_where_they_are():
-    aquarium = DATA / "aquarium"
-    if not (aquarium / "boxes.csv").is_file():
-        lacking(f"there is no aquarium in {DATA}: set FINENAME_DATA to the development photos")
+    aquarium = real_set("aquarium")
     truth = {row["file"]: [] for row in table(aquarium / "labels.csv")[:4]}
     for row in table(aquarium / "boxes.csv"):
         truth.get(row["file"], []).append(Box(*(float(row[field]) for field in Box._fields)))

@@ -1,16 +1,15 @@
 """Finding subjects by motion, in made-up woods and in real ones."""
 
-import os
 import random
 from datetime import datetime, timedelta
-from pathlib import Path
 
 import numpy as np
 import pytest
-from as_a_user import lacking, table
-from context.toy_videos import write_video
+from as_a_user import table
 from PIL import Image, ImageDraw
+from real_photos import real_set
 from scipy import ndimage
+from toy_videos import write_video
 
 from finename.methods.subjects.motion import like_together
 from finename.photos.boxes import Box
@@ -20,7 +19,6 @@ from finename.subjects import motion
 from finename.subjects.motion import Motion, is_fixed
 from finename.subjects.search import Finding
 
-DATA = Path(os.environ.get("FINENAME_DATA") or Path(__file__).parents[3] / "shared" / "data")
 WIDTH, HEIGHT = 352, 256
 HOUR = 3600
 LEFT, MIDDLE, RIGHT = (Box(x, 0.5, 0.2, 0.2) for x in (0.0, 0.4, 0.8))
@@ -235,10 +233,9 @@ def test_videos_are_fixed_unless_they_pan(trap, step, expected):
 
 
 def test_real_animals_are_found_in_a_rainforest():
-    if not (DATA / "rainforest" / "labels.csv").is_file():
-        lacking(f"there is no rainforest in {DATA}: set FINENAME_DATA to the development photos")
-    folder = LocalFolder(DATA / "rainforest")
-    rows = [r for r in table(DATA / "rainforest" / "labels.csv") if int(r["sequence"]) % 8 == 0]
+    rainforest = real_set("rainforest")
+    folder = LocalFolder(rainforest)
+    rows = [r for r in table(rainforest / "labels.csv") if int(r["sequence"]) % 8 == 0]
     photos = [record(folder, row["file"]) for row in rows]
     assert is_fixed(folder, photos)
     assert is_fixed(folder, [photo._replace(taken_at=None) for photo in photos])

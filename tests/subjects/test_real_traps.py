@@ -1,16 +1,15 @@
 """The plain command on real camera-trap frames."""
 
-import os
 import shutil
 from pathlib import Path
 
 import pytest
-from as_a_user import Watcher, lacking, table
+from as_a_user import Watcher, table
+from real_photos import real_set
 
 import finename
 from finename.metrics.matching import matched
 
-DATA = Path(os.environ.get("FINENAME_DATA") or Path(__file__).parents[3] / "shared" / "data")
 # A bird, an ocelot, a coati and a deer, which the test of motion uses too.
 SEQUENCES = ("8", "32", "40", "64")
 
@@ -18,12 +17,11 @@ SEQUENCES = ("8", "32", "40", "64")
 @pytest.fixture
 def truth(tmp_path):
     """By file, of the frames that it copies to the folder `trap`."""
-    if not (DATA / "rainforest").is_dir():
-        lacking(f"there is no rainforest in {DATA}: set FINENAME_DATA to the development photos")
+    rainforest = real_set("rainforest")
     (tmp_path / "trap").mkdir()
-    chosen = [r for r in table(DATA / "rainforest" / "labels.csv") if r["sequence"] in SEQUENCES]
+    chosen = [r for r in table(rainforest / "labels.csv") if r["sequence"] in SEQUENCES]
     for row in chosen:
-        shutil.copy(DATA / "rainforest" / row["file"], tmp_path / "trap")
+        shutil.copy(rainforest / row["file"], tmp_path / "trap")
     return {Path(row["file"]).name: row["label"] for row in chosen}
 
 

@@ -5,9 +5,9 @@ import threading
 
 import pytest
 from as_a_user import Process, Watcher, rows
-from end_to_end.scripted_expert import asking, expert, flags
 from PIL import Image
 from scripted_endpoint import DROP, ScriptedEndpoint
+from scripted_expert import asking, expert, flags
 
 import finename
 from finename.machine import cores

@@ -4,7 +4,7 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from end_to_end.test_encoders import save_tiny_clip
+from tiny_models import save_tiny_clip
 
 import finename
 from finename.labelling.labels.judging import judge

@@ -5,8 +5,8 @@ import json
 import pytest
 import safetensors.numpy
 from as_a_user import Watcher, command, names_by_file
-from end_to_end.scripted_expert import NAMES, asking, flags, sample_in
 from scripted_endpoint import ScriptedEndpoint, named
+from scripted_expert import NAMES, asking, flags, sample_in
 
 import finename
 

@@ -1,33 +1,16 @@
-"""Collections of real photos, from the folder that FINENAME_DATA names."""
+"""Collections of real photos."""
 
 import json
-import os
 import shutil
 from collections import Counter
-from pathlib import Path
 
 import pytest
-from as_a_user import command, lacking, rows, summary, table
+from as_a_user import command, rows, summary
+from real_photos import FLOWERS, copy_kinds, real_set
 
 import finename
 
-DATA = Path(os.environ.get("FINENAME_DATA") or Path(__file__).parents[3] / "shared" / "data")
-FLOWERS = ["Sunflower", "Foxglove", "Water Lily", "Bird Of Paradise", "Passion Flower"]
 LATER_FLOWER = "Grape Hyacinth"
-
-
-def copy_kinds(name, kinds, target):
-    """Copy the photos of `kinds` from the set `name`, and give the true label of each."""
-    if not (DATA / name / "labels.csv").is_file():
-        lacking(f"there are no {name} in {DATA}: set FINENAME_DATA to the development photos")
-    truth = {
-        r["file"]: r["label"] for r in table(DATA / name / "labels.csv") if r["label"] in kinds
-    }
-    for file in truth:
-        (target / file).parent.mkdir(parents=True, exist_ok=True)
-        shutil.copy2(DATA / name / file, target / file)
-    assert set(truth.values()) == set(kinds)
-    return truth
 
 
 @pytest.fixture
@@ -43,7 +26,7 @@ def truth(flowers):
 @pytest.fixture
 def recording(flowers, truth):
     """The published replies of a 72B model, to three photos of each kind."""
-    lines = (DATA / "flowers" / "replies.jsonl").read_bytes().splitlines()
+    lines = (real_set("flowers") / "replies.jsonl").read_bytes().splitlines()
     kept = [line for line in lines if json.loads(line)["file"] in truth]
     (flowers / "replies.jsonl").write_bytes(b"\n".join(kept))
     return flowers / "replies.jsonl"
@@ -162,4 +145,4 @@ def test_a_checklist_that_fits_all_photos_alike_leaves_the_sorting_to_looks(run,
         assert sum(max(each.values()) for each in commonest.values()) >= 0.8 * len(ids)
         assert "ok" not in {row["status"] for row in labels.values()}
         for file in later:
-            shutil.copy2(DATA / "coffee" / file, photos / file)
+            shutil.copy2(real_set("coffee") / file, photos / file)

@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
+from audit.protocols.scenes import audited, scene, worries, write_classes
 from PIL import Image, ImageDraw, ImageOps
-from protocols.scenes import audited, scene, worries, write_classes
 from toy_runs import toy_run
 
 from finename.audit.protocols.backgrounds import inside_frame

@@ -5,7 +5,7 @@ import shutil
 from pathlib import Path
 
 from as_a_user import Process, command, contents, imports_of, rows, summary, table
-from end_to_end.scripted_expert import flags
+from scripted_expert import flags
 
 import finename
 from finename.models import defaults

@@ -3,8 +3,8 @@ import shutil
 import numpy as np
 import pytest
 from as_a_user import command
+from audit.protocols.scenes import audited, scene, worries, write_classes
 from PIL import Image
-from protocols.scenes import audited, scene, worries, write_classes
 from toy_runs import toy_run
 
 from finename.arrays import unit

@@ -8,9 +8,9 @@ from pathlib import Path
 
 import pytest
 from as_a_user import Process, Watcher, command, contents, rows, summary
-from end_to_end.scripted_expert import asking, expert, flags
 from PIL import Image
 from scripted_endpoint import NO_CREDIT, ScriptedEndpoint, answer, error, wrong_key
+from scripted_expert import asking, expert, flags
 
 import finename
 from finename.labelling.fitters import namers

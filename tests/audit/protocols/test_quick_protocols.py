@@ -1,6 +1,6 @@
 import numpy as np
 import pytest
-from protocols.scenes import audited, worries
+from audit.protocols.scenes import audited, worries
 from toy_runs import toy_run
 
 from finename.tables.writer import write_csv

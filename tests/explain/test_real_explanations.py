@@ -7,8 +7,8 @@ from dataclasses import replace
 import numpy as np
 import pytest
 from as_a_user import command, rows
-from end_to_end.test_real_photos import FLOWERS, copy_kinds
 from PIL import Image
+from real_photos import FLOWERS, copy_kinds
 
 import finename
 from finename.explain.case import case_of_row, find_case

@@ -6,8 +6,8 @@ from dataclasses import replace
 
 import pytest
 from as_a_user import Watcher, command, contents, names_by_file, rows, summary
-from end_to_end.scripted_expert import NAMES, asking, expert, flags, sample_in
 from scripted_endpoint import ScriptedEndpoint, answer, error
+from scripted_expert import NAMES, asking, expert, flags, sample_in
 
 import finename
 

@@ -4,8 +4,8 @@ from fractions import Fraction
 import av
 import numpy as np
 import pytest
-from context.toy_videos import brightening, write_video
 from PIL import Image
+from toy_videos import brightening, write_video
 
 from finename.photos import limits
 from finename.photos.folder import open_folder
