@@ -1,36 +1,31 @@
-"""Finished runs of tiny generated photos, whose vectors are made up so that no model is loaded."""
+"""Runs that `discover` makes of tiny generated photos, with no model loaded.
+
+The encoders, the finders and the method are scripted, so that a test can choose the classes and
+how often they are wrong. All else is the real thing.
+"""
 
 import colorsys
-from contextlib import closing
-from dataclasses import asdict, dataclass
+import zlib
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
 import numpy as np
-from PIL import ExifTags, Image, ImageDraw
+from PIL import ExifTags, Image, ImageColor, ImageDraw
 
-from finename import Progress
+import finename
 from finename.arrays import unit
-from finename.embedding.embedder import Embedder, spaces_of
-from finename.embedding.reading import read_file
-from finename.labelling.fitters.class_ids import ClassIds
-from finename.labelling.labels.judging import judge
-from finename.labelling.labels.plain import plain_classes, with_plain_labels
-from finename.labelling.labels.reweighing import Tables, reweigh
-from finename.labelling.opened import open_run
-from finename.labelling.settings import Settings
-from finename.labelling.teaching import catch_up
+from finename.labelling.fitters.default.method import DefaultMethod
+from finename.labelling.fitters.fit import Fit
 from finename.methods.discovery.findr import CoupledClassifier
-from finename.models.engine import Engine
+from finename.models import defaults
+from finename.models.encoders.transformers_encoder import TorchEncoder
 from finename.photos.boxes import Box
-from finename.photos.folder import LocalFolder
 from finename.run.classes import ANIMAL, EMPTY, PERSON, PhotoClass
-from finename.run.classifier import Classifier
-from finename.run.files import one_per_photo
-from finename.run.fits import FitRecord
-from finename.run.folder import Run
-from finename.run.subjects import Boxed, Search, digest_of_box, fingerprint, subjects_of
-from finename.subjects.tracks import Tracks
+from finename.subjects.detection import Detection
+from finename.subjects.motion import Motion
+from finename.subjects.search import Finding, Found
 from finename.tables.writer import write_csv
 
 KINDS = {"wren": 12, "robin": 10, "rook": 8, "jay": 6, "magpie": 4}
@@ -75,11 +70,13 @@ def toy_run(folder, kinds=KINDS, *, found=None, noise=1.0, seed=0, exif=None):
     # A blurred classifier errs where the vectors themselves would not, as a real one does.
     weights += (noise - 1) / 1.6 * unit(random.standard_normal(weights.shape))
     model = CoupledClassifier((10 * noise**0.5 * weights).astype(np.float32))
-    classes = [
-        PhotoClass(id=number, name=name, lineage=("bird",), name_confidence=0.9, safe_name=name)
-        for number, name in enumerate(found, start=1)
-    ]
-    _publish(folder / "run", photos, lambda _: halves, model, classes)
+    classes = [_named(name, lineage=("bird",)) for name in found]
+    numbers = {Image.open(photos / file).tobytes(): number for number, file in enumerate(truth)}
+
+    def see(picture):
+        return [half[numbers[picture.tobytes()]] for half in halves]
+
+    _discover(photos, folder / "run", see, model, classes, subjects="whole")
     write_csv(folder / "truth.csv", ["file", "label"], truth.items())
     return ToyRun(folder / "run", photos, truth, folder / "truth.csv")
 
@@ -138,43 +135,47 @@ def toy_survey(folder, *, noise=0.5):
     kinds = [*_COATS, EMPTY]
     centres = [unit(random.standard_normal((len(kinds), width))) for width in _WIDTHS]
 
-    def search(photo):
-        found = [each for each in shown[photo.path] if each.is_found]
-        if not shown[photo.path]:
-            return Search("toy", "empty", SURVEY[photo.path][1])
-        if not found:
-            return Search("toy", "unjudged", 0.4)
-        boxes = (
-            Boxed(digest_of_box(photo, box), None, box, "motion", 0.95, _category(kind))
-            for kind, box, _ in found
-        )
-        return Search("toy", "boxes", 0.95, tuple(boxes))
+    def find(_finder, frames):
+        return ((frame, _finding(SURVEY[frame.path][1])) for frame in frames)
 
-    def halves(subjects):
-        named = [{s.box: s.kind for s in shown[e.photo.path]}.get(e.box, EMPTY) for e in subjects]
-        true = [c[list(map(kinds.index, named))] for c in centres]
-        return [unit(own + noise * unit(random.standard_normal(own.shape))) for own in true]
+    def see(picture):
+        own = np.random.default_rng(zlib.crc32(picture.tobytes()))
+        true = [each[kinds.index(_kind_in(picture))] for each in centres]
+        return [each + noise * unit(own.standard_normal(each.shape)) for each in true]
 
     model = CoupledClassifier((10 * unit(np.hstack(centres)[:3])).astype(np.float32))
     classes = [
-        PhotoClass(
-            id=number,
-            name=name,
-            scientific_name=scientific_name,
-            lineage=("animal", "mammal"),
-            name_confidence=0.9,
-            safe_name=name,
-        )
-        for number, (name, scientific_name) in enumerate(_SCIENTIFIC.items(), start=1)
+        _named(name, scientific_name=scientific_name, lineage=("animal", "mammal"))
+        for name, scientific_name in _SCIENTIFIC.items()
     ]
-    _publish(folder / "run", photos, halves, model, classes, search)
+    with (
+        patch("finename.subjects.choosing.is_fixed", return_value=True),
+        patch.object(Motion, "find", find),
+        patch.object(Detection, "find", find),
+    ):
+        _discover(photos, folder / "run", see, model, classes, subjects="find")
     truth = {file: seen[0].kind if seen else EMPTY for file, seen in shown.items()}
     write_csv(folder / "truth.csv", ["file", "label"], truth.items())
     return ToyRun(folder / "run", photos, truth, folder / "truth.csv")
 
 
-def _category(kind):
-    return PERSON if kind == PERSON else ANIMAL
+def _finding(seen):
+    if not isinstance(seen, list):
+        return Finding(is_settled=True, chance=seen)
+    found = tuple(
+        Found(box, 0.95, PERSON if kind == PERSON else ANIMAL)
+        for kind, box, is_found in seen
+        if is_found
+    )
+    return Finding(found, is_settled=True, chance=0.95) if found else Finding(chance=0.4)
+
+
+def _kind_in(picture):
+    """A crop shows the kind whose coat is at its centre, and a whole frame is mostly ground."""
+    if picture.size == _FRAME:
+        return EMPTY
+    centre = np.array(picture.getpixel((picture.width // 2, picture.height // 2)))
+    return min(_COATS, key=lambda kind: np.abs(centre - ImageColor.getrgb(_COATS[kind])).sum())
 
 
 def _save_frame(path, time, shown, random):
@@ -188,36 +189,24 @@ def _save_frame(path, time, shown, random):
     frame.save(path, exif=tags)
 
 
-def _publish(target, photos, halves, model, classes, search=None):
-    """`halves` gives each encoder's vectors of some subjects, and `search` a photo's boxes."""
-    # With `exact`, opening the run converts no model.
-    settings = Settings(exact=True, subjects="find" if search else "whole")
-    folder, engine = LocalFolder(photos), Engine(Progress(), device="cpu", exact=True)
-    encoders = [engine.encoder(engine.checkpoint(name)) for name in settings.encoders]
-    found = folder.scan()
-    files = [read_file(folder, file, encoders, lambda _: False).record for file in found]
-    searches = {file.digest: search(file) for file in files if search}
-    by_path, subjects = subjects_of(files, searches), subjects_of(one_per_photo(files), searches)
-    classes = [*classes, *plain_classes(subjects, ClassIds(classes))]
-    with closing(Embedder(encoders)) as embedder, closing(Run(target)) as run:
-        contents = [each.content for each in by_path]
-        embedder.store([dict(zip(contents, half, strict=True)) for half in halves(by_path)])
-        tracks = Tracks.of(subjects, embedder.vectors, joins_bursts=bool(search))
-        verdicts = model.label(tracks.vectors(np.arange(len(tracks))))[tracks.of_row]
-        verdicts = with_plain_labels(verdicts, tracks, np.arange(len(subjects)), classes)
-        classifier = Classifier(spaces_of(encoders), classes, model, subjects=settings.subjects)
-        run.files.save(files)
-        run.found_photos_at(folder.location)
-        run.fits.publish(
-            FitRecord(asdict(settings), settings.digest(), fingerprint(subjects), 0, 0),
-            classifier.to_bytes(),
-            classes,
-            zip((each.digest for each in subjects), judge(verdicts, classes), strict=True),
-            {},
-            along=lambda: run.searches.replace(searches),
-        )
-        if search:
-            tables = Tables(folder, found, Progress())
-            reweigh(run, files, subjects, settings, tables, embedder.vectors)
-    with open_run(target, Progress(), device="cpu") as opened:
-        catch_up(opened)
+def _named(name, **described):
+    return PhotoClass(id=0, name=name, name_confidence=0.9, safe_name=name, **described)
+
+
+def _discover(photos, run, see, model, classes, **settings):
+    """`see` gives each encoder's vector of a picture. The method finds `model` and `classes`."""
+
+    def embed(encoder, pictures):
+        half = [defaults.ENCODER, defaults.SECOND_ENCODER].index(encoder.checkpoint.model)
+        return np.array([see(picture)[half] for picture in pictures])
+
+    def fit(method, photos, _earlier):
+        numbered = [replace(c, id=method.ids.id_for(c.name, c.lineage)) for c in classes]
+        return Fit(model, numbered, model.label(photos.vectors(np.arange(len(photos)))), {})
+
+    with (
+        patch.multiple(TorchEncoder, prepare=lambda _, picture: picture, embed=embed),
+        patch.object(DefaultMethod, "fit", fit),
+    ):
+        # With `exact`, opening the run converts no model.
+        finename.discover(photos, run, exact=True, device="cpu", **settings)

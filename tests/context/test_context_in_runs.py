@@ -19,9 +19,7 @@ SITES = dict(zip(KINDS, ["Hedge", "Garden", "Field", "Oak wood"], strict=True))
 
 @pytest.fixture(scope="module")
 def made(tmp_path_factory):
-    toy = toy_run(tmp_path_factory.mktemp("toy"), KINDS, noise=5)
-    again(toy, toy.run).succeeded()
-    return toy
+    return toy_run(tmp_path_factory.mktemp("toy"), KINDS, noise=5)
 
 
 @pytest.fixture
@@ -134,11 +132,11 @@ def test_exif_places_are_learned_and_the_classifier_keeps_no_exact_one(tmp_path,
             return exif(place=(10 + 10 * (number // 30) + offset, 20 + offset))
 
         toy = toy_run(tmp_path / str(offset), KINDS, noise=5, exif=place)
-        before = rows(toy.run)
-        again(toy, toy.run).succeeded()
-        assert right(rows(toy.run), toy) >= right(before, toy) + 5
-        assert {row["changed_by"] for row in rows(toy.run).values()} == {"", "the place"}
+        weighed = rows(toy.run)
+        assert {row["changed_by"] for row in weighed.values()} == {"", "the place"}
         stored.append(safetensors.numpy.load_file(toy.run / "classifier.safetensors"))
+        again(toy, toy.run, "--no-prior").succeeded()
+        assert right(weighed, toy) >= right(rows(toy.run), toy) + 5
     assert stored[0].keys() == stored[1].keys()
     assert all(np.array_equal(stored[0][name], stored[1][name]) for name in stored[0])
 

@@ -109,7 +109,6 @@ def test_a_catalogue_shot_quickly_keeps_its_labels(tmp_path, exif):
 
 def test_an_answer_carries_to_the_rest_of_its_burst_until_another_disputes_it(tmp_path, exif):
     toy = toy_run(tmp_path, exif=lambda n: exif("2021:05:03 10:00:00", "Trap" if n < 4 else None))
-    finename.discover(toy.photos, toy.run, device="cpu")
     with open_run(toy.run, finename.Progress(), device="cpu") as opened:
 
         def after_answer(file, class_id):
