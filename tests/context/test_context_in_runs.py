@@ -54,9 +54,9 @@ def test_a_column_mends_labels_and_says_so(made, run, tmp_path):
         assert after[file]["changed_by"] == f"the site ({SITES[made.truth[file]].lower()})"
 
     with open_run(run, finename.Progress(), device="cpu") as opened:
-        grounds = opened.current_labels().grounds
+        notes = opened.current_labels().context_notes
         digest = next(each.digest for each in opened.photos.files if each.path in changed)
-    (sentence,) = grounds[digest].sentences
+    (sentence,) = notes[digest].sentences
     assert sentence.startswith(f"It would be {before[min(changed)]['label']}, but for the site")
 
 
