@@ -100,7 +100,8 @@ def test_a_burst_names_its_decisive_frames_and_gives_no_exemplars(tmp_path):
     with open_run(toy.run, Progress(), device="cpu") as opened:
         current = opened.current_labels()
         case = find_case(opened, current, "0001.jpg")
-        assert f"decided by {case.context_notes.decisive_frames[0]}" in notes_on(case, current)[0]
+        first = case.context_notes.decisive_frames[0]
+        assert f"decided in burst 1, by {first}" in notes_on(case, current)[0]
         nearest = {each.photo.file for each in Examples(opened, current, case).nearest(9)}
     assert nearest == set(toy.files_of("wren")[3:])
 
