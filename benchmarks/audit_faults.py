@@ -24,7 +24,7 @@ from finename.audit.checks.slices import (
 )
 from finename.audit.checks.wrong_labels import wrong_labels
 from finename.audit.truth import match_truth
-from finename.methods.discovery.inputs import membership
+from finename.methods.partition import membership
 
 SWAPS, SHUFFLES = 10, 200
 _DARK_SHARE, _DARKNESS, _COPIES = 0.15, 0.03, 8

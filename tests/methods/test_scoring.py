@@ -4,9 +4,9 @@ from hypothesis import strategies as st
 from toy_photos import toy_evidence
 
 from finename.arrays import unit
+from finename.methods.discovery import shares as soft
 from finename.methods.discovery.scoring import Balance, Field
 from finename.methods.discovery.tuning import Tuning
-from finename.methods.learning import shares as soft
 from finename.methods.space import Space, nearest_neighbours
 
 

@@ -7,11 +7,10 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from finename.arrays import Floats, Ints, Mask
+from finename.arrays import Floats, Ints, Mask, blocks
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
 from finename.embedding.run_photos import RunPhotos
 from finename.labelling.opened import OpenRun
-from finename.methods.discovery.inputs import blocks
 from finename.methods.space import Space
 from finename.photos.errors import PhotoError
 from finename.photos.folder import Folder

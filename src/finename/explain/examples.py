@@ -7,13 +7,12 @@ from functools import cached_property
 import numpy as np
 from PIL import Image
 
-from finename.arrays import Floats, Ints
+from finename.arrays import Floats, Ints, blocks
 from finename.explain.case import Case
 from finename.explain.explanation import Neighbour, RunPhoto
 from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.labels.judging import LEAST_CONFIDENCE
 from finename.labelling.opened import OpenRun
-from finename.methods.discovery.inputs import blocks
 from finename.methods.learning.likeness import Likeness
 from finename.photos.errors import PhotoError
 

@@ -8,7 +8,7 @@ from random import Random
 
 import numpy as np
 
-from finename.arrays import Ints
+from finename.arrays import Ints, blocks
 from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
 from finename.labelling.labeller import Context, Done, label
@@ -16,7 +16,6 @@ from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.labels.judging import as_verdicts
 from finename.labelling.labels.weighing import Weighing
 from finename.labelling.settings import Settings
-from finename.methods.discovery.inputs import blocks
 from finename.methods.verdicts import Verdicts
 from finename.models.engine import Engine
 from finename.photos.folder import Folder, open_folder

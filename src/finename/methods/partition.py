@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from typing import Self
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from finename.arrays import Ints, Mask
 
@@ -44,3 +45,15 @@ class Partition:
     experts: Ints
     # (classes,): true for a group found by looks, which its name only describes.
     unnamed: Mask
+
+
+def membership(classes: Ints, count: int | None = None) -> csr_array:
+    """A (photos, classes) matrix with a 1 for each photo's class."""
+    ones = np.ones(len(classes), dtype=np.float32)
+    shape = None if count is None else (len(classes), count)
+    return csr_array((ones, (np.arange(len(classes)), classes)), shape=shape)
+
+
+def renumbered(classes: Ints) -> Ints:
+    """The same partition, with the classes counted from 0 without gaps."""
+    return np.unique(classes, return_inverse=True)[1]

@@ -6,8 +6,7 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from finename.arrays import Floats, Ints, unit
-from finename.methods.discovery.inputs import blocks
+from finename.arrays import Floats, Ints, blocks, unit
 
 AXES = 256
 # The mean of few classes is mostly those classes, so less of it is taken away.

@@ -8,13 +8,12 @@ import numpy as np
 from PIL import Image
 from scipy.cluster.hierarchy import DisjointSet
 
-from finename.arrays import Floats, Ints, unit
+from finename.arrays import Floats, Ints, blocks, unit
 from finename.audit.audited import Audited
 from finename.audit.findings import Block, Gallery, Section, Severity, Shown, Strip, Worry, counted
 from finename.audit.pixel_sample import affordable, measured
 from finename.datasets.labelled import LabelledPhoto
 from finename.methods.diagnostics.duplicates import near_pairs
-from finename.methods.discovery.inputs import blocks
 
 # Two photos of one kind reach a cosine of 0.98, and a shrunken copy may have only 0.92. So between
 # these two, the pixels decide.

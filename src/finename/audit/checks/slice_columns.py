@@ -10,7 +10,7 @@ import numpy as np
 from PIL import Image
 from scipy.ndimage import laplace
 
-from finename.arrays import Ints
+from finename.arrays import Ints, blocks
 from finename.audit.audited import Audited, SliceColumn, Truth, sample_of
 from finename.audit.pixel_sample import affordable, measured
 from finename.datasets.cells import MISSING, number, tidy, usual_spellings
@@ -18,7 +18,6 @@ from finename.explain.traits.pairs import TraitFinder
 from finename.explain.traits.sources import TraitTable
 from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.opened import OpenRun
-from finename.methods.discovery.inputs import blocks
 from finename.paths import typed_path
 
 _SIDE = 224

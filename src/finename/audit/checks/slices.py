@@ -26,7 +26,7 @@ from finename.audit.findings import (
     with_interval,
 )
 from finename.audit.pixel_sample import affordable
-from finename.methods.discovery.inputs import membership, renumbered
+from finename.methods.partition import membership, renumbered
 from finename.metrics.intervals import Estimate, share
 from finename.metrics.significance import expected_errors, holm, weakness, weakness_within_classes
 

@@ -12,8 +12,8 @@ from finename.audit.findings import Section, Severity, Table, Worry, with_interv
 from finename.labelling.fitters.class_ids import ClassIds
 from finename.labelling.fitters.default.method import DefaultMethod
 from finename.labelling.opened import OpenRun
-from finename.methods.discovery.inputs import membership
 from finename.methods.discovery.plain import GatedClassifier
+from finename.methods.partition import membership
 from finename.metrics.matching import matched
 from finename.metrics.open_set import OpenSet, open_set
 from finename.models import defaults

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array
 
-from finename.arrays import Floats, Ints, unit
+from finename.arrays import Floats, Ints, blocks, unit
 from finename.embedding.collection import Collection
 from finename.errors import FinenameError
 from finename.labelling.fitters.class_ids import ClassIds
@@ -14,7 +14,7 @@ from finename.labelling.fitters.fit import Fit
 from finename.labelling.fitters.given import GivenLabels
 from finename.labelling.fitters.sampling import SAMPLE_PHOTOS
 from finename.labelling.labels.judging import label_in_chunks
-from finename.methods.discovery.inputs import Names, blocks
+from finename.methods.discovery.inputs import Names
 from finename.methods.learning.adapter import Labelled, fit_adapter
 from finename.naming.candidate import CHECKLIST, Candidate
 from finename.naming.checklist import ListedName

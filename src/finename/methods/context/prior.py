@@ -9,10 +9,9 @@ from typing import Any, NamedTuple, Self
 import numpy as np
 from scipy.sparse import coo_array, csr_array
 
-from finename.arrays import Floats, Ints
+from finename.arrays import Floats, Ints, blocks
 from finename.methods.context.facts import Facts, Grid, grids_of
 from finename.methods.context.ranges import Area, Range, Ranges
-from finename.methods.discovery.inputs import blocks
 from finename.methods.verdicts import Verdicts
 
 RANGES = "the ranges"

@@ -8,9 +8,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 
-from finename.arrays import Floats, Ints, Mask
+from finename.arrays import Floats, Ints, Mask, blocks
 from finename.methods.context.facts import REGION, Facts
-from finename.methods.discovery.inputs import blocks
 from finename.methods.verdicts import Verdicts
 
 _EARTH_RADIUS_KM = 6371

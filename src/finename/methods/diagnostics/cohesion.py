@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from scipy.sparse import csr_array
 
-from finename.arrays import Floats, Ints, Mask, unit
-from finename.methods.discovery.inputs import blocks, membership
+from finename.arrays import Floats, Ints, Mask, blocks, unit
+from finename.methods.partition import membership
 from finename.methods.space import whitening
 
 ROUNDS = 20

@@ -8,13 +8,13 @@ from typing import Any, Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from finename.arrays import Floats, Ints, unit
+from finename.arrays import Floats, Ints, blocks, unit
 from finename.methods.discovery import confidence
-from finename.methods.discovery.inputs import PhotosAndNames, blocks, membership, renumbered
+from finename.methods.discovery import shares as soft
+from finename.methods.discovery.inputs import PhotosAndNames
 from finename.methods.discovery.scoring import Balance, Field
 from finename.methods.discovery.tuning import Tuning
-from finename.methods.learning import shares as soft
-from finename.methods.partition import Partition
+from finename.methods.partition import Partition, membership, renumbered
 from finename.methods.space import Space
 from finename.methods.verdicts import Verdicts
 

@@ -7,10 +7,10 @@ benchmark, which also shows how they hold on a set that the fit left out.
 import numpy as np
 from scipy.special import expit, logit, softmax
 
-from finename.arrays import Floats, Ints
-from finename.methods.discovery.inputs import PhotosAndNames, blocks, membership, renumbered
-from finename.methods.learning.shares import typical_size
-from finename.methods.partition import Partition
+from finename.arrays import Floats, Ints, blocks
+from finename.methods.discovery.inputs import PhotosAndNames
+from finename.methods.discovery.shares import typical_size
+from finename.methods.partition import Partition, membership, renumbered
 
 # The largest class that the weights were fitted on.
 _LARGEST_FITTED = 100

@@ -9,15 +9,15 @@ from collections.abc import Sequence
 import numpy as np
 from scipy.sparse import csr_array, diags_array, hstack, vstack
 
-from finename.arrays import Floats, Ints, Mask, unit
+from finename.arrays import Floats, Ints, Mask, blocks, unit
+from finename.methods.discovery import shares as soft
 from finename.methods.discovery.grouping import for_class_sizes, group
-from finename.methods.discovery.inputs import Names, PhotosAndNames, blocks, membership, renumbered
+from finename.methods.discovery.inputs import Names, PhotosAndNames
 from finename.methods.discovery.merging import merge
 from finename.methods.discovery.name_choice import says_too_little
 from finename.methods.discovery.scoring import Balance, Field
 from finename.methods.discovery.tuning import Tuning
-from finename.methods.learning import shares as soft
-from finename.methods.partition import FREE, Partition, Pins
+from finename.methods.partition import FREE, Partition, Pins, membership, renumbered
 from finename.methods.space import Space, nearest_neighbours, whitening
 
 _DOMAIN_PHOTOS = 10

@@ -6,10 +6,9 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
 
 from finename.arrays import Floats, Ints, unit
-from finename.methods.discovery.inputs import membership, renumbered
+from finename.methods.discovery.shares import typical_size
 from finename.methods.discovery.tuning import Tuning
-from finename.methods.learning.shares import typical_size
-from finename.methods.partition import FREE, Pins
+from finename.methods.partition import FREE, Pins, membership, renumbered
 from finename.methods.space import Space, nearest_neighbours
 
 # The tree is quadratic, so it is built on this many photos, and the rest join its classes.

@@ -6,7 +6,8 @@ from typing import Self
 import numpy as np
 from scipy.sparse import csr_array
 
-from finename.arrays import Floats, Ints, Mask
+from finename.arrays import Floats, Ints, Mask, blocks
+from finename.methods.partition import membership
 
 
 @dataclass(frozen=True)
@@ -96,21 +97,3 @@ def sharpness(photos: Floats, texts: Floats) -> Floats:
         odds = np.exp(logits - logits.max(axis=1, keepdims=True))
         parts.append(np.square(odds).sum(axis=1) / np.square(odds.sum(axis=1)))
     return np.concatenate(parts)
-
-
-def membership(classes: Ints, count: int | None = None) -> csr_array:
-    """A (photos, classes) matrix with a 1 for each photo's class."""
-    ones = np.ones(len(classes), dtype=np.float32)
-    shape = None if count is None else (len(classes), count)
-    return csr_array((ones, (np.arange(len(classes)), classes)), shape=shape)
-
-
-def renumbered(classes: Ints) -> Ints:
-    """The same partition, with the classes counted from 0 without gaps."""
-    return np.unique(classes, return_inverse=True)[1]
-
-
-def blocks(count: int, width: int) -> list[slice]:
-    """Slices of `count` rows, so short that a table of `width` columns takes about 16 MB."""
-    step = max(1, 4_000_000 // max(width, 1))
-    return [slice(start, min(start + step, count)) for start in range(0, count, step)]

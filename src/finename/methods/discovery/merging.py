@@ -2,10 +2,10 @@
 
 import numpy as np
 
-from finename.arrays import Floats, Ints, unit
-from finename.methods.discovery.inputs import PhotosAndNames, blocks, membership, renumbered
-from finename.methods.learning.shares import typical_size
-from finename.methods.partition import FREE, Pins
+from finename.arrays import Floats, Ints, blocks, unit
+from finename.methods.discovery.inputs import PhotosAndNames
+from finename.methods.discovery.shares import typical_size
+from finename.methods.partition import FREE, Pins, membership, renumbered
 
 
 def merge(inputs: PhotosAndNames, looks: Floats, classes: Ints, pins: Pins, bias: float) -> Ints:

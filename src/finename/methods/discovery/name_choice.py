@@ -4,9 +4,9 @@ import numpy as np
 from scipy.optimize import linear_sum_assignment
 
 from finename.arrays import Floats, Ints, Mask
-from finename.methods.discovery.inputs import PhotosAndNames, renumbered
+from finename.methods.discovery.inputs import PhotosAndNames
 from finename.methods.discovery.tuning import Tuning
-from finename.methods.partition import FREE, Partition, Pins
+from finename.methods.partition import FREE, Partition, Pins, renumbered
 
 # A class whose best name is taken goes without if the best free one is this many logits worse.
 _SECOND_BEST = 2.0

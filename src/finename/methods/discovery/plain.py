@@ -7,9 +7,9 @@ from typing import Any, ClassVar, Self
 import numpy as np
 from scipy.special import expit
 
-from finename.arrays import Floats, Ints, Mask
+from finename.arrays import Floats, Ints, Mask, blocks
 from finename.methods.discovery.classifier import ExpertsClassifier
-from finename.methods.discovery.inputs import Names, blocks
+from finename.methods.discovery.inputs import Names
 from finename.methods.verdicts import RUNNERS_UP, Verdicts
 
 _MOST_RIVALS = 500

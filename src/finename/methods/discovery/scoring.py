@@ -7,8 +7,8 @@ import numpy as np
 from scipy.sparse import csr_array
 
 from finename.arrays import Floats
+from finename.methods.discovery.shares import typical_size
 from finename.methods.discovery.tuning import Tuning
-from finename.methods.learning.shares import typical_size
 from finename.methods.space import nearest_neighbours
 
 _NEIGHBOURS = 10

@@ -16,8 +16,8 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array, vstack
 from scipy.special import expit, log_softmax, softmax
 
-from finename.arrays import Floats, Ints, unit
-from finename.methods.discovery.inputs import Names, blocks
+from finename.arrays import Floats, Ints, blocks, unit
+from finename.methods.discovery.inputs import Names
 from finename.methods.space import balanced
 from finename.methods.verdicts import Verdicts
 

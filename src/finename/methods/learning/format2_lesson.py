@@ -11,8 +11,7 @@ from typing import Any, Self
 import numpy as np
 from scipy.special import softmax
 
-from finename.arrays import Floats, Ints, Mask
-from finename.methods.discovery.inputs import blocks
+from finename.arrays import Floats, Ints, Mask, blocks
 from finename.methods.learning.likeness import Likeness
 from finename.methods.verdicts import Verdicts
 

@@ -14,11 +14,11 @@ import numpy as np
 from scipy.sparse import csr_array, diags_array
 from scipy.special import expit, softmax
 
-from finename.arrays import Floats, Ints, Mask
-from finename.methods.discovery.inputs import blocks, membership
+from finename.arrays import Floats, Ints, Mask, blocks
 from finename.methods.learning.adapter import Adapter, Belief, Labelled, fit_adapter
 from finename.methods.learning.format2_lesson import Format2Lesson
 from finename.methods.learning.likeness import Likeness
+from finename.methods.partition import membership
 from finename.methods.verdicts import Model, Verdicts
 
 # How many answers it weighs that a class is as it was found: at least, and more by a sure name.

@@ -10,11 +10,11 @@ from scipy.sparse import csr_array, lil_array
 from finename.arrays import Floats, Ints, Mask, unit
 from finename.context.region import Locality
 from finename.methods.discovery.finding import discover, regrouped_where_list_fails
-from finename.methods.discovery.inputs import PhotosAndNames, membership
+from finename.methods.discovery.inputs import PhotosAndNames
 from finename.methods.discovery.name_choice import choose_names, name_logits
+from finename.methods.discovery.shares import by_name
 from finename.methods.discovery.tuning import Tuning
-from finename.methods.learning.shares import by_name
-from finename.methods.partition import FREE, Partition, Pins
+from finename.methods.partition import FREE, Partition, Pins, membership
 from finename.naming.candidate import CHECKLIST, SAID, Candidate
 from finename.naming.vocabulary import Vocabulary
 from finename.run.classes import PhotoClass

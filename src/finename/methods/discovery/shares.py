@@ -3,8 +3,8 @@
 import numpy as np
 from scipy.sparse import csr_array, vstack
 
-from finename.arrays import Floats, Ints
-from finename.methods.discovery.inputs import PhotosAndNames, blocks
+from finename.arrays import Floats, Ints, blocks
+from finename.methods.discovery.inputs import PhotosAndNames
 
 # A class this many logits behind a photo's best gets no share of it.
 _REACH = 5.0
@@ -18,10 +18,10 @@ def from_scores(scores: Floats) -> csr_array:
     return _normalised(csr_array((np.exp(behind[at]), at), shape=scores.shape))
 
 
-def by_name(evidence: PhotosAndNames) -> csr_array:
+def by_name(inputs: PhotosAndNames) -> csr_array:
     """Each photo's shares in the names, from the text encoder and the priors alone."""
-    rows = blocks(len(evidence), len(evidence.names))
-    return csr_array(vstack([from_scores(evidence.of_photos(block).logits()) for block in rows]))
+    rows = blocks(len(inputs), len(inputs.names))
+    return csr_array(vstack([from_scores(inputs.of_photos(block).logits()) for block in rows]))
 
 
 def sharpened(shares: csr_array) -> csr_array:
