@@ -15,7 +15,7 @@ from finename.curation.curator import Curator
 from finename.curation.queue import Question
 from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.opened import OpenRun, open_run
-from finename.labelling.teaching import learn_from_answers
+from finename.labelling.teaching import refit_to_answers
 from finename.progress import Progress
 from finename.run.classes import EMPTY, PhotoClass
 from finename.tables.reader import read_table
@@ -83,7 +83,7 @@ class Reviewer:
         self._curator.undo(action)
 
     def wait_for_the_refit(self) -> None:
-        learn_from_answers(self.opened)
+        refit_to_answers(self.opened)
 
     def _class_for(self, current: CurrentLabels, row: int, present: int) -> int:
         """The `present` one if its name is right, or else the largest whose name is."""

@@ -12,7 +12,6 @@ from finename.explain.case import Case
 from finename.explain.examples import Examples
 from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.opened import OpenRun
-from finename.methods.diagnostics.leaving_out import without_photo
 from finename.models import defaults
 from finename.naming.candidate import PLAIN
 from finename.run.classifier import Classifier
@@ -99,7 +98,7 @@ def _classifier_without(opened: OpenRun, current: CurrentLabels, case: Case) -> 
     ids = [each.id for each in first.classes]
     if abs(as_new - confidence) < _ROUNDING or class_id not in ids:
         return classifier
-    return replace(classifier, model=without_photo(classifier.model, vector, ids.index(class_id)))
+    return replace(classifier, model=classifier.model.without_photo(vector, ids.index(class_id)))
 
 
 def _likeliest_first(opened: OpenRun, current: CurrentLabels, case: Case) -> Iterator[int]:

@@ -21,7 +21,7 @@ from finename.labelling.labels.reweighing import Tables, reweigh, weighing_input
 from finename.labelling.opened import OpenRun, is_same_collection
 from finename.labelling.results import Changes, Result
 from finename.labelling.settings import Settings
-from finename.labelling.teaching import is_behind, learn_from_answers
+from finename.labelling.teaching import is_behind, refit_to_answers
 from finename.labelling.views.cautions import confidence_caveat
 from finename.labelling.views.writing import write_views
 from finename.models.encoders.closer_look import CloserLook
@@ -71,7 +71,7 @@ class Discovery:
             opened = OpenRun(run, self.folder, self.progress, self.device)
             with closing(opened.photos):
                 if is_behind(opened):
-                    learn_from_answers(opened)
+                    refit_to_answers(opened)
                 changes = _changes(before, _class_by_photo(run)) if before else None
                 return write_views(opened, changes, thumbnails)
 

@@ -56,7 +56,7 @@ class Done(NamedTuple):
     # By digest, of the subjects that the classifier was fitted on.
     by_looks: Mapping[str, StoredLabel] = {}
     weighing: Weighing | None = None
-    # With all that was learnt from the answers.
+    # With all that the answers have taught.
     machine: Verdicts | None = None
 
 
@@ -131,7 +131,7 @@ def _taught(
 
 
 def _doubt_unproven_empties(current: CurrentLabels, verdicts: Verdicts) -> None:
-    """Looking like empty frames is no evidence, nor is a search that missed a burst's subject."""
+    """Looking like empty frames proves nothing, nor is a search that missed a burst's subject."""
     is_proven = np.array([each.outcome == "empty" for each in current.subjects])
     is_seen = current.is_present & current.is_reviewed
     if is_proven.any() and is_seen.any():

@@ -110,7 +110,7 @@ class OpenRun:
         return self.refit.taught if self.refit else None
 
     def classifier(self) -> Classifier:
-        """With all that has been learnt."""
+        """With all that the answers have taught."""
         return self.first_classifier.corrected(self.run.class_book(), self.taught)
 
     def ranking(self, current: CurrentLabels, depth: int, rows: Ints | None = None) -> Verdicts:

@@ -20,7 +20,6 @@ from finename.labelling.labels.reweighing import Tables
 from finename.labelling.settings import Settings
 from finename.labelling.views.cautions import confidence_caveat
 from finename.methods.context.prior import Prior
-from finename.methods.learning.teaching import TaughtClassifier
 from finename.models.engine import Engine
 from finename.naming.lexicon import Lexicon
 from finename.photos.folder import Folder
@@ -79,7 +78,7 @@ def predict(
     with closing(Embedder(encoders)) as embedder, placement.reader(embedder, exact=exact) as read:
         intake = Intake(folder, job.files, {}, embedder, read)
         current = job.run(intake, here, is_near=bool(folder.local_path) and not placement.ray)
-    is_learned = _first_kind(saved.classifier) == "learned"
+    is_learned = saved.classifier.model.untaught().kind == "learned"
     if caveat := confidence_caveat(saved.classifier.spaces[0].model, is_learned=is_learned):
         progress.note(caveat)
     return intake.records, current
@@ -130,16 +129,10 @@ class Prediction:
         )
 
 
-def _first_kind(classifier: Classifier) -> str:
-    """Before any answers taught it."""
-    model = classifier.model
-    return (model.first if isinstance(model, TaughtClassifier) else model).kind
-
-
 def _settings_of(classifier: Classifier) -> Settings:
     """As far as they bear on finding subjects, and on weighing."""
     return Settings(
-        method="findr" if _first_kind(classifier) == "findr" else "default",
+        method="findr" if classifier.model.untaught().kind == "findr" else "default",
         bursts=classifier.bursts,
         subjects=cast(SubjectMode, classifier.subjects),
         detector=classifier.detector,

@@ -17,7 +17,7 @@ from finename.labelling.opened import OpenRun
 from finename.labelling.results import Result
 from finename.labelling.views.writing import write_views
 from finename.methods.learning.adapter import Labelled
-from finename.methods.learning.teaching import Classes, Learnt, Lesson, teach
+from finename.methods.learning.teaching import Classes, Lesson, Relabeller, teach
 from finename.methods.verdicts import Verdicts
 from finename.naming.candidate import PLAIN
 from finename.run.answers import Shares
@@ -29,7 +29,7 @@ _MOST_OTHERS_A_CLASS = 500
 
 
 def is_behind(opened: OpenRun) -> bool:
-    """Whether there are corrections that the classifier has not learnt from."""
+    """Whether there are corrections that the classifier has not been taught."""
     answers = opened.run.answers
     if opened.refit:
         return answers.last_correction(opened.refit.last_action) > opened.refit.last_action
@@ -44,14 +44,14 @@ def catch_up(opened: OpenRun) -> Result:
     with opened.run.fitting(opened.progress), opened.afresh() as current:
         try:
             if is_behind(current):
-                learn_from_answers(current)
+                refit_to_answers(current)
         except FinenameError:
-            write_views(current)  # People's labels hold, though nothing was learnt from them.
+            write_views(current)  # People's labels hold, though they have taught nothing.
             raise
         return write_views(current)
 
 
-def learn_from_answers(opened: OpenRun) -> None:
+def refit_to_answers(opened: OpenRun) -> None:
     """Always from the fit's own classifier, so that an answer which is undone leaves no trace."""
     last_action = opened.run.answers.last_action()
     taught = _taught(opened, opened.current_labels())
@@ -83,8 +83,10 @@ def _taught(opened: OpenRun, current: CurrentLabels) -> Taught:
     others = np.flatnonzero(is_shown & ~current.is_reviewed)
     others = others[first_of_each(first.classes[others, 0], _MOST_OTHERS_A_CLASS)]
     classes = [book[class_id] for class_id in ids.tolist()]
-    learnt = _learnt(answers, opened.photos, others, first[others], classes)
-    return Taught(ids, Lesson(becomes, learnt), own[first_of_each(own.class_ids, ANSWERED_A_CLASS)])
+    relabeller = _relabeller(answers, opened.photos, others, first[others], classes)
+    return Taught(
+        ids, Lesson(becomes, relabeller), own[first_of_each(own.class_ids, ANSWERED_A_CLASS)]
+    )
 
 
 class _Answers(NamedTuple):
@@ -96,9 +98,9 @@ class _Answers(NamedTuple):
     first: Verdicts
 
 
-def _learnt(
+def _relabeller(
     answers: _Answers, photos: RunPhotos, others: Ints, first: Verdicts, classes: list[PhotoClass]
-) -> Learnt | None:
+) -> Relabeller | None:
     """`first` holds the machine's verdicts on the unanswered rows `others`."""
     agrees = answers.shares[np.arange(len(answers.examples)), answers.first.classes[:, 0]] > 0
     if agrees.all():

@@ -115,13 +115,36 @@ class Verdicts:
 
 
 class Model(Protocol):
-    """A classifier of photos' vectors. Classes go by their place in its own order."""
+    """A classifier of photos' vectors. Classes go by their place in its own order.
+
+    Only the first three methods need be written. The others say that it has no more to offer.
+    """
 
     kind: ClassVar[str]
 
-    def label(self, photos: Floats) -> Verdicts: ...
+    def label(self, photos: Floats, is_crop: Mask | bool = False) -> Verdicts:
+        """A crop holds a subject, so it is never an empty frame or scenery."""
 
     def scores(self, photos: Floats) -> Floats:
         """(photos, classes): logits, which are -inf for a class that is out of the question."""
 
     def arrays(self) -> Mapping[str, Any]: ...
+
+    def untaught(self) -> "Model":
+        """As it was fitted, before any answer taught it."""
+        return self
+
+    def clarity(self, frames: Floats, is_subject: Mask) -> Floats | None:
+        """The logits by which some subject fits each frame better than emptiness or blur does.
+
+        `is_subject` marks the plain classes that are worth a label themselves, as a person is.
+        """
+        return None
+
+    def name_vectors(self) -> Mapping[int, Floats]:
+        """By place, of the classes that a later fit can take over."""
+        return {}
+
+    def without_photo(self, photo: Floats, place: int) -> "Model":
+        """`photo` was fitted in the class at `place`, which would win on its likeness to itself."""
+        return self

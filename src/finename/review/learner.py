@@ -18,7 +18,7 @@ from finename.errors import FinenameError, first_clause
 from finename.failures import plain_errors
 from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.opened import OpenRun, edition_of, open_run
-from finename.labelling.teaching import catch_up, is_behind, learn_from_answers
+from finename.labelling.teaching import catch_up, is_behind, refit_to_answers
 from finename.machine import cores
 from finename.naming.lexicon import lexicon_index
 from finename.progress import Progress
@@ -134,7 +134,7 @@ class Learner:
 
     def _refit(self, opened: OpenRun) -> None:
         before, since = opened.current_labels(), learnt_to(opened)
-        learn_from_answers(opened)
+        refit_to_answers(opened)
         moves = Moves.between(before, opened.current_labels(), since, learnt_to(opened))
         # Requests read the old list meanwhile. The older of these may still tell of an empty class.
         older = [each for each in self.moves[:-_REFITS_REMEMBERED] if each.emptied]

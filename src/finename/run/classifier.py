@@ -63,7 +63,7 @@ class Classifier:
     inherited: Examples = field(default_factory=Examples)
 
     def corrected(self, book: ClassBook, taught: Taught | None) -> "Classifier":
-        """With people's names and all that was learnt from their answers, for its `scores`."""
+        """With people's names and all that their answers have taught, for its `scores`."""
         if taught is None:
             return replace(self, classes=[book[each.id] for each in self.classes])
         classes = [book[class_id] for class_id in taught.class_ids.tolist()]

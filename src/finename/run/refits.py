@@ -1,4 +1,4 @@
-"""What was learnt from people's answers. It lies on top of a fit, and never alters that."""
+"""A refit: the lesson that answers taught, and the labels under it. It never alters its fit."""
 
 import sqlite3
 from collections.abc import Mapping
@@ -15,6 +15,8 @@ from finename.run.examples import Examples
 
 
 class Taught(NamedTuple):
+    """A lesson, tied to the classes of a run."""
+
     # The id of each of the lesson's classes.
     class_ids: Ints
     lesson: Lesson | Format2Lesson

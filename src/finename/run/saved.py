@@ -22,7 +22,7 @@ from finename.run.subjects import Boxed, Search, Subject
 
 
 class Corrections(NamedTuple):
-    """What people have said, and what was learnt from it."""
+    """What people have said, and what that has taught."""
 
     book: ClassBook
     answers: Sequence[Answer] = ()

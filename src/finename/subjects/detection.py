@@ -167,8 +167,8 @@ def are_small_or_many(findings: Sequence[Finding]) -> bool:
     areas = [[f.box.area for f in each.found if f.category == "animal"] for each in findings]
     needy = [own for own in areas if len(own) >= _MANY or 0 < max(own, default=0) < _LARGE]
     # A lone box counts half, since a spot on a leaf can pass for an insect.
-    evidence = sum(1 if len(own) > 1 else 0.5 for own in needy)
-    return evidence >= max(1.5, len(findings) / 4) and not are_close_ups(findings)
+    count = sum(1 if len(own) > 1 else 0.5 for own in needy)
+    return count >= max(1.5, len(findings) / 4) and not are_close_ups(findings)
 
 
 def are_close_ups(findings: Sequence[Finding]) -> bool:

@@ -12,7 +12,6 @@ from finename.audit.findings import Section, Severity, Table, Worry, with_interv
 from finename.labelling.fitters.class_ids import ClassIds
 from finename.labelling.fitters.default.method import DefaultMethod
 from finename.labelling.opened import OpenRun
-from finename.methods.discovery.plain import GatedClassifier
 from finename.methods.partition import membership
 from finename.metrics.matching import matched
 from finename.metrics.open_set import OpenSet, open_set
@@ -41,7 +40,7 @@ def open_set_section(opened: OpenRun, truth: Truth) -> Section | None:
     vectors = opened.photos.vectors[np.concatenate(members)]
     classes = np.repeat(np.arange(len(members)), list(map(len, members)))
     fitters: dict[str, _Fitter] = {"class_means": _class_means}
-    is_default = isinstance(opened.first_classifier.model, GatedClassifier)
+    is_default = opened.settings.method == "default" and not opened.settings.given
     # With another encoder, the lexicon would first have to be embedded, which takes minutes.
     if is_default and opened.settings.encoder == defaults.ENCODER:
         fitters = {"discover": _discovery(opened), **fitters}

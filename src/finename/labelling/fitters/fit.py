@@ -21,7 +21,7 @@ class Fit:
     namings: Mapping[int, Naming]
     # The names of the places whose species were favoured.
     regions: tuple[str, ...] = ()
-    # What it was taught with, if anything.
+    # The labelled subjects that it learnt from, if any.
     examples: Examples = field(default_factory=Examples)
 
 

@@ -8,7 +8,6 @@ from typing import Protocol
 import numpy as np
 
 from finename.arrays import Floats, Ints, Mask
-from finename.methods.discovery.plain import GatedClassifier
 from finename.methods.verdicts import RUNNERS_UP, Model, Verdicts
 from finename.progress import Progress
 from finename.run.classes import ANIMAL, PhotoClass
@@ -98,11 +97,7 @@ def label_in_chunks(model: Model, photos: HasVectors, rows: Ints, progress: Prog
     with progress.task("Labelling photos", len(rows)) as advance:
         for start in range(0, len(rows), _CHUNK):
             chunk = rows[start : start + _CHUNK]
-            vectors = photos.vectors(chunk)
-            if isinstance(model, GatedClassifier):
-                parts.append(model.label(vectors, photos.is_crop[chunk]))
-            else:
-                parts.append(model.label(vectors))
+            parts.append(model.label(photos.vectors(chunk), photos.is_crop[chunk]))
             advance(len(chunk))
     return Verdicts.joined(parts)
 

@@ -8,7 +8,6 @@ import numpy as np
 
 from finename.arrays import Floats, Ints, Mask
 from finename.labelling.fitters.class_ids import ClassIds
-from finename.methods.context.sequences import clarity_by_gate
 from finename.methods.discovery.plain import PlainGate, rival_priors
 from finename.methods.verdicts import Verdicts
 from finename.naming.candidate import PLAIN
@@ -92,7 +91,7 @@ class PlainSentences:
 
     def clarity(self, frames: Floats) -> Floats:
         """The logits by which a kind or a person fits each better than emptiness or scenery."""
-        return clarity_by_gate(self.gate, frames, np.array(self.names) == PERSON)
+        return self.gate.clarity(frames, np.array(self.names) == PERSON)
 
     def look_empty(self, frames: Floats) -> Mask:
         leads = self.gate.leads(frames)

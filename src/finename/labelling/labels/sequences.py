@@ -13,7 +13,6 @@ from finename.labelling.fitters.sampling import SAMPLE_PHOTOS
 from finename.labelling.labels.plain import PlainSentences
 from finename.methods.context import sequences
 from finename.methods.context.sequences import may_share, trusted
-from finename.methods.learning.teaching import TaughtClassifier
 from finename.methods.verdicts import Verdicts
 from finename.naming.lexicon import Lexicon
 from finename.run.classes import PERSON
@@ -82,10 +81,7 @@ class Sequences:
         return found
 
     def _clarity(self, vectors: Floats, verdicts: Verdicts) -> Floats:
-        model, is_person = self.classifier.model, self._is_person
-        if isinstance(model, TaughtClassifier):
-            is_person, model = is_person[model.lesson.becomes], model.first
-        return sequences.clarity(model, vectors, verdicts, is_person)
+        return sequences.clarity(self.classifier.model, vectors, verdicts, self._is_person)
 
     @cached_property
     def _is_person(self) -> Mask:

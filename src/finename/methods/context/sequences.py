@@ -8,7 +8,6 @@ import numpy as np
 from scipy.special import softmax
 
 from finename.arrays import Floats, Ints, Mask, unit
-from finename.methods.discovery.plain import GatedClassifier, PlainGate
 from finename.methods.verdicts import Model, Verdicts
 
 MOST_DECISIVE = 3
@@ -32,20 +31,10 @@ class Pooled(NamedTuple):
     decisive: Ints
 
 
-def clarity_by_gate(gate: PlainGate, frames: Floats, subjects: Mask) -> Floats:
-    """The logits by which some subject fits each frame better than emptiness or blur does.
-
-    `subjects` tells the plain classes that are worth a label themselves, as a person is.
-    """
-    leads = gate.leads(frames)
-    clarity: Floats = leads[:, subjects].max(axis=1, initial=0) - leads[:, ~subjects].max(axis=1)
-    return clarity
-
-
-def clarity(model: Model, frames: Floats, verdicts: Verdicts, subjects: Mask) -> Floats:
+def clarity(model: Model, frames: Floats, verdicts: Verdicts, is_subject: Mask) -> Floats:
     """Confidence is only the last resort, since a blur is often surely of the wrong class."""
-    if isinstance(model, GatedClassifier):
-        return clarity_by_gate(model.gate, frames, subjects[: model.gate.class_count])
+    if (by_sentences := model.clarity(frames, is_subject)) is not None:
+        return by_sentences
     sure: Floats = np.where(verdicts.unknown, 0, verdicts.confidence[:, 0])
     return 2 * CLEAR * (2 * sure - 1)
 

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import astuple, dataclass, fields
+from dataclasses import astuple, dataclass, fields, replace
 from typing import Any, Self
 
 import numpy as np
@@ -22,13 +22,14 @@ _RIVALS_A_CLASS = 12
 _MOST_RIVALS = 2000
 _GATE_WEIGHT = 40
 _UNKNOWN_BELOW = 0.3
-
 # How many photos' worth of the domain's mean goes into each class's own figure.
 _PRIOR_PHOTOS = 3
 
 
 @dataclass(frozen=True)
 class Expert:
+    """Tells the classes of one domain apart."""
+
     space: Space
     field: Field
     # (classes,): the usual cosine of a class's photo with the prototype of its other photos.
@@ -126,6 +127,16 @@ class ExpertsClassifier:
         """
         rows = blocks(len(photos), len(self.texts))
         return Verdicts.joined([self._judge(photos[b], classes[b], wary=forced) for b in rows])
+
+    def without_photo(self, photo: Floats, place: int) -> Self:
+        """With `photo` taken out of the count and the sum of the class at `place`."""
+        experts, number = list(self.experts), int(self.expert_of[place])
+        expert, own = experts[number], np.count_nonzero(self.expert_of[:place] == number)
+        counts, sums = expert.field.counts.copy(), expert.field.sums.copy()
+        counts[own] = max(counts[own] - 1, 0)
+        sums[own] -= expert.space(photo[np.newaxis])[0]
+        experts[number] = replace(expert, field=replace(expert.field, counts=counts, sums=sums))
+        return replace(self, experts=experts)
 
     def _judge(self, photos: Floats, fitted: Ints | None, *, wary: bool) -> Verdicts:
         everyone = np.arange(len(photos))

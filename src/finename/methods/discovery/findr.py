@@ -10,8 +10,8 @@ from typing import ClassVar, Literal, Self
 import numpy as np
 from scipy.special import softmax
 
-from finename.arrays import Floats, Ints, unit
-from finename.methods.verdicts import Verdicts
+from finename.arrays import Floats, Ints, Mask, unit
+from finename.methods.verdicts import Model, Verdicts
 
 Rule = Literal["votes", "mean"]
 
@@ -45,14 +45,14 @@ def couple(photos: Floats, views: Floats, texts: Floats, text_weight: float) -> 
 
 
 @dataclass(frozen=True)
-class CoupledClassifier:
+class CoupledClassifier(Model):
     """Each photo takes the name whose coupled vector is nearest."""
 
     kind: ClassVar = "findr"
     # (classes, width), times the encoder's logit scale.
     weights: Floats
 
-    def label(self, photos: Floats) -> Verdicts:
+    def label(self, photos: Floats, is_crop: Mask | bool = False) -> Verdicts:
         logits = self.scores(photos)
         confidence = softmax(logits, axis=1).max(axis=1)
         return Verdicts.ranked(

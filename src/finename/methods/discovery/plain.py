@@ -10,7 +10,7 @@ from scipy.special import expit
 from finename.arrays import Floats, Ints, Mask, blocks
 from finename.methods.discovery.classifier import ExpertsClassifier
 from finename.methods.discovery.inputs import Names
-from finename.methods.verdicts import RUNNERS_UP, Verdicts
+from finename.methods.verdicts import RUNNERS_UP, Model, Verdicts
 
 _MOST_RIVALS = 500
 # New photos may be of any kind, so each branch keeps this many of its popular names as rivals too.
@@ -74,6 +74,13 @@ class PlainGate:
         leads: Floats = scores - rivals.max(axis=1, keepdims=True)
         return leads
 
+    def clarity(self, frames: Floats, is_subject: Mask) -> Floats:
+        """As `Model.clarity`."""
+        leads = self.leads(frames)
+        of_subjects, of_nothing = leads[:, is_subject], leads[:, ~is_subject]
+        clarity: Floats = of_subjects.max(axis=1, initial=0) - of_nothing.max(axis=1)
+        return clarity
+
     def judge(self, photos: Floats, is_crop: Mask | bool = False) -> tuple[Mask, Verdicts]:
         """Which photos are plain, and the verdicts of those."""
         scores = self.leads(photos)
@@ -109,7 +116,7 @@ def _spread(kinds: Names) -> Ints:
 
 
 @dataclass(frozen=True)
-class GatedClassifier:
+class GatedClassifier(Model):
     """The plain classes come first, and then those of `kinds`, which is None if there are none."""
 
     kind: ClassVar = "experts"
@@ -135,6 +142,19 @@ class GatedClassifier:
         # Looks widen the gaps between kinds, and a plain class is a rival only if the run has it.
         leads = np.where(self.seen | (leads > 0), _LOOKS_STRETCH * leads, -np.inf)
         return np.hstack([leads, kinds - kinds.max(axis=1, keepdims=True)])
+
+    def clarity(self, frames: Floats, is_subject: Mask) -> Floats:
+        return self.gate.clarity(frames, is_subject[: self.gate.class_count])
+
+    def name_vectors(self) -> dict[int, Floats]:
+        if self.kinds is None:
+            return {}
+        return dict(enumerate(self.kinds.texts[: len(self.kinds.means)], self.gate.class_count))
+
+    def without_photo(self, photo: Floats, place: int) -> Self:
+        if self.kinds is None or place < self.gate.class_count:
+            return self
+        return replace(self, kinds=self.kinds.without_photo(photo, place - self.gate.class_count))
 
     def combined(self, is_plain: Mask, plain: Verdicts, kinds: Verdicts | None) -> Verdicts:
         shape = (len(is_plain), 1 + RUNNERS_UP)

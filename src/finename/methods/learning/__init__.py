@@ -1,1 +1,1 @@
-"""Classes from labels and answers."""
+"""Classifiers from people's word. Given labels are *learnt*, and answers *teach* a lesson."""

@@ -16,10 +16,10 @@ from scipy.optimize import minimize
 from scipy.sparse import csr_array, vstack
 from scipy.special import expit, log_softmax, softmax
 
-from finename.arrays import Floats, Ints, blocks, unit
+from finename.arrays import Floats, Ints, Mask, blocks, unit
 from finename.methods.discovery.inputs import Names
 from finename.methods.space import balanced
-from finename.methods.verdicts import Verdicts
+from finename.methods.verdicts import Model, Verdicts
 
 # Added to each direction's spread before whitening, in units of the mean spread.
 _SHRINKAGE = 4.0
@@ -75,7 +75,7 @@ class Whitening:
 
 
 @dataclass(frozen=True)
-class Adapter:
+class Adapter(Model):
     kind: ClassVar = "learned"
     whitening: Whitening
     # (classes, width) and (classes, width of the text space), each in logits.
@@ -91,7 +91,7 @@ class Adapter:
         scores: Floats = self.whitening(photos) @ self.prototypes.T + worded
         return scores
 
-    def label(self, photos: Floats) -> Verdicts:
+    def label(self, photos: Floats, is_crop: Mask | bool = False) -> Verdicts:
         return self.verdicts(self.scores(photos))
 
     def verdicts(self, scores: Floats) -> Verdicts:
@@ -187,9 +187,9 @@ def fit_adapter(
 
 def _validate(labelled: Labelled, looks: float, words: float) -> tuple[float, Floats, Floats]:
     """A factor for `words`, and the adapter's sharpness and threshold."""
-    taught, parts, truth = np.unique(labelled.shares.indices), [], []
-    labelled = replace(labelled, shares=labelled.shares[:, taught], named=labelled.named[taught])
-    for held_out in _folds(labelled.shares) if len(taught) > 1 else ():
+    present, parts, truth = np.unique(labelled.shares.indices), [], []
+    labelled = replace(labelled, shares=labelled.shares[:, present], named=labelled.named[present])
+    for held_out in _folds(labelled.shares) if len(present) > 1 else ():
         rest = labelled.of_photos(np.setdiff1d(np.arange(len(labelled.photos)), held_out))
         rows, texts = held_out[:_MOST_HELD_OUT], rest.texts()
         whitening = Whitening.fit(rest.photos, rest.edges, rest.shares)
@@ -199,20 +199,20 @@ def _validate(labelled: Labelled, looks: float, words: float) -> tuple[float, Fl
         truth.append(labelled.shares[rows].toarray())
     if not parts:
         return 1.0, np.array([_UNTESTED_SHARPNESS]), np.array([-1e4, 1.0])
-    evidence, shares = np.concatenate(parts), np.concatenate(truth)
+    terms, shares = np.concatenate(parts), np.concatenate(truth)
     usual = np.log([_USUAL_SHARPNESS, 1.0])
 
     def loss(logs: Floats) -> tuple[float, Floats]:
         """Of the logs of the sharpness and of the factor, each with a standard normal prior."""
         factors = np.exp(np.cumsum(logs))
-        said = log_softmax(evidence @ factors, axis=1)
-        slopes = np.einsum("pc,pck->k", np.exp(said) - shares, evidence) * factors
+        said = log_softmax(terms @ factors, axis=1)
+        slopes = np.einsum("pc,pck->k", np.exp(said) - shares, terms) * factors
         cost = -(shares * said).sum() + np.square(logs - usual).sum() / 2
         return cost, np.array([slopes.sum(), slopes[1]]) + logs - usual
 
     bounds = [(None, 0.0), (None, np.log(_MOST_WORDS))]
     sharpness, factor = np.exp(minimize(loss, usual, jac=True, bounds=bounds).x)
-    best = (evidence @ [1, factor]).max(axis=1)
+    best = (terms @ [1, factor]).max(axis=1)
     # Few photos understate how far scores vary.
     spread = np.sqrt((len(best) * best.var() + 3 * _USUAL_SPREAD**2) / (len(best) + 3))
     return factor, np.array([sharpness]), np.array([best.mean() - 3 * spread, spread / 3])

@@ -1,4 +1,4 @@
-"""Learns from answers as `learn` does from labels, with the discovered classes as the prior.
+"""The lesson that answers teach: the adapter of `learn`, with the fit's classes as its prior.
 
 The answers first say where each class's photos may really belong, and how far it is in question.
 An adapter, fitted to the answers and to the photos as that prior has them, then judges by looks and
@@ -7,7 +7,7 @@ nothing. Answers that cover the folder leave the prior little to say.
 """
 
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
@@ -117,13 +117,15 @@ def _keys(photos: Floats) -> Ints:
     return np.ascontiguousarray(photos[:, :4], dtype=np.float16).view(np.int64).ravel()
 
 
-class Learnt(NamedTuple):
+class Relabeller(NamedTuple):
+    """Judges again the photos whose class the answers have put in question."""
+
     prior: Prior
     adapter: Adapter
     flattery: Flattery
 
     def judge(self, photos: Floats, first: Verdicts) -> Verdicts:
-        """A photo stays, or goes to an answered class: no answer is evidence for any other."""
+        """A photo stays, or goes to an answered class: no answer speaks for any other."""
         prior, adapter, own = self.prior, self.adapter, first.classes[:, 0]
         scores = self.flattery.removed_from(adapter.scores(photos), photos)
         is_own = own[:, np.newaxis] == np.arange(len(prior.cover))
@@ -148,21 +150,22 @@ class Lesson:
     # (the classifier's classes,): the class that each has become.
     becomes: Ints
     # None where no answer has corrected the machine.
-    learnt: Learnt | None = None
+    relabeller: Relabeller | None = None
 
     def label(self, photos: Floats, first: Verdicts) -> Verdicts:
         """`first` holds the classifier's own verdicts on `photos`."""
         verdicts = first.renumbered(self.becomes)
-        if learnt := self.learnt:
-            rows = np.flatnonzero(learnt.prior.openness_of(verdicts) >= _LEAST_OPENNESS)
-            for some in (rows[b] for b in blocks(len(rows), max(learnt.adapter.prototypes.shape))):
-                verdicts[some] = learnt.judge(photos[some], verdicts[some])
+        if relabeller := self.relabeller:
+            rows = np.flatnonzero(relabeller.prior.openness_of(verdicts) >= _LEAST_OPENNESS)
+            for block in blocks(len(rows), max(relabeller.adapter.prototypes.shape)):
+                some = rows[block]
+                verdicts[some] = relabeller.judge(photos[some], verdicts[some])
         return verdicts
 
     def arrays(self) -> dict[str, Any]:
         own = {"becomes": self.becomes}
-        if learnt := self.learnt:
-            own |= vars(learnt.prior) | learnt.adapter.arrays() | vars(learnt.flattery)
+        if relabeller := self.relabeller:
+            own |= vars(relabeller.prior) | relabeller.adapter.arrays() | vars(relabeller.flattery)
         return {f"lesson.{name}": array for name, array in own.items()}
 
     @classmethod
@@ -174,7 +177,7 @@ class Lesson:
             return cls(own["becomes"])
         prior = Prior(*(own[field.name] for field in fields(Prior)))
         flattery = Flattery(*(own[field.name] for field in fields(Flattery)))
-        return cls(own["becomes"], Learnt(prior, Adapter.from_arrays(own), flattery))
+        return cls(own["becomes"], Relabeller(prior, Adapter.from_arrays(own), flattery))
 
 
 def _prior(
@@ -254,7 +257,7 @@ class Kinship(NamedTuple):
 
 def teach(
     answers: Labelled, answered: Verdicts, others: Floats, first: Verdicts, classes: Classes
-) -> Learnt:
+) -> Relabeller:
     """`answered` and `first` are the machine's verdicts on the answers' photos, and on `others`.
 
     Those are a sample of the photos that have no answer.
@@ -270,19 +273,19 @@ def teach(
     shares *= before.sum(axis=1, keepdims=True) / np.maximum(shares.sum(axis=1)[:, None], 1e-9)
     belief = Belief(shares**3, lambda scores: softmax(prior.logits(first, scores), axis=1))
     adapter, scores = fit_adapter(answers, others, belief)
-    return Learnt(prior, adapter, Flattery.of(others, adapter.scores(others) - scores))
+    return Relabeller(prior, adapter, Flattery.of(others, adapter.scores(others) - scores))
 
 
 @dataclass(frozen=True)
-class TaughtClassifier:
+class TaughtClassifier(Model):
     kind: ClassVar = "taught"
     first: Model
     lesson: Lesson | Format2Lesson
     # Of the lesson.
     class_count: int
 
-    def label(self, photos: Floats) -> Verdicts:
-        return self.lesson.label(photos, self.first.label(photos))
+    def label(self, photos: Floats, is_crop: Mask | bool = False) -> Verdicts:
+        return self.lesson.label(photos, self.first.label(photos, is_crop))
 
     def scores(self, photos: Floats) -> Floats:
         """The logs of the probabilities. The unlikely classes keep the classifier's own order."""
@@ -296,3 +299,12 @@ class TaughtClassifier:
 
     def arrays(self) -> dict[str, Any]:
         return {**self.first.arrays(), **self.lesson.arrays()}
+
+    def untaught(self) -> Model:
+        return self.first
+
+    def clarity(self, frames: Floats, is_subject: Mask) -> Floats | None:
+        return self.first.clarity(frames, is_subject[self.lesson.becomes])
+
+    def without_photo(self, photo: Floats, place: int) -> Self:
+        return replace(self, first=self.first.without_photo(photo, place))

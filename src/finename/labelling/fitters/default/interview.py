@@ -90,7 +90,7 @@ class Interview:
         return int(members[typicality.argmax()])
 
     def _ask(self, photos: list[int], current: Sorted) -> bool:
-        """Each domain's photos go to an expert of their own. False when nothing was learnt."""
+        """Each domain's photos go to an expert of their own. False when nothing new was said."""
         expert_of, known_before = (
             current.partition.experts[current.partition.classes],
             len(self._said),

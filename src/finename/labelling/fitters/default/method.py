@@ -152,16 +152,14 @@ def _so_far(fit: Fit, rows: Ints, earlier: Earlier | None) -> Earlier:
 
 
 def _kept(earlier: Earlier, rows: Ints, stays: Mask) -> Kept:
-    model = earlier.model
-    if not isinstance(model, GatedClassifier) or model.kinds is None:
+    texts = earlier.model.name_vectors()
+    held = stays[rows] & np.isin(earlier.places[rows], list(texts))
+    if not held.any():
         return Kept.nothing(len(rows))
-    among_kinds = earlier.places[rows] - model.gate.class_count
-    held = stays[rows] & (among_kinds >= 0)
-    present, places = np.unique(among_kinds[held], return_inverse=True)
-    all_places = np.full(len(rows), FREE)
-    all_places[held] = places
-    classes = [earlier.classes[model.gate.class_count + each] for each in present]
-    return Kept(classes, model.kinds.texts[present], all_places)
+    places = np.full(len(rows), FREE)
+    present, places[held] = np.unique(earlier.places[rows][held], return_inverse=True)
+    classes = [earlier.classes[each] for each in present]
+    return Kept(classes, np.stack([texts[each] for each in present]), places)
 
 
 def _places_in(fit: Fit, earlier: Earlier) -> Ints:

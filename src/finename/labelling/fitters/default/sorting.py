@@ -156,9 +156,9 @@ def _on_photos(said: _Said, shape: tuple[int, int]) -> csr_array:
 def _for_classes(
     said: _Said, inputs: PhotosAndNames, found: Partition, least_fit: float | None
 ) -> PhotosAndNames:
-    """Evidence for choosing names, in which a reply speaks for its photo's whole class.
+    """The inputs for choosing names, in which a reply speaks for its photo's whole class.
 
-    It has no part in forming the classes, where one wrong reply would merge two kinds.
+    A reply has no such say in forming the classes, where one wrong reply would merge two kinds.
     """
     votes: defaultdict[int, Counter[int]] = defaultdict(Counter)
     for photo, names in said.items():
