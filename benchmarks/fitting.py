@@ -6,10 +6,10 @@ from functools import cache
 import numpy as np
 
 from benchmarks.photo_sets import DATA, PhotoSet, embedder, engine
-from finename.embedding.collection import Collection
+from finename.embedding.run_photos import RunPhotos
 from finename.labelling.fitters.class_ids import ClassIds
-from finename.labelling.fitters.default.method import DefaultMethod
-from finename.labelling.fitters.findr import fit_findr
+from finename.labelling.fitters.default.method import DefaultFitter
+from finename.labelling.fitters.findr import FindrFitter
 from finename.labelling.fitters.fit import Earlier, Fit
 from finename.labelling.fitters.namers import Sources
 from finename.labelling.labels.judging import judge
@@ -21,6 +21,7 @@ from finename.naming.lexicon import Lexicon
 from finename.photos.folder import LocalFolder
 from finename.progress import Progress
 from finename.run.classes import PhotoClass
+from finename.subjects.tracks import Tracks
 
 
 @dataclass(frozen=True)
@@ -55,7 +56,7 @@ class Fitted:
         vectors = embedder(self.settings.method, photos.exact).vectors(contents)
         return self._judged(self.fit.model.label(vectors))
 
-    def as_earlier(self, photos: Collection) -> Earlier:
+    def as_earlier(self, photos: RunPhotos) -> Earlier:
         rows = np.array([self.rows.get(record.digest, -1) for record in photos.records])
         places = np.where(rows < 0, -1, self.fit.verdicts.classes[rows, 0])
         return Earlier(
@@ -83,15 +84,17 @@ def fit(
 ) -> Fitted:
     """`asked` are settings, as `discover` takes them."""
     settings, quiet, names = Settings().overridden(asked), Progress(), lexicon(photos.exact)
-    collection = Collection(
-        LocalFolder(DATA), photos.records, embedder(settings.method, photos.exact)
+    cached = embedder(settings.method, photos.exact)
+    sources = Sources(settings, engine(photos.exact), 1, quiet)
+    tracks = Tracks.of_whole_photos(photos.records, cached.vectors)
+    leads = RunPhotos(
+        LocalFolder(DATA), photos.records, tracks.subjects, lambda: cached, sources.engine, quiet
     )
-    namer = Sources(settings, engine(photos.exact), 1, quiet).namer(collection, names)
-    ids = ClassIds(after.fit.classes if after else ())
+    namer, ids = sources.namer(leads, names), ClassIds(after.fit.classes if after else ())
     if settings.method == "findr":
-        made = fit_findr(collection, namer, names, settings, None, ids, quiet)
+        made = FindrFitter(namer, names, ids, quiet, settings, leads).fit(tracks)
     else:
-        method = DefaultMethod(namer, names, ids, quiet, tuning=tuning or Tuning())
-        made = method.fit(collection, after.as_earlier(collection) if after else None)
-    rows = {record.digest: row for row, record in enumerate(collection.records)}
+        fitter = DefaultFitter(namer, names, ids, quiet, tuning=tuning or Tuning())
+        made = fitter.fit(tracks, after.as_earlier(leads) if after else None)
+    rows = {record.digest: row for row, record in enumerate(leads.records)}
     return Fitted(made, settings, namer.calls, rows)

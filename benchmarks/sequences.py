@@ -11,8 +11,8 @@ from benchmarks import photo_sets, spoilt_frames, table
 from benchmarks.fitting import lexicon
 from finename.arrays import Floats, Ints, Mask
 from finename.labelling.fitters.class_ids import ClassIds
-from finename.labelling.fitters.default.method import DefaultMethod
-from finename.labelling.fitters.fit import Fit
+from finename.labelling.fitters.default.method import DefaultFitter
+from finename.labelling.fitters.fit import Fit, InMemory
 from finename.labelling.fitters.learned import labelled_of
 from finename.methods.context import sequences
 from finename.methods.context.sequences import may_share, trusted
@@ -25,25 +25,6 @@ from finename.progress import Progress
 from finename.run.classes import PhotoClass
 
 POOLED, CONTROL = "Pooled by clarity", "Majority of the frames that are not plain"
-
-
-@dataclass(frozen=True)
-class InMemory:
-    rows: Floats
-
-    def __len__(self) -> int:
-        return len(self.rows)
-
-    @property
-    def is_crop(self) -> Mask:
-        return np.zeros(len(self), dtype=bool)
-
-    @property
-    def whole(self) -> Mask:
-        return np.ones(len(self), dtype=bool)
-
-    def vectors(self, rows: Ints) -> Floats:
-        return self.rows[rows]
 
 
 @dataclass(frozen=True)
@@ -81,7 +62,7 @@ class Frames:
 def fit_on(vectors: Floats) -> Fit:
     names, quiet = lexicon(), Progress()
     namer = LexiconNamer(names, None, quiet)
-    return DefaultMethod(namer, names, ClassIds(), quiet).fit(InMemory(vectors))
+    return DefaultFitter(namer, names, ClassIds(), quiet).fit(InMemory(vectors))
 
 
 def learned_from(photos: photo_sets.PhotoSet, vectors: Floats) -> Fit:

@@ -17,7 +17,7 @@ from finename.audit.truth import same_names
 from finename.context.bursts import ALONE
 from finename.context.region import locality_of
 from finename.labelling.fitters.class_ids import ClassIds
-from finename.labelling.fitters.default.method import DefaultMethod
+from finename.labelling.fitters.default.method import DefaultFitter
 from finename.labelling.fitters.fit import Fit
 from finename.labelling.labels.judging import judge
 from finename.labelling.opened import open_run
@@ -52,7 +52,7 @@ class Sightings:
         return len(self.looks)
 
     @property
-    def whole(self) -> Mask:
+    def shows_a_kind(self) -> Mask:
         return np.ones(len(self), dtype=bool)
 
     def vectors(self, rows: Ints) -> Floats:
@@ -69,7 +69,7 @@ class Sightings:
         quiet, region = Progress(), _REGIONS.get(self.name)
         rows = [ListedName(name, None, ()) for name in listed]
         namer = ChecklistNamer(rows, lexicon(), is_closed=True) if rows else None
-        return DefaultMethod(
+        return DefaultFitter(
             *(namer or _namer(_ABOUT.get(self.name)), lexicon(), ClassIds(), quiet),
             locality=locality_of(region, None, [], quiet),
             tuning=tuning or Tuning(),

@@ -14,7 +14,7 @@ from benchmarks.fitting import lexicon
 from benchmarks.photo_sets import embedder, load
 from finename.arrays import Floats, Ints, Mask, unit
 from finename.labelling.fitters.class_ids import ClassIds
-from finename.labelling.fitters.default.method import DefaultMethod
+from finename.labelling.fitters.default.method import DefaultFitter
 from finename.labelling.fitters.fit import Fit
 from finename.labelling.fitters.sampling import SAMPLE_PHOTOS
 from finename.naming.namers.from_lists import LexiconNamer
@@ -40,7 +40,7 @@ class StoredPhotos:
         return np.zeros(len(self), dtype=bool)
 
     @property
-    def whole(self) -> Mask:
+    def shows_a_kind(self) -> Mask:
         return np.ones(self.count, dtype=bool)
 
     def vectors(self, rows: Ints) -> Floats:
@@ -78,7 +78,7 @@ def write_photos(file: Path, count: int) -> StoredPhotos:
 
 def fit(photos: StoredPhotos, sample: int | None = SAMPLE_PHOTOS) -> Fit:
     namer = _SyntheticNamer(lexicon(), None, Progress())
-    return DefaultMethod(namer, lexicon(), ClassIds(), Progress(), sample_photos=sample).fit(photos)
+    return DefaultFitter(namer, lexicon(), ClassIds(), Progress(), sample_photos=sample).fit(photos)
 
 
 class _SyntheticNamer(LexiconNamer):

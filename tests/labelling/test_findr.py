@@ -84,7 +84,7 @@ def test_views_are_seeded_and_count_only_where_photos_have_weight(replay, own_ca
     watcher = Watcher()
     viewed = replay(views=2, progress=watcher).labels
 
-    assert watcher.tasks["Embedding augmented views"] == len(SAID)
+    assert watcher.tasks["Embedding random crops"] == len(SAID)
     assert replay(views=2).labels == viewed
     assert replay(views=2, seed=1).labels != viewed
     assert replay(views=0).labels != viewed

@@ -1,7 +1,5 @@
 """What the default method makes of photos whose vectors are those of the lexicon's own names."""
 
-from dataclasses import dataclass
-
 import numpy as np
 import pytest
 from as_a_user import Watcher
@@ -10,7 +8,8 @@ from finename import Progress
 from finename.arrays import unit
 from finename.context.region import Locality
 from finename.labelling.fitters.class_ids import ClassIds
-from finename.labelling.fitters.default.method import DefaultMethod
+from finename.labelling.fitters.default.method import DefaultFitter
+from finename.labelling.fitters.fit import InMemory
 from finename.labelling.fitters.listed_groups import in_listed_words
 from finename.labelling.labels.judging import judge
 from finename.models import defaults
@@ -19,20 +18,6 @@ from finename.naming.checklist import ListedName
 from finename.naming.lexicon import Lexicon
 from finename.naming.namers.from_lists import LexiconNamer
 from finename.naming.regions import find_region
-
-
-@dataclass
-class Photos:
-    looks: np.ndarray
-
-    def __post_init__(self):
-        self.whole, self.is_crop = np.ones(len(self), dtype=bool), np.zeros(len(self), dtype=bool)
-
-    def __len__(self):
-        return len(self.looks)
-
-    def vectors(self, rows):
-        return self.looks[rows]
 
 
 @pytest.fixture(scope="module")
@@ -51,8 +36,8 @@ def fitted(lexicon, *kinds, region=None, strength=0.6, progress=None):
         looks.append(np.hstack([worded, shapes]).astype(np.float32))
     locality, progress = Locality((find_region(region),) if region else ()), progress or Progress()
     namer = LexiconNamer(lexicon, None, progress)
-    method = DefaultMethod(namer, lexicon, ClassIds(), progress, locality=locality)
-    fit = method.fit(Photos(np.vstack(looks)))
+    method = DefaultFitter(namer, lexicon, ClassIds(), progress, locality=locality)
+    fit = method.fit(InMemory(np.vstack(looks)))
     own = [fit.classes[place] for place in fit.verdicts.classes[::8, 0]]
     return own, list(judge(fit.verdicts, fit.classes))[::8]
 

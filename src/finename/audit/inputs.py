@@ -18,7 +18,7 @@ from finename.datasets.cells import MISSING, heading_key, tidy, usual_spellings
 from finename.datasets.labelled import left_out
 from finename.datasets.paths import locate
 from finename.datasets.truth_table import SYNONYMS, unguarded
-from finename.embedding.embedder import Embedder, spaces_of
+from finename.embedding.embedder import Embedder
 from finename.embedding.intake import check_readable, find_files, take_in
 from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
@@ -152,7 +152,7 @@ def _embedded(
         folder,
         records,
         subjects_of(one_per_photo(records), {}),
-        spaces_of(encoders),
+        lambda: Embedder(encoders),
         engine,
         progress,
     )

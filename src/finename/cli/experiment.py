@@ -23,8 +23,8 @@ def experiment(
     lmm_url: LmmUrl = None,
     replies: Replies = None,
     per_class: Annotated[int, Option(metavar="N", help="Training photos to draw a class.")] = 3,
-    seed: Annotated[int, Option(metavar="N", help="For the draw, the views and k-means.")] = 0,
-    views: Annotated[int, Option(metavar="N", help="FiNDR's augmented views a photo.")] = 10,
+    seed: Annotated[int, Option(metavar="N", help="For the draw, the crops and k-means.")] = 0,
+    views: Annotated[int, Option(metavar="N", help="FiNDR's random crops of each photo.")] = 10,
     max_calls: Annotated[
         int, Option(metavar="N", help="Refuse an experiment that may need more LMM calls.")
     ] = 5000,

@@ -1,11 +1,17 @@
+from functools import partial
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Unpack
 
 from typer import Argument, Option
 
-from finename.cli.options import Boxes, BoxThreshold, Detector, Device, Encoder, Subjects
+from finename.cli.options import (
+    Device,
+    with_flags,
+)
+from finename.labelling.keywords import LearnKeywords
 
 
+@partial(with_flags, names="A checklist with the classes' scientific names.")
 def learn(
     photos: Annotated[Path, Argument(metavar="PHOTOS", help="The photos, labelled or not.")],
     truth: Annotated[
@@ -16,25 +22,9 @@ def learn(
     split: Annotated[
         str | None, Option(metavar="NAME", help="Learn from the labels of this split alone.")
     ] = None,
-    names: Annotated[
-        Path | None, Option(metavar="FILE", help="A checklist with the classes' scientific names.")
-    ] = None,
-    closer_look: Annotated[
-        bool | None,
-        Option(
-            "--closer-look/--no-closer-look",
-            help="Also embed each subject and its parts.  [default: if the subjects are small]",
-        ),
-    ] = None,
-    subjects: Subjects = None,
-    boxes: Boxes = None,
-    box_threshold: BoxThreshold = None,
-    detector: Detector = None,
-    encoder: Encoder = None,
-    exact: Annotated[
-        bool | None, Option("--exact/--no-exact", help="Use no approximation made for speed.")
-    ] = None,
+    *,
     device: Device = "auto",
+    **asked: Unpack[LearnKeywords],
 ) -> None:
     """Learn classes from a few labelled photos of each, and label the other photos.
 
@@ -44,20 +34,6 @@ def learn(
     from finename.cli import report
     from finename.cli.terminal import TerminalProgress
 
-    result = api.learn(
-        photos,
-        truth,
-        out,
-        split=split,
-        names=names,
-        closer_look=closer_look,
-        subjects=subjects,
-        boxes=boxes,
-        box_threshold=box_threshold,
-        detector=detector,
-        encoder=encoder,
-        exact=exact,
-        device=device,
-        progress=TerminalProgress(),
-    )
+    progress = TerminalProgress()
+    result = api.learn(photos, truth, out, split=split, device=device, progress=progress, **asked)
     report.show_result(result)

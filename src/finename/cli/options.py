@@ -1,9 +1,13 @@
-"""Options that several commands share."""
+"""Options that several commands share, and the flags that follow from a run's settings."""
 
+from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated, Literal
+from typing import Annotated
 
 import typer
+
+from finename.labelling.keywords import spelt_out
+from finename.labelling.settings import DECLARED
 
 Device = Annotated[
     str, typer.Option(metavar="NAME", help="Where the models run: auto, cpu, cuda, cuda:N or mps.")
@@ -29,44 +33,32 @@ AsTyped = Annotated[
 Overwrite = Annotated[
     bool, typer.Option("--overwrite", help="Replace a file that is not an untouched export.")
 ]
-Context = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="A table of each photo's date, place and other columns."),
-]
-Bursts = Annotated[
-    bool | None, typer.Option("--bursts/--no-bursts", help="Give each burst one label.")
-]
-Subjects = Annotated[
-    Literal["auto", "find", "whole"] | None,
-    typer.Option(help="Find the subjects, label whole frames, or decide from a sample."),
-]
-Boxes = Annotated[
-    Path | None,
-    typer.Option(metavar="FILE", help="Take the subjects from MegaDetector's JSON, COCO or a CSV."),
-]
-BoxThreshold = Annotated[
-    float | None, typer.Option(metavar="P", help="The least confidence of a box in --boxes.")
-]
-Detector = Annotated[
-    str | None, typer.Option(metavar="MODEL", help="A transformers detector, by id or folder.")
-]
-Lmm = Annotated[
-    str | None,
-    typer.Option(
-        metavar="MODEL", help="Ask this LMM for names: at --lmm-url, or else run it here."
-    ),
-]
-LmmUrl = Annotated[
-    str | None,
-    typer.Option(
-        metavar="URL", help="A chat-completions endpoint. It is sent the photos to be named."
-    ),
-]
-Replies = Annotated[
-    Path | None, typer.Option(metavar="FILE", help="Take names from recorded replies.")
-]
 Concurrency = Annotated[int, typer.Option(metavar="N", help="Calls to an endpoint at once.")]
-Encoder = Annotated[
-    str | None,
-    typer.Option(metavar="MODEL", help="A CLIP-style transformers model, by id or folder."),
-]
+
+
+def flag_of(setting: str, description: str | None = None) -> object:
+    """As `Settings` declares it. It is None unless it is given, so that a run keeps its own."""
+    flag, type_, default, option, _ = DECLARED[setting]
+    description = description or option.help
+    if type_ is bool:
+        flag += f"/--no-{flag.removeprefix('--')}"
+    elif default is not None:
+        description += f"  [default: {default:g}]" if type_ is float else f"  [default: {default}]"
+    return typer.Option(flag, metavar=option.metavar, help=description)
+
+
+def with_flags(command: Callable[..., None], /, **descriptions: str) -> Callable[..., None]:
+    """A flag for each of the command's `**asked`. `descriptions` replace the usual help of some."""
+
+    def annotation_of(setting: str) -> object:
+        declared = DECLARED[setting]
+        type_ = Path if declared.option.is_path else declared.type
+        return Annotated[type_ | None, flag_of(setting, descriptions.get(setting))]
+
+    return spelt_out(command, annotation_of)
+
+
+Lmm = Annotated[str | None, flag_of("lmm")]
+LmmUrl = Annotated[str | None, flag_of("lmm_url")]
+Replies = Annotated[Path | None, flag_of("replies")]
+Encoder = Annotated[str | None, flag_of("encoder")]

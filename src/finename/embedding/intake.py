@@ -15,7 +15,8 @@ from finename.photos.loader import NEEDS_VIDEO_EXTRA, reads_video
 from finename.photos.scan import FoundFile
 from finename.progress import Progress
 from finename.run.files import FileRecord, one_per_photo
-from finename.run.subjects import Subject, SubjectMode
+from finename.run.subjects import Subject
+from finename.subjects import SubjectMode
 
 # Reads and embeds files, here or on a cluster, and yields their records in batches.
 Reader = Callable[[Folder, Sequence[FoundFile], SubjectsByFile], Iterator[list[FileRecord]]]

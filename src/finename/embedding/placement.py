@@ -9,6 +9,7 @@ from finename.embedding.intake import Reader
 from finename.errors import FinenameError
 from finename.models.encoders.closer_look import CloserLook
 from finename.models.engine import Engine
+from finename.photos.folder import Folder
 from finename.progress import Progress
 
 
@@ -27,6 +28,10 @@ class Placement:
         from finename.embedding.ray.cluster import check_cluster
 
         check_cluster(self.ray)
+
+    def is_near(self, folder: Folder) -> bool:
+        """Whether its files are read from this machine's own disks, and so cheap to open twice."""
+        return bool(folder.local_path) and not self.ray
 
     def engine(self, progress: Progress, *, exact: bool, embeds_here: bool = False) -> Engine:
         """For the models that run on this machine. `embeds_here` if those include a photo tower."""

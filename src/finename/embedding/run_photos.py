@@ -1,14 +1,16 @@
-"""The subjects of a finished run, by row: their photos, pixels and vectors."""
+"""Subjects by row: their photos, pixels and vectors. The one set of photos that jobs are given."""
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
+from pathlib import Path
 
 import numpy as np
 from PIL import Image
 
 from finename.arrays import Floats
-from finename.embedding.embedder import Embedder, encoders_of
+from finename.embedding.embedder import Embedder
 from finename.embedding.intake import Intake
 from finename.embedding.reading import pixels_of
 from finename.errors import FinenameError
@@ -16,12 +18,14 @@ from finename.models.encoders.vector_cache import as_stored
 from finename.models.engine import Engine
 from finename.naming.lexicon import Lexicon
 from finename.photos.folder import Folder
+from finename.photos.jpeg import encode_jpeg
+from finename.photos.loader import PhotoError
 from finename.progress import Progress
-from finename.run.classifier import FeatureSpace
 from finename.run.files import FileRecord
 from finename.run.subjects import Subject
 
 _CHUNK = 4096
+_UPLOAD_SIDE = 1024
 
 
 class RunPhotos:
@@ -32,7 +36,7 @@ class RunPhotos:
         folder: Folder,
         files: Sequence[FileRecord],
         subjects: Sequence[Subject],
-        spaces: Sequence[FeatureSpace],
+        open_embedder: Callable[[], Embedder],
         engine: Engine,
         progress: Progress,
     ) -> None:
@@ -45,7 +49,7 @@ class RunPhotos:
         """For each row, one file of its photo."""
         self.digests = [each.digest for each in subjects]
         self.engine = engine
-        self._spaces = spaces
+        self._open_embedder = open_embedder
         self._progress = progress
 
     def __len__(self) -> int:
@@ -64,9 +68,27 @@ class RunPhotos:
         """The same, of the whole frame that the subject is in."""
         return pixels_of(self.folder, self.subjects[row]._replace(box=None), min_side)
 
+    def pixels_just_read(self, row: int, min_side: int | None) -> Image.Image:
+        """The same as `pixels`, in a job that has read the file before and cannot do without it."""
+        try:
+            return self.pixels(row, min_side)
+        except PhotoError as error:
+            raise FinenameError(
+                f"{self.records[row].path} changed during the run ({error}): run the command again."
+            ) from error
+
+    def jpeg(self, row: int) -> bytes:
+        """As it may leave the machine: upright, reduced, and without metadata."""
+        return encode_jpeg(self.pixels_just_read(row, _UPLOAD_SIDE), _UPLOAD_SIDE)
+
+    def paths(self, row: int) -> list[Path]:
+        """Of every copy of its photo, if those are on this machine."""
+        root, paths = self.folder.local_path, self._paths_by_digest[self.records[row].digest]
+        return [(root / path).resolve() for path in paths] if root else []
+
     @cached_property
     def embedder(self) -> Embedder:
-        return Embedder(encoders_of(self._spaces, self.engine))
+        return self._open_embedder()
 
     @cached_property
     def lexicon(self) -> Lexicon:
@@ -104,6 +126,13 @@ class RunPhotos:
     @cached_property
     def _row_of_content(self) -> dict[str, int]:
         return {each.content: row for row, each in enumerate(self.subjects)}
+
+    @cached_property
+    def _paths_by_digest(self) -> dict[str | None, list[str]]:
+        paths = defaultdict(list)
+        for file in self.files:
+            paths[file.digest].append(file.path)
+        return paths
 
     def _embed_again(self) -> None:
         """For a cache that was cleared, a run from another machine, or a newly drawn box."""

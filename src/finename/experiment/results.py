@@ -14,7 +14,7 @@ import numpy as np
 from finename.arrays import Floats, Ints
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
 from finename.errors import FinenameError
-from finename.experiment.examining import EmbeddedPhotos
+from finename.experiment.examining import Examiner
 from finename.labelling.settings import Settings
 from finename.methods.verdicts import Model
 from finename.metrics.intervals import Estimate, mean_share, share
@@ -106,7 +106,7 @@ def write_results(results: Results, out: Path) -> None:
 
 
 def score_all(
-    attempts: Sequence[Attempt], test: EmbeddedPhotos, labelled: LabelledSet, progress: Progress
+    attempts: Sequence[Attempt], test: Examiner, labelled: LabelledSet, progress: Progress
 ) -> tuple[list[Score], list[str]]:
     """Each attempt's score, and a note if sACC cannot be given."""
     truths = [(photo.label, *labelled.aliases.get(photo.label, ())) for photo in test.photos]

@@ -8,14 +8,16 @@ from typing import Any
 
 from finename.datasets.folder import ChosenPhotos
 from finename.datasets.labelled import LabelledSet
+from finename.embedding.placement import Placement
 from finename.errors import FinenameError
 from finename.experiment.arms import Arm, arms, k_means, zero_shot
 from finename.experiment.drawing import Draw, draw
-from finename.experiment.examining import EmbeddedPhotos
+from finename.experiment.examining import Examiner
 from finename.experiment.results import Attempt, Results, score_all, write_results
-from finename.labelling.discovering import Discovery
+from finename.labelling.discovering import discover
 from finename.labelling.opened import is_same_collection
 from finename.labelling.predicting import load_classifier
+from finename.labelling.request import Request
 from finename.labelling.settings import Settings
 from finename.models.engine import Engine
 from finename.naming.namers.recording import read_recording
@@ -88,9 +90,9 @@ class Experiment:
         settings, root = plan.settings, self.labelled.root
         engine = Engine(self.progress, device=self.device, exact=settings.exact)
         encoders = [engine.encoder(engine.checkpoint(model)) for model in settings.encoders]
-        discovery = EmbeddedPhotos(root, plan.photos.discovery, encoders[:1], self.progress)
+        discovery = Examiner(root, plan.photos.discovery, encoders[:1], self.progress)
         attempts = [*self._baselines(plan, discovery, engine), *discovered]
-        test = EmbeddedPhotos(root, plan.photos.test, encoders, self.progress)
+        test = Examiner(root, plan.photos.test, encoders, self.progress)
         scores, unscored = score_all(attempts, test, self.labelled, self.progress)
         notes = [*discovery.notes, *test.notes, *unscored]
         for note in notes:
@@ -128,15 +130,16 @@ class Experiment:
 
     def _discover(self, arm: Arm, photos: Draw) -> Attempt:
         self.progress.note(f"{arm.title}:")
-        result = Discovery(
+        request = Request(
             ChosenPhotos(self.labelled.root, photos.discovery),
             self.out / RUN,
             arm.asked,
             self.progress,
+            Placement(self.device),
             afresh=True,
-            device=self.device,
             concurrency=self.concurrency,
-        ).run()
+        )
+        result = discover(request)
         classifier = load_classifier(result.run).classifier
         return Attempt(
             arm.key,
@@ -148,7 +151,7 @@ class Experiment:
             failed_calls=result.failed_calls,
         )
 
-    def _baselines(self, plan: Plan, discovery: EmbeddedPhotos, engine: Engine) -> list[Attempt]:
+    def _baselines(self, plan: Plan, discovery: Examiner, engine: Engine) -> list[Attempt]:
         labels, settings = plan.photos.labels, plan.settings
         vectors = discovery.vectors()
         count = min(len(labels), len(vectors))

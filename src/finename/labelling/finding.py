@@ -20,12 +20,13 @@ from finename.photos.folder import Folder
 from finename.photos.scan import FoundFile
 from finename.progress import Progress
 from finename.run.files import FileRecord
+from finename.run.folder import Run
 from finename.run.subjects import Search, subjects_of
 from finename.subjects.box_files import BoxFile, read_boxes
 from finename.subjects.choosing import Group, groups_of, needs_search
 from finename.subjects.detection import Detection
 from finename.subjects.motion import Motion
-from finename.subjects.search import Finding, search
+from finename.subjects.search import Finding, keeping_answers, search
 
 # With fewer photos seen before, a station is judged afresh for its new ones.
 _ENOUGH_TO_FOLLOW = 8
@@ -160,6 +161,19 @@ class SubjectSearch:
             return None
         paths = [file.path for file in self._files]
         return read_boxes(Path(path), self._folder.local_path, paths, self._settings.box_threshold)
+
+
+def with_answers(run: Run, found: Mapping[str, Search]) -> dict[str, Search]:
+    """New searches, in which no answer has lost its subject."""
+    if not (answers := run.answers.in_force()):
+        return dict(found)
+    old, book = run.searches.all(), run.class_book()
+    answered = {each.digest for each in answers}
+    empty = {each.digest for each in answers if any(book[id_].is_nothing for id_ in each.shares)}
+    return {
+        photo: keeping_answers(photo, old.get(photo, Search()), new, answered, empty)
+        for photo, new in found.items()
+    }
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""Reads the labels, and has the run made as `discover` would make it."""
+"""The `learn` job: reads the labels, and has the run made as `discover` would make it."""
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
@@ -9,8 +9,10 @@ from typing import Any
 
 from finename.datasets.labelled import UNFILED, UNLABELLED
 from finename.datasets.reading import read_labelled
-from finename.labelling.discovering import Discovery
+from finename.embedding.placement import Placement
+from finename.labelling.discovering import discover
 from finename.labelling.fitters.given import GivenLabels
+from finename.labelling.request import Request
 from finename.labelling.results import Result
 from finename.models.encoders.closer_look import CloserLook
 from finename.models.engine import Engine
@@ -48,7 +50,7 @@ def learn(
         )
         if asked["closer_look"]:
             progress.note("The subjects are small in their frames, so each gets a closer look.")
-    return Discovery(folder, out, asked, progress, device=device, given=given).run()
+    return discover(Request(folder, out, asked, progress, Placement(device), given=given))
 
 
 def _are_small(folder: LocalFolder, files: Sequence[str], engine: Engine) -> bool:

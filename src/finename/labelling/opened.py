@@ -9,6 +9,7 @@ from random import Random
 import numpy as np
 
 from finename.arrays import Ints, blocks
+from finename.embedding.embedder import Embedder, encoders_of
 from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
 from finename.labelling.labeller import Context, Done, label
@@ -62,7 +63,9 @@ class OpenRun:
             raise FinenameError(f"The run in {run.folder} has no labels yet: finish discover.")
         engine = Engine(progress, device=device, exact=self.settings.exact)
         spaces = self.first_classifier.spaces
-        self.photos = RunPhotos(folder, files, subjects, spaces, engine, progress)
+        self.photos = RunPhotos(
+            folder, files, subjects, lambda: Embedder(encoders_of(spaces, engine)), engine, progress
+        )
         self.weighing = Weighing(as_verdicts([labels[s.digest] for s in subjects]), influences)
         """The fit's labels, as bursts and context left them."""
         self.refit: Refit | None = None

@@ -4,9 +4,9 @@ from contextlib import closing
 from dataclasses import dataclass
 
 from finename.embedding.intake import changed, find_files
-from finename.labelling.discovering import Discovery
 from finename.labelling.fitters.findr import LIST_DISCOVERY_PHOTOS
 from finename.labelling.fitters.namers import most_calls
+from finename.labelling.request import Request
 from finename.labelling.settings import Settings
 from finename.machine import cores
 from finename.models import defaults, hub
@@ -31,19 +31,19 @@ class Plan:
     possible_downloads: dict[str, int | None]
 
 
-def plan(discovery: Discovery) -> Plan:
-    files = find_files(discovery.folder)
-    check_free(discovery.out, discovery.folder.local_path)
+def plan(request: Request) -> Plan:
+    files = find_files(request.folder)
+    check_free(request.out, request.folder.local_path)
     unread, is_current = files, False
-    if is_run(discovery.out):
-        with closing(Run(discovery.out, only_to_read=True)) as run:
-            settings, latest = discovery.settings(run), run.fits.latest()
+    if is_run(request.out):
+        with closing(Run(request.out, only_to_read=True)) as run:
+            settings, latest = request.settings(run), run.fits.latest()
             if latest and latest.inputs == settings.digest():
                 unread = changed(files, {each.path: each for each in run.files.present()})
-                is_current = not (unread or discovery.afresh or latest.failed_calls)
+                is_current = not (unread or request.afresh or latest.failed_calls)
     else:
-        settings = discovery.settings(None)
-    engine, sources = discovery.sources(settings)
+        settings = request.settings(None)
+    sources = request.sources(settings)
 
     calls = most_calls(settings, len(files)) if settings.lmm else len(sources.recording)
     calls = 0 if is_current else min(calls, settings.max_calls)
@@ -52,7 +52,8 @@ def plan(discovery: Discovery) -> Plan:
     if settings.method == "findr" and not is_current:
         embeddings += settings.views * min(len(files), calls or LIST_DISCOVERY_PHOTOS)
     is_fast = not settings.exact and settings.encoder == defaults.ENCODER
-    each = _GPU_SECONDS if engine.device != "cpu" else _INT8_SECONDS if is_fast else _FP32_SECONDS
+    on_cpu = _INT8_SECONDS if is_fast else _FP32_SECONDS
+    each = on_cpu if sources.engine.device == "cpu" else _GPU_SECONDS
     local_lmm = [settings.lmm] if settings.lmm and settings.lmm_url is None else []
     may_detect = unread and settings.subject_mode != "whole" and not settings.boxes
     return Plan(

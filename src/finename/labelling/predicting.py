@@ -30,7 +30,8 @@ from finename.run.classifier import Classifier
 from finename.run.files import FileRecord
 from finename.run.folder import CLASSIFIER, Run, is_run
 from finename.run.saved import SavedClassifier
-from finename.run.subjects import SubjectMode, subjects_of
+from finename.run.subjects import subjects_of
+from finename.subjects import SubjectMode
 
 
 def load_classifier(source: Path) -> SavedClassifier:
@@ -77,7 +78,7 @@ def predict(
     encoders = encoders_of(saved.classifier.spaces, placement.photo_engine(here, progress), encoder)
     with closing(Embedder(encoders)) as embedder, placement.reader(embedder, exact=exact) as read:
         intake = Intake(folder, job.files, {}, embedder, read)
-        current = job.run(intake, here, is_near=bool(folder.local_path) and not placement.ray)
+        current = job.run(intake, here, is_near=placement.is_near(folder))
     is_learned = saved.classifier.model.untaught().kind == "learned"
     if caveat := confidence_caveat(saved.classifier.spaces[0].model, is_learned=is_learned):
         progress.note(caveat)

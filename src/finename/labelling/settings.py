@@ -1,87 +1,163 @@
-"""All that shapes a run's labels, besides its photos."""
+"""All that shapes a run's labels, besides its photos.
+
+Each setting is declared once, as a field of `Settings`. Its flag, its help, its Python keyword, its
+checks and its part in the digest all follow from that. `--help` imports this, so it stays light.
+"""
 
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import asdict, dataclass, fields, replace
+from dataclasses import Field, asdict, dataclass, fields, replace
 from pathlib import Path
-from typing import Any, Literal, Self
+from typing import Annotated, Any, Literal, NamedTuple, Self, get_args, get_origin
+
+from annotated_types import Interval
 
 from finename.errors import FinenameError
 from finename.models import defaults, hub
 from finename.paths import typed_path
-from finename.run.subjects import SubjectMode
+from finename.subjects import SubjectMode
 
 Method = Literal["default", "findr"]
 Prompt = Literal["bare", "category", "expert"]
 Rule = Literal["votes", "mean"]
 
 _SOURCES = ("lmm", "lmm_url", "replies", "names")
-_FILES = ("replies", "names", "context", "ranges", "boxes", "from_run")
-# These act on the labels of a fit, so a change to them leaves its classes as they are.
-_WEIGHING = ("context", "ranges", "prior", "bursts")
-# These decide the subjects, which a fit takes as it takes new photos.
-_SEARCHING = ("subjects", "boxes", "box_threshold", "detector")
-_FINDR_ONLY = ("rule", "keep", "text_weight", "views")
-_LMM_ONLY = ("prompt", "temperature")
-_CHOICES = {
-    "method": ("default", "findr"),
-    "prompt": ("bare", "category", "expert"),
-    "rule": ("votes", "mean"),
-    "subjects": ("auto", "find", "whole"),
-}
-_RANGES = {
-    "max_calls": (0, 10**7),
-    "seed": (0, 2**32 - 1),
-    "temperature": (0, 2),
-    "keep": (1, 10**6),
-    "text_weight": (0, 1),
-    "views": (0, 100),
-    "box_threshold": (0, 1),
-    "event_gap": (0, 525_600),
-}
+
+
+@dataclass(frozen=True)
+class Option:
+    """How a user gives a setting, and what it bears on."""
+
+    help: str
+    metavar: str | None = None
+    # Where it is not the setting's name.
+    flag: str | None = None
+    # It is stored as an absolute path.
+    is_path: bool = False
+    # "labels" leaves the classes as they are, and a fit takes new "subjects" as it takes new
+    # photos. Those for "findr" and an "lmm" bear on the fit too, and on none without those.
+    bears_on: Literal["fit", "findr", "lmm", "subjects", "labels"] = "fit"
 
 
 @dataclass(frozen=True)
 class Settings:
-    method: Method = "default"
-    encoder: str = defaults.ENCODER
-    exact: bool = False
-    seed: int = 0
-    lmm: str | None = None
-    lmm_url: str | None = None
-    # Absolute paths.
-    replies: str | None = None
-    names: str | None = None
-    about: str | None = None
-    max_calls: int = 1000
-    prompt: Prompt = "expert"
-    temperature: float = 0.0
-    rule: Rule = "votes"
-    keep: int | None = None
-    text_weight: float = 0.7
-    views: int = 10
-    # Absolute paths.
-    context: str | None = None
-    ranges: str | None = None
-    # None is on, except for FiNDR, which stays as it was published.
-    prior: bool | None = None
-    bursts: bool | None = None
+    """In the order of `--help`. A run stores them under these names."""
+
+    lmm: Annotated[
+        str | None, Option("Ask this LMM for names: at --lmm-url, or else run it here.", "MODEL")
+    ] = None
+    lmm_url: Annotated[
+        str | None,
+        Option("A chat-completions endpoint. It is sent the photos to be named.", "URL"),
+    ] = None
+    replies: Annotated[
+        str | None, Option("Take names from recorded replies.", "FILE", is_path=True)
+    ] = None
+    names: Annotated[
+        str | None, Option("Take names from your own checklist.", "FILE", is_path=True)
+    ] = None
+    about: Annotated[
+        str | None, Option('What the photos are of, as "weeds in Denmark".', "TEXT")
+    ] = None
+    # Stored as its code.
+    region: Annotated[str | None, Option("The country or continent of the photos.", "PLACE")] = None
+    # That run may have gone since.
+    from_run: Annotated[
+        str | None,
+        Option("Start from an earlier run's classes and answers.", "RUN", "--from", is_path=True),
+    ] = None
+
+    # None is "auto", except for FiNDR.
+    subjects: Annotated[
+        SubjectMode | None,
+        Option(
+            "Find the subjects, label whole frames, or decide from a sample.", bears_on="subjects"
+        ),
+    ] = None
+    boxes: Annotated[
+        str | None,
+        Option(
+            "Take the subjects from MegaDetector's JSON, COCO or a CSV.",
+            "FILE",
+            is_path=True,
+            bears_on="subjects",
+        ),
+    ] = None
+    box_threshold: Annotated[
+        float | None,
+        Interval(ge=0, le=1),
+        Option("The least confidence of a box in --boxes.", "P", bears_on="subjects"),
+    ] = None
+    detector: Annotated[
+        str | None,
+        Option("A transformers detector, by id or folder.", "MODEL", bears_on="subjects"),
+    ] = None
+    closer_look: Annotated[
+        bool,
+        Option("Also embed each subject and its parts.  [default: if the subjects are small]"),
+    ] = False
+
+    # The minutes without a class at a station, after which it is a new detection in `events.csv`.
+    event_gap: Annotated[
+        float,
+        Interval(ge=0, le=525_600),
+        Option("The gap that parts two detections.", "MINUTES", bears_on="labels"),
+    ] = 30.0
+    context: Annotated[
+        str | None,
+        Option(
+            "A table of each photo's date, place and other columns.",
+            "FILE",
+            is_path=True,
+            bears_on="labels",
+        ),
+    ] = None
+    ranges: Annotated[
+        str | None,
+        Option("A checklist by region and season.", "FILE", is_path=True, bears_on="labels"),
+    ] = None
+    # For these two None is on, except for FiNDR, which stays as it was published.
+    prior: Annotated[
+        bool | None, Option("Let place, date and tables sway labels.", bears_on="labels")
+    ] = None
+    bursts: Annotated[bool | None, Option("Give each burst one label.", bears_on="labels")] = None
+
+    method: Annotated[Method, Option("findr is the published baseline.")] = "default"
+    max_calls: Annotated[int, Interval(ge=0, le=10**7), Option("The most LMM calls.", "N")] = 1000
+    exact: Annotated[bool, Option("Use no approximation made for speed.")] = False
+    encoder: Annotated[
+        str, Option("A CLIP-style transformers model, by id or folder.", "MODEL")
+    ] = defaults.ENCODER
+    seed: Annotated[
+        int, Interval(ge=0, le=2**32 - 1), Option("For samples and random crops.", "N")
+    ] = 0
+    prompt: Annotated[
+        Prompt, Option("How much of the profile the LMM is given.", bears_on="lmm")
+    ] = "expert"
+    temperature: Annotated[
+        float, Interval(ge=0, le=2), Option("The endpoint's temperature.", "T", bears_on="lmm")
+    ] = 0.0
+
+    rule: Annotated[Rule, Option("FiNDR: how names are refined.", bears_on="findr")] = "votes"
+    keep: Annotated[
+        int | None,
+        Interval(ge=1, le=10**6),
+        Option("FiNDR: names to keep.  [default: as votes would]", "N", bears_on="findr"),
+    ] = None
+    text_weight: Annotated[
+        float,
+        Interval(ge=0, le=1),
+        Option("FiNDR: the text's part in coupling.", "W", bears_on="findr"),
+    ] = 0.7
+    views: Annotated[
+        int,
+        Interval(ge=0, le=100),
+        Option("FiNDR: random crops of each photo.", "N", bears_on="findr"),
+    ] = 10
+
     # A digest of the labels that `learn` was given. The run holds the labels themselves.
     given: str | None = None
-    closer_look: bool = False
-    # None is "auto", except for FiNDR.
-    subjects: SubjectMode | None = None
-    # An absolute path.
-    boxes: str | None = None
-    box_threshold: float | None = None
-    detector: str | None = None
-    # The minutes without a class at a station, after which it is a new detection in `events.csv`.
-    event_gap: float = 30.0
-    # The code of a country or a continent.
-    region: str | None = None
-    # The absolute path of the run that this one started from, which may have gone since.
-    from_run: str | None = None
 
     @property
     def subject_mode(self) -> SubjectMode:
@@ -120,8 +196,8 @@ class Settings:
             given = {"context": None, "ranges": None} | given
         elif self.prior is False and given.keys() & {"context", "ranges"}:
             given = {"prior": None} | given
-        for name in _FILES:
-            if given.get(name) is not None:
+        for name, declared in DECLARED.items():
+            if declared.option.is_path and given.get(name) is not None:
                 given[name] = str(typed_path(given[name]).resolve())
         for name in ("encoder", "detector", *(() if given.get("lmm_url") else ("lmm",))):
             if given.get(name):
@@ -141,7 +217,7 @@ class Settings:
         """
         usual = asdict(type(self)())
         described = {name: value for name, value in asdict(self).items() if value != usual[name]}
-        for name in (*_WEIGHING, *_SEARCHING, "event_gap", *(() if self.lmm else _LMM_ONLY)):
+        for name in _bearing_on("subjects", "labels", *(() if self.lmm else ("lmm",))):
             described.pop(name, None)
         if not (self.lmm or self.replies):
             described.pop("max_calls", None)
@@ -152,12 +228,8 @@ class Settings:
         return hashlib.sha256(json.dumps(described, sort_keys=True).encode()).hexdigest()
 
     def _check(self, given: Mapping[str, Any]) -> None:
-        for name, choices in _CHOICES.items():
-            if (value := getattr(self, name)) not in (*choices, None):
-                raise FinenameError(f"{_flag(name)} must be {' or '.join(choices)}, not {value!r}.")
-        for name, (least, most) in _RANGES.items():
-            if (value := getattr(self, name)) is not None and not least <= value <= most:
-                raise FinenameError(f"{_flag(name)} must be from {least} to {most:,}, not {value}.")
+        for name, declared in DECLARED.items():
+            declared.check(getattr(self, name))
         if self.lmm_url is not None and not self.lmm:
             raise FinenameError("--lmm-url needs --lmm, the name of the model to ask there.")
         if self.lmm and self.replies:
@@ -178,19 +250,50 @@ class Settings:
             raise FinenameError("--no-prior leaves no use for --context or --ranges.")
         if self.method == "findr" and given.get("region"):
             raise FinenameError("--method findr stays as it was published, and takes no --region.")
-        if self.method != "findr" and (stray := [name for name in _FINDR_ONLY if name in given]):
-            raise FinenameError(f"{_flag(stray[0])} is a setting of --method findr alone.")
+        stray = [DECLARED[name].flag for name in _bearing_on("findr") if name in given]
+        if stray and self.method != "findr":
+            raise FinenameError(f"{stray[0]} is a setting of --method findr alone.")
 
 
-def settings_among(arguments: Mapping[str, Any]) -> dict[str, Any]:
-    """Picks the settings out of a function's arguments."""
-    return {each.name: arguments[each.name] for each in fields(Settings) if each.name in arguments}
+class Declared(NamedTuple):
+    """What `Settings` says of one that users can give."""
+
+    flag: str
+    # Without None.
+    type: Any
+    default: object
+    option: Option
+    bounds: Interval | None
+
+    @classmethod
+    def of(cls, field: Field[Any]) -> Self:
+        stored, *bounds, option = get_args(field.type)
+        own = get_args(stored)[0] if type(None) in get_args(stored) else stored
+        flag = option.flag or f"--{field.name.replace('_', '-')}"
+        return cls(flag, own, field.default, option, bounds[0] if bounds else None)
+
+    def check(self, value: Any) -> None:  # noqa: ANN401
+        if value is None:
+            return
+        if (choices := get_args(self.type)) and value not in choices:
+            raise FinenameError(f"{self.flag} must be {' or '.join(choices)}, not {value!r}.")
+        if (bounds := self.bounds) and not bounds.ge <= value <= bounds.le:
+            raise FinenameError(
+                f"{self.flag} must be from {bounds.ge} to {bounds.le:,}, not {value}."
+            )
+
+
+DECLARED = {
+    field.name: Declared.of(field)
+    for field in fields(Settings)
+    if get_origin(field.type) is Annotated
+}
+
+
+def _bearing_on(*steps: str) -> list[str]:
+    return [name for name, declared in DECLARED.items() if declared.option.bears_on in steps]
 
 
 def _absolute_if_folder(model: str) -> str:
     folder = typed_path(model)
     return str(folder.resolve()) if folder.is_dir() else model
-
-
-def _flag(name: str) -> str:
-    return f"--{name.replace('_', '-')}"

@@ -18,7 +18,6 @@ from finename.run.files import FileRecord
 #   missed    the detector found none, so the whole frame stands for whatever it missed
 #   unlisted  the box file lacks the photo
 Outcome = Literal["whole", "boxes", "empty", "unjudged", "missed", "unlisted"]
-SubjectMode = Literal["auto", "find", "whole"]
 # In `found_by`, for a box that a person drew.
 DRAWN = "reviewer"
 

@@ -12,7 +12,8 @@ from finename.arrays import Floats, Ints, Mask
 from finename.context.bursts import ALONE, bursts_of
 from finename.methods.subjects.tracking import follow
 from finename.run.classes import PERSON, VEHICLE
-from finename.run.subjects import Subject
+from finename.run.files import FileRecord, one_per_photo
+from finename.run.subjects import Subject, subjects_of
 
 # Gives the vectors of some contents.
 VectorsOf = Callable[[Sequence[str]], Floats]
@@ -63,6 +64,11 @@ class Tracks:
         lenders = np.where(lenders == ALONE, ALONE, of_row[lenders])
         return cls(subjects, vectors, of_row, bursts, lenders)
 
+    @classmethod
+    def of_whole_photos(cls, files: Sequence[FileRecord], vectors: VectorsOf) -> Self:
+        """One for each distinct photo, as the published protocols have it."""
+        return cls.of(subjects_of(one_per_photo(files), {}), vectors, joins_bursts=False)
+
     def __len__(self) -> int:
         return len(self.leads)
 
@@ -78,9 +84,20 @@ class Tracks:
         return order[starts[:-1]]
 
     @cached_property
+    def lead_subjects(self) -> list[Subject]:
+        return [self.subjects[row] for row in self.leads.tolist()]
+
+    @cached_property
     def is_crop(self) -> Mask:
         """For each track."""
-        return np.array([self.subjects[row].box is not None for row in self.leads.tolist()])
+        return np.array([each.box is not None for each in self.lead_subjects])
+
+    @cached_property
+    def shows_a_kind(self) -> Mask:
+        """For each track, whether classes may be made of it."""
+        set_aside = {PERSON, *([VEHICLE] if are_passing_vehicles(self.subjects) else [])}
+        is_kind = [not (each.is_vacant or each.photo.truncated) for each in self.lead_subjects]
+        return np.logical_and(is_kind, [each not in set_aside for each in self.categories])
 
     @cached_property
     def presence(self) -> Floats:
@@ -120,14 +137,6 @@ class Tracks:
     def _grouped(self) -> tuple[Ints, Ints]:
         order = np.lexsort((-self._weights, self.of_row))
         return order, np.searchsorted(self.of_row[order], np.arange(self.of_row.max() + 2))
-
-
-def shows_a_kind(tracks: Tracks) -> Mask:
-    """For each track, whether classes may be made of it."""
-    set_aside = {PERSON, *([VEHICLE] if are_passing_vehicles(tracks.subjects) else [])}
-    leads = [tracks.subjects[row] for row in tracks.leads.tolist()]
-    is_kind = [not (each.is_vacant or each.photo.truncated) for each in leads]
-    return np.logical_and(is_kind, [each not in set_aside for each in tracks.categories])
 
 
 def are_passing_vehicles(subjects: Sequence[Subject]) -> bool:

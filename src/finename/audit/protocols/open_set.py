@@ -1,16 +1,16 @@
 """Would a new kind be noticed? Classifiers are fitted without some classes, and then shown them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from functools import cache
 
 import numpy as np
 
-from finename.arrays import Floats, Ints, Mask, unit
+from finename.arrays import Floats, Ints, unit
 from finename.audit.audited import Truth, sample_of
 from finename.audit.findings import Section, Severity, Table, Worry, with_interval
 from finename.labelling.fitters.class_ids import ClassIds
-from finename.labelling.fitters.default.method import DefaultMethod
+from finename.labelling.fitters.default.method import DefaultFitter
+from finename.labelling.fitters.fit import InMemory
 from finename.labelling.opened import OpenRun
 from finename.methods.partition import membership
 from finename.metrics.matching import matched
@@ -97,22 +97,6 @@ def _class_means(fitted: Floats, classes: Ints, new: Floats) -> tuple[Ints, Floa
     return np.concatenate([classes, cosines.argmax(axis=1)]), cosines.max(axis=1)
 
 
-@dataclass(frozen=True)
-class _Sample:
-    photos: Floats
-    is_crop: Mask
-
-    def __len__(self) -> int:
-        return len(self.photos)
-
-    @property
-    def whole(self) -> Mask:
-        return np.ones(len(self), dtype=bool)
-
-    def vectors(self, rows: Ints) -> Floats:
-        return self.photos[rows]
-
-
 def _discovery(opened: OpenRun) -> _Fitter:
     """With the lexicon: a checklist or an LMM's replies would give the held-out classes away."""
     engine, quiet = opened.photos.engine, Progress()
@@ -122,8 +106,8 @@ def _discovery(opened: OpenRun) -> _Fitter:
     are_crops = np.mean([each.box is not None for each in opened.photos.subjects]) > 0.5
 
     def fit(fitted: Floats, classes: Ints, new: Floats) -> tuple[Ints, Floats]:
-        sample = _Sample(fitted, np.full(len(fitted), are_crops))
-        made = DefaultMethod(namer, lexicon, ClassIds(), quiet).fit(sample)
+        sample = InMemory(fitted, bool(are_crops))
+        made = DefaultFitter(namer, lexicon, ClassIds(), quiet).fit(sample)
         verdicts = made.model.label(new)
         found = np.concatenate([made.verdicts.classes[:, 0], verdicts.classes[:, 0]])
         return found, verdicts.confidence[:, 0]

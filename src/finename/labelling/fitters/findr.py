@@ -1,9 +1,12 @@
 """FiNDR as published: name a discovery set, refine the names, couple them, classify."""
 
+from dataclasses import dataclass
+
 import numpy as np
+from PIL import Image, ImageOps
 
 from finename.arrays import Floats, Ints
-from finename.embedding.collection import Collection
+from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
 from finename.labelling.fitters.class_ids import ClassIds
 from finename.labelling.fitters.fit import Earlier, Fit
@@ -19,45 +22,71 @@ from finename.naming.spelling import distinct
 from finename.naming.vocabulary import Vocabulary
 from finename.progress import Progress
 from finename.run.classes import PhotoClass
+from finename.subjects.tracks import Tracks
+from finename.threads import in_threads
 
-# The discovery set, where names come from a list. Each of its photos costs ten more views.
+# The discovery set, where names come from a list. Each of its photos costs ten random crops.
 LIST_DISCOVERY_PHOTOS = 500
+# A random crop of less than this often cuts away the very detail that tells two kinds apart.
+_LEAST_AREA = 0.5
 
 
-def fit_findr(
-    photos: Collection,
-    namer: Namer,
-    lexicon: Lexicon,
-    settings: Settings,
-    earlier: Earlier | None,
-    ids: ClassIds,
-    progress: Progress,
-) -> Fit:
-    order = np.random.default_rng(settings.seed).permutation(len(photos))
-    order = order[photos.whole[order]] if photos.whole.any() else order
-    namings: dict[int, Naming] = {}
-    if settings.lmm or settings.replies:
-        namings = _name_a_sample(order, namer, earlier, settings.max_calls)
-        rows = np.array(sorted(namings), dtype=int)
-        vocabulary = _said_names(namings, lexicon, namer.listed)
-        discovery = photos.vectors(rows)
-    else:
-        rows = np.sort(order[:LIST_DISCOVERY_PHOTOS])
-        discovery = photos.vectors(rows)
-        vocabulary = namer.listed or _likeliest(namer.offer(discovery), discovery)
+@dataclass(frozen=True)
+class FindrFitter:
+    """`leads` has a row for each track."""
 
-    vocabulary = vocabulary[
-        findr.refine(discovery, vocabulary.vectors, settings.rule, settings.keep)
-    ]
-    views = discovery
-    if settings.views:
-        views = photos.mean_views(rows, settings.views, settings.seed, progress)
-    coupled = findr.couple(discovery, views, vocabulary.vectors, settings.text_weight)
-    model = findr.CoupledClassifier((vocabulary.logit_scale * coupled).astype(np.float32))
-    classes = [_describe(candidate, ids) for candidate in vocabulary.candidates]
-    return Fit(
-        model, classes, label_in_chunks(model, photos, np.arange(len(photos)), progress), namings
-    )
+    namer: Namer
+    lexicon: Lexicon
+    ids: ClassIds
+    progress: Progress
+    settings: Settings
+    leads: RunPhotos
+
+    def fit(self, tracks: Tracks, earlier: Earlier | None = None) -> Fit:
+        namer, settings = self.namer, self.settings
+        order = np.random.default_rng(settings.seed).permutation(len(tracks))
+        order = order[tracks.shows_a_kind[order]] if tracks.shows_a_kind.any() else order
+        namings: dict[int, Naming] = {}
+        if settings.lmm or settings.replies:
+            namings = _name_a_sample(order, namer, earlier, settings.max_calls)
+            rows = np.array(sorted(namings), dtype=int)
+            vocabulary = _said_names(namings, self.lexicon, namer.listed)
+            discovery = tracks.vectors(rows)
+        else:
+            rows = np.sort(order[:LIST_DISCOVERY_PHOTOS])
+            discovery = tracks.vectors(rows)
+            vocabulary = namer.listed or _likeliest(namer.offer(discovery), discovery)
+
+        kept = findr.refine(discovery, vocabulary.vectors, settings.rule, settings.keep)
+        vocabulary = vocabulary[kept]
+        cropped = self._mean_of_crops(rows) if settings.views else discovery
+        coupled = findr.couple(discovery, cropped, vocabulary.vectors, settings.text_weight)
+        model = findr.CoupledClassifier((vocabulary.logit_scale * coupled).astype(np.float32))
+        classes = [_describe(candidate, self.ids) for candidate in vocabulary.candidates]
+        verdicts = label_in_chunks(model, tracks, np.arange(len(tracks)), self.progress)
+        return Fit(model, classes, verdicts, namings)
+
+    def _mean_of_crops(self, rows: Ints) -> Floats:
+        """Each photo's mean vector over its random crops and flips, under the first encoder."""
+        leads, seed, numbers = self.leads, self.settings.seed, range(self.settings.views)
+        embedder, encoder = leads.embedder, leads.embedder.encoders[0]
+
+        def keys(row: int) -> list[str]:
+            return [f"{leads.subjects[row].content}/view {seed}.{number}" for number in numbers]
+
+        def prepare(row: int) -> dict[str, object]:
+            # Twice the usual size, so that a crop still fills the encoder's input.
+            pixels = leads.pixels_just_read(row, encoder.min_side and 2 * encoder.min_side)
+            entropy = [seed, int(leads.records[row].content[:15], 16)]
+            crops = (_random_crop(pixels, [*entropy, number]) for number in numbers)
+            return dict(zip(keys(row), map(encoder.prepare, crops), strict=True))
+
+        if unseen := [row for row in rows if not all(map(embedder.has, keys(row)))]:
+            with self.progress.task("Embedding random crops", len(unseen)) as advance:
+                for inputs in in_threads(prepare, unseen, ahead=4):
+                    embedder.embed(0, inputs)
+                    advance(1)
+        return np.stack([embedder.vectors(keys(row)).mean(axis=0) for row in rows])
 
 
 def _name_a_sample(
@@ -93,6 +122,16 @@ def _likeliest(vocabulary: Vocabulary, photos: Floats) -> Vocabulary:
     """
     logits = photos @ vocabulary.names.texts.T + vocabulary.names.priors
     return vocabulary[np.unique(logits.argmax(axis=1))]
+
+
+def _random_crop(image: Image.Image, seed: list[int]) -> Image.Image:
+    random = np.random.default_rng(seed)
+    area, stretch = random.uniform(_LEAST_AREA, 1), np.exp(random.uniform(-0.29, 0.29))
+    shares = np.minimum(np.sqrt([area * stretch, area / stretch]), 1)
+    size = np.maximum(np.round(shares * image.size), 1).astype(int)
+    left, top = random.integers(0, np.subtract(image.size, size), endpoint=True).tolist()
+    crop = image.crop((left, top, left + int(size[0]), top + int(size[1])))
+    return ImageOps.mirror(crop) if random.random() < 0.5 else crop
 
 
 def _describe(candidate: Candidate, ids: ClassIds) -> PhotoClass:

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from finename.embedding.collection import Collection
+from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
 from finename.labelling.settings import Settings
 from finename.models.engine import Engine
@@ -34,7 +34,7 @@ class Sources:
         self, settings: Settings, engine: Engine, concurrency: int, progress: Progress
     ) -> None:
         self._settings = settings
-        self._engine = engine
+        self.engine = engine
         self._progress = progress
         self.checklist = read_checklist(Path(settings.names)) if settings.names else []
         self.recording = read_recording(Path(settings.replies)) if settings.replies else {}
@@ -56,7 +56,7 @@ class Sources:
             return
         if self.recording:
             self._check_recording(folder.local_path, files)
-        self._engine.check_reads_names(self._settings.encoder)
+        self.engine.check_reads_names(self._settings.encoder)
         if isinstance(self._lmm, LocalLmm) and self._settings.max_calls:
             self._lmm.check()
 
@@ -89,7 +89,7 @@ class Sources:
             "it must be a path from the recording's own folder."
         )
 
-    def namer(self, photos: Collection, lexicon: Lexicon) -> Namer:
+    def namer(self, photos: RunPhotos, lexicon: Lexicon) -> Namer:
         settings, progress = self._settings, self._progress
         listing: Namer = LexiconNamer(lexicon, settings.about, progress)
         if self.checklist:

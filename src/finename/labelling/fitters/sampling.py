@@ -3,8 +3,7 @@
 import numpy as np
 
 from finename.arrays import Ints, Mask
-from finename.embedding.collection import Photos
-from finename.labelling.fitters.fit import Earlier
+from finename.labelling.fitters.fit import Earlier, Photos
 from finename.methods.partition import FREE
 from finename.naming.namers.namer import Namer
 
@@ -24,7 +23,11 @@ def draw_sample(
     photos: Photos, namer: Namer, earlier: Earlier | None, limit: int, seed: int
 ) -> Ints:
     """At most `limit` positions, in order. Truncated photos are left out, unless all are."""
-    usable = photos.whole.copy() if photos.whole.any() else np.ones(len(photos), dtype=bool)
+    usable = (
+        photos.shows_a_kind.copy()
+        if photos.shows_a_kind.any()
+        else np.ones(len(photos), dtype=bool)
+    )
     if earlier:
         usable |= must_stay(earlier) & (_ranks(earlier) == 0)
     rows = np.flatnonzero(usable)

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from itertools import takewhile
-from typing import Protocol
 
 import numpy as np
 
-from finename.arrays import Floats, Ints, Mask
+from finename.arrays import Ints, Mask
+from finename.labelling.fitters.fit import Photos
 from finename.methods.verdicts import RUNNERS_UP, Model, Verdicts
 from finename.progress import Progress
 from finename.run.classes import ANIMAL, PhotoClass
@@ -85,14 +85,7 @@ def as_verdicts(labels: Sequence[StoredLabel]) -> Verdicts:
     return Verdicts(ranked[..., 0].astype(np.int32), ranked[..., 1].astype(np.float32), unknown)
 
 
-class HasVectors(Protocol):
-    def vectors(self, rows: Ints, /) -> Floats: ...
-
-    @property
-    def is_crop(self) -> Mask: ...
-
-
-def label_in_chunks(model: Model, photos: HasVectors, rows: Ints, progress: Progress) -> Verdicts:
+def label_in_chunks(model: Model, photos: Photos, rows: Ints, progress: Progress) -> Verdicts:
     parts = []
     with progress.task("Labelling photos", len(rows)) as advance:
         for start in range(0, len(rows), _CHUNK):

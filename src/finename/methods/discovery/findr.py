@@ -30,15 +30,15 @@ def refine(photos: Floats, texts: Floats, rule: Rule, keep: int | None = None) -
     return np.sort(np.argsort(-cosines.mean(axis=0), kind="stable")[: keep or voted])
 
 
-def couple(photos: Floats, views: Floats, texts: Floats, text_weight: float) -> Floats:
+def couple(photos: Floats, cropped: Floats, texts: Floats, text_weight: float) -> Floats:
     """Mix each name's text vector with the mean of the photos that are nearest to it.
 
-    `views` (photos, width) holds each photo's mean over its augmented views. A name that is nearest
+    `cropped` (photos, width) holds each photo's mean over its random crops. A name that is nearest
     to no photo keeps its text vector.
     """
     nearest = (photos @ texts.T).argmax(axis=1)
     sums = np.zeros_like(texts)
-    np.add.at(sums, nearest, views)
+    np.add.at(sums, nearest, cropped)
     counts = np.bincount(nearest, minlength=len(texts))[:, np.newaxis]
     coupled = text_weight * texts + (1 - text_weight) * sums / np.maximum(counts, 1)
     return unit(np.where(counts > 0, coupled, texts))

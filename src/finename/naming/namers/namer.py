@@ -12,10 +12,10 @@ from finename.naming.vocabulary import Vocabulary
 class Album(Protocol):
     """The photos of a run, by position."""
 
-    def jpeg(self, photo: int) -> bytes:
+    def jpeg(self, photo: int, /) -> bytes:
         """The photo as it may leave the machine: upright, reduced, and without metadata."""
 
-    def paths(self, photo: int) -> Sequence[Path]:
+    def paths(self, photo: int, /) -> Sequence[Path]:
         """Where its files are. Only for finding a photo's recorded reply."""
 
 

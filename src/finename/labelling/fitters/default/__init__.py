@@ -1,1 +1,1 @@
-"""The default method, from a collection and a source of names to described classes."""
+"""The default method, from photos and a source of names to described classes."""

@@ -20,15 +20,15 @@ _SPARE_QUESTIONS = 6
 
 
 class Interview:
-    """`rows` are the sample's places in the collection, by which `namer` and `namings` count."""
+    """`rows` are the sample's places among all photos, by which `namer` and `namings` count."""
 
     def __init__(
-        self, sorter: Sorter, namer: Namer, rows: Ints, whole: Mask, namings: Mapping[int, Naming]
+        self, sorter: Sorter, namer: Namer, rows: Ints, usable: Mask, namings: Mapping[int, Naming]
     ) -> None:
         self._sorter = sorter
         self._namer = namer
         self._rows = rows
-        self._askable = whole & np.array([namer.can_name(row) for row in rows.tolist()])
+        self._askable = usable & np.array([namer.can_name(row) for row in rows.tolist()])
         self._said = {i: namings[row] for i, row in enumerate(rows.tolist()) if row in namings}
         self._asked = np.isin(np.arange(len(rows)), list(self._said))
         self._examples: list[list[int]] = []

@@ -7,12 +7,11 @@ import numpy as np
 
 from finename.arrays import Floats, Ints, Mask
 from finename.context.region import Locality
-from finename.embedding.collection import Photos
 from finename.labelling.fitters.class_ids import ClassIds
 from finename.labelling.fitters.default.describing import describe, region_of
 from finename.labelling.fitters.default.interview import Interview
 from finename.labelling.fitters.default.sorting import Kept, Sorter
-from finename.labelling.fitters.fit import Earlier, Fit
+from finename.labelling.fitters.fit import Earlier, Fit, Photos
 from finename.labelling.fitters.sampling import SAMPLE_PHOTOS, SETTLED, draw_sample, must_stay
 from finename.labelling.labels.judging import label_in_chunks
 from finename.labelling.labels.plain import DOUBTED, PlainSentences
@@ -32,7 +31,7 @@ from finename.run.classes import PhotoClass
 
 
 @dataclass(frozen=True)
-class DefaultMethod:
+class DefaultFitter:
     namer: Namer
     lexicon: Lexicon
     ids: ClassIds
@@ -48,8 +47,8 @@ class DefaultMethod:
         rows = draw_sample(photos, self.namer, earlier, limit, self.seed)
         fit = self._fit_on(rows, photos, earlier)
         # A kind too rare for the sample shows up as photos of nothing known. They get a second fit.
-        strangers = np.flatnonzero(fit.verdicts.unknown & photos.whole)
-        if len(rows) < photos.whole.sum() and len(strangers):
+        strangers = np.flatnonzero(fit.verdicts.unknown & photos.shows_a_kind)
+        if len(rows) < photos.shows_a_kind.sum() and len(strangers):
             confidence = fit.verdicts.confidence[:, 0]
             strangest = strangers[np.argsort(confidence[strangers], kind="stable")[: limit // 4]]
             fit = self._fit_on(np.union1d(rows, strangest), photos, _so_far(fit, rows, earlier))
@@ -123,7 +122,7 @@ class DefaultMethod:
                 )
                 sorter = replace(sorter, locality=Locality((region,)))
                 found = sorter.sort(vocabulary, {})
-            interview = Interview(sorter, self.namer, rows, photos.whole[rows], namings)
+            interview = Interview(sorter, self.namer, rows, photos.shows_a_kind[rows], namings)
             found = interview.run(found, vocabulary, self.lexicon)
             experts = ExpertsClassifier.fit(found.inputs, found.partition, tuning, forced=forced)
             verdicts = experts.review(sample, found.partition.classes, forced=forced)
