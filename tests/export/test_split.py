@@ -6,7 +6,7 @@ from as_a_user import table
 from scipy.sparse.csgraph import connected_components
 
 from finename.arrays import unit
-from finename.methods.diagnostics.duplicates import LIKENESSES, duplicate_groups
+from finename.methods.diagnostics.duplicates import SAME_SCENE, duplicate_groups
 from finename.methods.diagnostics.train_test import deal
 
 
@@ -98,7 +98,7 @@ def test_groups_are_those_of_close_photos_and_of_each_others_nearest():
     vectors = unit(centres + noise).astype("f")
     likeness = vectors @ vectors.T - np.eye(600)
     is_nearest = (likeness == likeness.max(axis=1, keepdims=True)) & (likeness > 0.85)
-    is_close = likeness >= LIKENESSES[0]
+    is_close = likeness >= SAME_SCENE
     count, expected = connected_components(is_close | (is_nearest & is_nearest.T))
     assert 200 < count < connected_components(is_close)[0] < 600
     found = duplicate_groups(3 * vectors)

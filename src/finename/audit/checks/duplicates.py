@@ -6,18 +6,20 @@ from typing import NamedTuple
 
 import numpy as np
 from PIL import Image
-from scipy.cluster.hierarchy import DisjointSet
 
-from finename.arrays import Floats, Ints, blocks, unit
+from finename.arrays import Floats, Ints, unit
 from finename.audit.audited import Audited
 from finename.audit.findings import Block, Gallery, Section, Severity, Shown, Strip, Worry, counted
 from finename.audit.pixel_sample import affordable, measured
 from finename.datasets.labelled import LabelledPhoto
-from finename.methods.diagnostics.duplicates import near_pairs
+from finename.methods.diagnostics.duplicates import (
+    MAYBE_SAME_PICTURE,
+    SAME_PICTURE,
+    joined,
+    likeness_of,
+    near_pairs,
+)
 
-# Two photos of one kind reach a cosine of 0.98, and a shrunken copy may have only 0.92. So between
-# these two, the pixels decide.
-_SURE, _POSSIBLE = 0.985, 0.9
 _SAME_LAYOUT = 0.86
 _LAYOUT_SIDE = 16
 # In `looks`, from which all that the photos have in common is gone.
@@ -33,24 +35,22 @@ class Duplicates(NamedTuple):
 
 
 def find_duplicates(audited: Audited) -> Duplicates:
-    joined, unread = DisjointSet(range(len(audited.files))), 0
-    if (vectors := audited.vectors) is not None and audited.looks is not None:
+    numbers: Ints = np.arange(len(audited.files))
+    unread = 0
+    if audited.vectors is not None and audited.looks is not None:
         pairs = near_pairs(audited.looks, _WORTH_COMPARING)
-        cosines = np.zeros(len(pairs))
-        for block in blocks(len(pairs), vectors.shape[1]):
-            cosines[block] = np.einsum("ij,ij->i", *vectors[pairs[block].T])
-        cosines /= vectors[0] @ vectors[0]
-        order = np.argsort(-cosines, kind="stable")
-        doubtful = pairs[order[(cosines[order] >= _POSSIBLE) & (cosines[order] < _SURE)]]
+        likeness = likeness_of(pairs, audited.vectors)
+        order = np.argsort(-likeness, kind="stable")
+        pairs, is_sure = pairs[order], likeness[order] >= SAME_PICTURE
+        doubtful = pairs[(likeness[order] >= MAYBE_SAME_PICTURE) & ~is_sure]
         read = doubtful[: affordable(audited) // 2]
         unread = len(doubtful) - len(read)
-        for pair in [*pairs[cosines >= _SURE].tolist(), *_same_layout(audited, read)]:
-            joined.merge(*pair)
+        numbers = joined(numbers, *np.vstack([pairs[is_sure], *_same_layout(audited, read)]).T)
     twins = {file.path for file in audited.photos.files if file.twin_of} if audited.photos else ()
     groups = defaultdict(list)
     for file, row in sorted(audited.row_of.items()):
         if file not in twins:
-            groups[joined[row]].append(file)
+            groups[numbers[row]].append(file)
     several = [files for files in groups.values() if len(files) > 1]
     return Duplicates(sorted(several, key=len, reverse=True), unread)
 

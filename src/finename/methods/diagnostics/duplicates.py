@@ -1,4 +1,8 @@
-"""Groups of photos that are all but the same picture."""
+"""Near-duplicates: pairs that are alike enough, joined into groups.
+
+Likeness is the mean of the encoders' cosines. Two questions are asked of it, and a mistake costs
+them differently, so each has its own threshold.
+"""
 
 from collections.abc import Iterator
 
@@ -6,31 +10,45 @@ import numpy as np
 from scipy.sparse import coo_array
 from scipy.sparse.csgraph import connected_components
 
-from finename.arrays import Floats, Ints
+from finename.arrays import Floats, Ints, blocks
 
-# Likeness is the mean of the encoders' cosines. Each is for the crowds that the one before leaves.
-LIKENESSES = (0.94, 0.97, 0.99)
+# Could one give the other away? An export keeps such photos in one split. Joining two by mistake
+# costs nothing, and parting two copies flatters a model.
+SAME_SCENE = 0.94
+# Is it the same picture? An audit says so, and a user may delete one. Two photos of one kind reach
+# 0.98, and a shrunken copy may have only 0.92, so between these two the pixels must decide.
+SAME_PICTURE, MAYBE_SAME_PICTURE = 0.985, 0.9
+
+# In place of `SAME_SCENE`, each for the crowds that the one before leaves.
+_IN_CROWDS = (0.97, 0.99)
 # A larger group is a chain of look-alikes, which in a dense class would take in all its photos.
 _CROWD = 20
 # A poor copy is less like its original than some other photos are like each other. But the two are
 # still each other's nearest, and such pairs cannot chain.
 _LEAST_OF_A_PAIR = 0.85
 _BLOCK = 256
-
 _COMPARED_WHOLE = 4000
 _LEAF, _TREES = 400, 6
 _NEIGHBOURS = 3
 
 
 def duplicate_groups(vectors: Floats) -> Ints:
-    """A number for each photo, which only its duplicates share. All `vectors` have one length."""
+    """A number for each photo, which only those of its scene share. `vectors` have one length."""
     photos = np.arange(len(vectors))
-    firsts, nearest = _compared(vectors, LIKENESSES[0])
-    for least in LIKENESSES[1:]:
+    firsts, nearest = _compared(vectors, SAME_SCENE)
+    for least in _IN_CROWDS:
         if len(crowded := photos[np.bincount(firsts)[firsts] > _CROWD]):
             firsts[crowded] = crowded[_compared(vectors[crowded], least)[0]]
     paired = photos[nearest[nearest] == photos]
     return joined(firsts, paired, nearest[paired])
+
+
+def likeness_of(pairs: Ints, vectors: Floats) -> Floats:
+    """`pairs` is (pairs, 2): rows of `vectors`, which have one length."""
+    products = np.zeros(len(pairs))
+    for block in blocks(len(pairs), vectors.shape[1]):
+        products[block] = np.einsum("ij,ij->i", *vectors[pairs[block].T])
+    return products / float(vectors[0] @ vectors[0])
 
 
 def joined(groups: Ints, photos: Ints, others: Ints) -> Ints:
