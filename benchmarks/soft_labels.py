@@ -8,7 +8,7 @@ import pandas as pd
 from crowdkit.aggregation import DawidSkene
 
 from benchmarks import table
-from finename.labelling.labels.current import consensus
+from finename.labelling.labels.consensus import consensus
 from finename.run.answers import Answer
 
 _CLASSES, _LOOK_ALIKES, _SEEDS = 120, 4, 10

@@ -4,7 +4,7 @@ import pytest
 from crowdkit.aggregation import DawidSkene
 from crowdkit.metrics.data import alpha_krippendorff
 
-from finename.labelling.labels.current import as_votes, consensus
+from finename.labelling.labels.consensus import as_votes, consensus
 from finename.metrics.agreement import krippendorff_alpha
 from finename.run.answers import Answer
 

@@ -15,7 +15,8 @@ from finename.photos.boxes import Box
 from finename.photos.folder import open_folder
 from finename.progress import Progress
 from finename.run.files import FileRecord
-from finename.subjects.detection import Detection, are_close_ups, are_small_or_many, judge
+from finename.subjects.choosing import are_close_ups, are_small_or_many
+from finename.subjects.detection import Detection, judge
 from finename.subjects.search import MOST_BOXES, Finding, Found
 
 ENGINE = Engine(Progress(), device="cpu")

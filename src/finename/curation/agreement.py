@@ -5,7 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from finename.labelling.labels.current import CurrentLabels, as_votes
+from finename.labelling.labels.consensus import as_votes
+from finename.labelling.labels.current import CurrentLabels
 from finename.metrics.agreement import krippendorff_alpha, support
 
 

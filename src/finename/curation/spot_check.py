@@ -11,7 +11,8 @@ import numpy as np
 
 from finename.arrays import Ints, Mask
 from finename.errors import FinenameError
-from finename.labelling.labels.current import CurrentLabels, consensus
+from finename.labelling.labels.consensus import consensus
+from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.opened import OpenRun
 from finename.methods.verdicts import Verdicts
 from finename.metrics.intervals import Estimate, share_of_population, share_once_mended

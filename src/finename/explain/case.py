@@ -10,9 +10,8 @@ from finename.arrays import Floats
 from finename.embedding.intake import Intake
 from finename.embedding.reading import read_file, view_of
 from finename.errors import FinenameError
-from finename.labelling.labels.current import CurrentLabels
+from finename.labelling.labels.current import ContextNotes, CurrentLabels
 from finename.labelling.labels.judging import judge
-from finename.labelling.labels.weighing import ContextNotes
 from finename.labelling.opened import OpenRun
 from finename.labelling.predicting import Prediction
 from finename.paths import typed_path

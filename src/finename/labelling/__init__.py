@@ -1,1 +1,1 @@
-"""Embed, name, fit and predict."""
+"""The three verbs (discover, learn, predict), and the one labeller that they all call."""

@@ -14,7 +14,8 @@ import numpy as np
 from finename.arrays import Ints
 from finename.context.bursts import bursts_of
 from finename.context.photo_table import Entry, facts_of
-from finename.labelling.labels.current import Consensus, CurrentLabels, consensus
+from finename.labelling.labels.consensus import Consensus, consensus
+from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.labels.judging import judge, label_in_chunks
 from finename.labelling.labels.plain import DOUBTED, with_plain_labels
 from finename.labelling.labels.weighing import Weighing, lend, weigh

@@ -12,8 +12,7 @@ from finename.context.bursts import bursts_of
 from finename.curation.queue import clarity_of, track_of
 from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
-from finename.labelling.labels.current import CurrentLabels
-from finename.labelling.labels.weighing import ContextNotes
+from finename.labelling.labels.current import ContextNotes, CurrentLabels
 from finename.labelling.opened import OpenRun
 from finename.run.classes import PhotoClass
 

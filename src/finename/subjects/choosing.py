@@ -11,9 +11,8 @@ from finename.context.bursts import station_of
 from finename.methods.context.sequences import CLEAR
 from finename.photos.folder import Folder
 from finename.run.files import FileRecord
-from finename.subjects.detection import are_close_ups, are_small_or_many
 from finename.subjects.motion import is_fixed
-from finename.subjects.search import Finder
+from finename.subjects.search import Finder, Finding
 
 _SAMPLE, _DETECTED_FIRST, _DETECTED = 16, 4, 7
 # Smaller folders are judged together. Else a sample of each would be most of their photos, and
@@ -21,6 +20,9 @@ _SAMPLE, _DETECTED_FIRST, _DETECTED = 16, 4, 7
 _JUDGED_ALONE = 200
 # The share of a sample that looks like empty ground, from which it is taken for lone trap frames.
 _MANY_LOOK_EMPTY = 0.5
+# The share of the frame from which a subject is plain in the whole frame's vector.
+_LARGE = 0.25
+_MANY = 3
 
 
 class Group(NamedTuple):
@@ -65,3 +67,22 @@ def needs_search(group: Group, glance: Glance, detection: Finder) -> bool:
         return False
     findings += [finding for _, finding in detection.find(sample[_DETECTED_FIRST:_DETECTED])]
     return are_small_or_many(findings)
+
+
+def are_small_or_many(findings: Sequence[Finding]) -> bool:
+    """Whether a sample of four or more frames is of animals that need boxes of their own.
+
+    People and vehicles are mostly passers-by, and one frame may be a stray, so neither counts.
+    """
+    areas = [[f.box.area for f in each.found if f.category == "animal"] for each in findings]
+    needy = [own for own in areas if len(own) >= _MANY or 0 < max(own, default=0) < _LARGE]
+    # A lone box counts half, since a spot on a leaf can pass for an insect.
+    count = sum(1 if len(own) > 1 else 0.5 for own in needy)
+    return count >= max(1.5, len(findings) / 4) and not are_close_ups(findings)
+
+
+def are_close_ups(findings: Sequence[Finding]) -> bool:
+    """Whether most frames of a sample have one large subject, and few others or none."""
+    areas = [[found.box.area for found in each.found] for each in findings]
+    close = sum(len(own) < _MANY and max(own, default=0) >= _LARGE for own in areas)
+    return close > len(findings) / 2

@@ -38,40 +38,6 @@ _LEAST_SCORE_OF_OWN_CLASS = 0.5
 _SAME_SUBJECT, _SAME_BOX = 0.4, 0.7
 # The share of a box that lies in another, if it is a part of that.
 _WITHIN = 0.8
-# The share of the frame from which a subject is plain in the whole frame's vector.
-_LARGE = 0.25
-_MANY = 3
-
-
-class BoxCache:
-    """The rows of one detector, by content."""
-
-    def __init__(self, detector: Detector) -> None:
-        identity = f"{detector.checkpoint.revision} {detector.recipe} {PROMPTS}"
-        name = hashlib.sha256(identity.encode()).hexdigest()[:24]
-        folder = cache_folder() / "boxes"
-        folder.mkdir(parents=True, exist_ok=True)
-        with damage_explained():
-            self._connection = connect(folder / f"{name}.sqlite", durable=False)
-            self._connection.execute(
-                "CREATE TABLE IF NOT EXISTS boxes (key TEXT PRIMARY KEY, rows BLOB NOT NULL)"
-            )
-
-    def read(self, keys: Sequence[str]) -> dict[str, Floats]:
-        """Those of `keys` that are there."""
-        query = "SELECT value, rows FROM json_each(?) JOIN boxes ON boxes.key = value"
-        with damage_explained():
-            stored = self._connection.execute(query, (json.dumps(list(keys)),)).fetchall()
-        width = 4 + len(CATEGORIES)
-        return {key: np.frombuffer(rows, "<f4").reshape(-1, width) for key, rows in stored}
-
-    def put(self, found: Mapping[str, Floats]) -> None:
-        stored = [(key, rows.astype("<f4").tobytes()) for key, rows in found.items()]
-        with damage_explained(), self._connection:
-            self._connection.executemany("INSERT OR IGNORE INTO boxes VALUES (?, ?)", stored)
-
-    def close(self) -> None:
-        self._connection.close()
 
 
 class Detection:
@@ -91,7 +57,7 @@ class Detection:
         if not frames:
             return
         model_type = self._detector.checkpoint.config().get("model_type", "")
-        with closing(BoxCache(self._detector)) as cache:
+        with closing(_BoxCache(self._detector)) as cache:
             new: list[FileRecord] = []
             for start in range(0, len(frames), _READ_AT_ONCE):
                 some = frames[start : start + _READ_AT_ONCE]
@@ -108,7 +74,7 @@ class Detection:
         return self._engine.detector(self._engine.checkpoint(self.name), quick=self._quick)
 
     def _detect(
-        self, frames: Sequence[FileRecord], cache: BoxCache
+        self, frames: Sequence[FileRecord], cache: "_BoxCache"
     ) -> Iterator[tuple[FileRecord, Floats | None]]:
         size = self._detector.batch_size
         prepared = zip(frames, in_threads(self._prepare, frames, ahead=size), strict=True)
@@ -159,25 +125,6 @@ def judge(rows: Floats, model_type: str) -> Finding:
     return Finding(tuple(found), bool(found), max([chance, *(each.score for each in found)]))
 
 
-def are_small_or_many(findings: Sequence[Finding]) -> bool:
-    """Whether a sample of four or more frames is of animals that need boxes of their own.
-
-    People and vehicles are mostly passers-by, and one frame may be a stray, so neither counts.
-    """
-    areas = [[f.box.area for f in each.found if f.category == "animal"] for each in findings]
-    needy = [own for own in areas if len(own) >= _MANY or 0 < max(own, default=0) < _LARGE]
-    # A lone box counts half, since a spot on a leaf can pass for an insect.
-    count = sum(1 if len(own) > 1 else 0.5 for own in needy)
-    return count >= max(1.5, len(findings) / 4) and not are_close_ups(findings)
-
-
-def are_close_ups(findings: Sequence[Finding]) -> bool:
-    """Whether most frames of a sample have one large subject, and few others or none."""
-    areas = [[found.box.area for found in each.found] for each in findings]
-    close = sum(len(own) < _MANY and max(own, default=0) >= _LARGE for own in areas)
-    return close > len(findings) / 2
-
-
 def _probability(score: Floats, even_at: float, slope: float) -> Floats:
     odds: Floats = (score / even_at) ** slope
     return odds / (1 + odds)
@@ -206,3 +153,34 @@ def _is_another(new: Found, better: Sequence[Found]) -> bool:
 
 def _is_within(part: Box, whole: Box) -> bool:
     return part.shared_area(whole) > _WITHIN * part.area
+
+
+class _BoxCache:
+    """The rows of one detector, by content."""
+
+    def __init__(self, detector: Detector) -> None:
+        identity = f"{detector.checkpoint.revision} {detector.recipe} {PROMPTS}"
+        name = hashlib.sha256(identity.encode()).hexdigest()[:24]
+        folder = cache_folder() / "boxes"
+        folder.mkdir(parents=True, exist_ok=True)
+        with damage_explained():
+            self._connection = connect(folder / f"{name}.sqlite", durable=False)
+            self._connection.execute(
+                "CREATE TABLE IF NOT EXISTS boxes (key TEXT PRIMARY KEY, rows BLOB NOT NULL)"
+            )
+
+    def read(self, keys: Sequence[str]) -> dict[str, Floats]:
+        """Those of `keys` that are there."""
+        query = "SELECT value, rows FROM json_each(?) JOIN boxes ON boxes.key = value"
+        with damage_explained():
+            stored = self._connection.execute(query, (json.dumps(list(keys)),)).fetchall()
+        width = 4 + len(CATEGORIES)
+        return {key: np.frombuffer(rows, "<f4").reshape(-1, width) for key, rows in stored}
+
+    def put(self, found: Mapping[str, Floats]) -> None:
+        stored = [(key, rows.astype("<f4").tobytes()) for key, rows in found.items()]
+        with damage_explained(), self._connection:
+            self._connection.executemany("INSERT OR IGNORE INTO boxes VALUES (?, ?)", stored)
+
+    def close(self) -> None:
+        self._connection.close()

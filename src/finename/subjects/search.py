@@ -11,7 +11,6 @@ from finename.run.subjects import DRAWN, Boxed, Outcome, Search, digest_of_box
 
 # A box that overlaps an answered one by this much is the same subject.
 _SAME_SUBJECT = 0.3
-
 # Above a flock or a shoal that could be told apart. Each box costs as much as a photo.
 MOST_BOXES = 300
 

@@ -1,7 +1,7 @@
 """Labels as they stand: the machine's, with people's on top."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import cast
@@ -9,35 +9,38 @@ from typing import cast
 import numpy as np
 
 from finename.arrays import Ints, Mask
-from finename.labelling.labels.judging import LEAST_CONFIDENCE, judge
-from finename.labelling.labels.weighing import ContextNotes, Weighing, context_notes_of
+from finename.labelling.labels.consensus import Consensus
+from finename.labelling.labels.judging import judge
+from finename.labelling.labels.weighing import Weighing
 from finename.labelling.results import Label, Status
 from finename.methods.verdicts import RUNNERS_UP, Verdicts
-from finename.metrics.agreement import Votes, dawid_skene
-from finename.run.answers import Answer, Shares
 from finename.run.class_book import ClassBook
 from finename.run.classes import PERSON, PhotoClass
 from finename.run.files import FileRecord
 from finename.run.subjects import Subject
+from finename.run.weighings import Influence
 
 
-@dataclass(frozen=True, slots=True)
-class Consensus:
-    # The likeliest class first. Empty where no reviewer could tell.
-    shares: Shares
-    answers: Sequence[Answer]
+@dataclass(frozen=True)
+class ContextNotes:
+    """The fields are those of `Label` with the same names."""
+
+    changed_from: str | None = None
+    changed_by: str = ""
+    burst: int | None = None
+    decisive_frames: tuple[str, ...] = ()
 
     @property
-    def reviewers(self) -> tuple[str, ...]:
-        return tuple(answer.reviewer for answer in self.answers)
-
-    @property
-    def is_disputed(self) -> bool:
-        """Whether no class is in every answer, and none leads by enough for an `ok` label."""
-        if not self.shares or max(self.shares.values()) >= LEAST_CONFIDENCE:
-            return False
-        choices = [set(answer.shares) for answer in self.answers if answer.shares]
-        return not set.intersection(*choices)
+    def sentences(self) -> list[str]:
+        """For a page. There are none where the label rests on the photo alone."""
+        said, frames = [], ", ".join(self.decisive_frames)
+        if self.burst is not None:
+            said.append(f"Its label was decided in burst {self.burst}, by {frames}.")
+        elif frames:
+            said.append(f"The video's label was decided at {frames}.")
+        if self.changed_from is not None:
+            said.append(f"It would be {self.changed_from}, but for {self.changed_by}.")
+        return said
 
 
 @dataclass(frozen=True)
@@ -48,7 +51,7 @@ class CurrentLabels:
     classes: ClassBook
     # As the fit, the bursts and the context left it, before any answer or merge.
     weighing: Weighing
-    # A reviewed subject keeps here what the machine said before it learnt from any answer.
+    # A reviewed subject keeps here what the machine said before any answer taught it.
     machine: Verdicts
     # By row.
     reviewed: Mapping[int, Consensus]
@@ -142,7 +145,7 @@ class CurrentLabels:
                 overruled = each._replace(changed_from=None, changed_by="")
                 influences[subject.digest] = each if holds else overruled
         paths = {each.digest: each.photo.path for each in self.subjects}
-        return context_notes_of(influences, paths, lambda class_id: book[class_id].name)
+        return _context_notes(influences, paths, lambda class_id: book[class_id].name)
 
     @cached_property
     def subject_labels(self) -> list[Label]:
@@ -196,36 +199,31 @@ class CurrentLabels:
         return list(map(of_file, files))
 
 
-def consensus(answers: Iterable[Answer]) -> dict[str, Consensus]:
-    """By digest. The classes of `answers` must have come through their merges.
+def _context_notes(
+    influences: Mapping[str, Influence], paths: Mapping[str, str], name_of: Callable[[int], str]
+) -> dict[str, ContextNotes]:
+    """All go by the subject's digest."""
 
-    The machine has no say, and nor has a reviewer who could not tell.
-    """
-    by_photo = defaultdict(list)
-    for answer in answers:
-        by_photo[answer.digest].append(answer)
-    # The latest first, so that it leads where answers weigh the same.
-    shared = [each for said in by_photo.values() if len(said) > 1 for each in reversed(said)]
-    weighed = _weighed(shared)
+    def frames(each: Influence) -> tuple[str, ...]:
+        present = (frame for frame in each.decisive if isinstance(frame, int) or frame in paths)
+        return tuple(dict.fromkeys(_clock(f) if isinstance(f, int) else paths[f] for f in present))
+
     return {
-        digest: Consensus(_likeliest_first(weighed.get(digest) or _last_choice(said)), said)
-        for digest, said in by_photo.items()
+        digest: ContextNotes(
+            None if each.changed_from is None else name_of(each.changed_from),
+            each.changed_by,
+            each.burst,
+            frames(each),
+        )
+        for digest, each in influences.items()
+        if each.changed_by or each.decisive
     }
 
 
-def as_votes(answers: Sequence[Answer]) -> Votes:
-    """Photos and reviewers are numbered in the order in which they first appear."""
-    photos: dict[str, int] = {}
-    reviewers: dict[str, int] = {}
-    sizes = np.array([len(each.shares) for each in answers], dtype=int)
-    photo_of = [photos.setdefault(each.digest, len(photos)) for each in answers]
-    reviewer_of = [reviewers.setdefault(each.reviewer, len(reviewers)) for each in answers]
-    return Votes(
-        np.array(photo_of, dtype=int).repeat(sizes),
-        np.array(reviewer_of, dtype=int).repeat(sizes),
-        np.array([class_id for each in answers for class_id in each.shares], dtype=int),
-        np.array([share for each in answers for share in each.shares.values()], dtype=float),
-    )
+def _clock(milliseconds: int) -> str:
+    """As 1m02.5s, since a spreadsheet would take 1:02.5 for a time of day."""
+    minutes, tenths = divmod(round(milliseconds / 100), 600)
+    return f"{minutes}m{tenths / 10:04.1f}s"
 
 
 def _note(subject: Subject, own: PhotoClass, *, has_checklist: bool, is_reviewed: bool) -> str:
@@ -237,30 +235,3 @@ def _note(subject: Subject, own: PhotoClass, *, has_checklist: bool, is_reviewed
     if own.doubt and not is_reviewed:
         notes.append(own.doubt)
     return "; ".join(notes)
-
-
-def _weighed(answers: Sequence[Answer]) -> dict[str, dict[int, float]]:
-    """The soft labels of the photos whose answers differ."""
-    last = {each.digest: each.shares for each in answers if each.shares}
-    weighed: dict[str, dict[int, float]] = {
-        each.digest: {} for each in answers if each.shares and each.shares != last[each.digest]
-    }
-    if weighed:
-        # Rounded, so that a tie is not settled by the last bits.
-        probabilities = dawid_skene(as_votes(answers)).round(6).tolist()
-        named = ((each.digest, class_id) for each in answers for class_id in each.shares)
-        for (digest, class_id), probability in zip(named, probabilities, strict=True):
-            if probability and digest in weighed:
-                weighed[digest][class_id] = probability
-    return weighed
-
-
-def _last_choice(answers: Sequence[Answer]) -> Shares:
-    for answer in reversed(answers):
-        if answer.shares:
-            return answer.shares
-    return {}
-
-
-def _likeliest_first(shares: Shares) -> Shares:
-    return shares if len(shares) < 2 else dict(sorted(shares.items(), key=lambda each: -each[1]))

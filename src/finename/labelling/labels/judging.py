@@ -20,8 +20,17 @@ _LEAST_NAME_CONFIDENCE = 0.5
 _LEAST_RUNNER_UP = 0.005
 # A runner-up with less is too unlikely to make the safe name any coarser.
 _SERIOUS_RUNNER_UP = 0.1
-
 _CHUNK = 4096
+
+
+def label_in_chunks(model: Model, photos: Photos, rows: Ints, progress: Progress) -> Verdicts:
+    parts = []
+    with progress.task("Labelling photos", len(rows)) as advance:
+        for start in range(0, len(rows), _CHUNK):
+            chunk = rows[start : start + _CHUNK]
+            parts.append(model.label(photos.vectors(chunk), photos.is_crop[chunk]))
+            advance(len(chunk))
+    return Verdicts.joined(parts)
 
 
 def judge(
@@ -29,7 +38,7 @@ def judge(
     classes: Sequence[PhotoClass] | Mapping[int, PhotoClass],
     reviewed: Mask | None = None,
 ) -> Iterator[StoredLabel]:
-    """Whoever `reviewed` a photo has accepted the name of its class for it."""
+    """Decides each status. Whoever `reviewed` a photo has accepted its class's name for it."""
 
     @cache
     def shared_name(*places: int) -> str:
@@ -83,16 +92,6 @@ def as_verdicts(labels: Sequence[StoredLabel]) -> Verdicts:
     )
     unknown = np.array([each.status == "unknown" for each in labels])
     return Verdicts(ranked[..., 0].astype(np.int32), ranked[..., 1].astype(np.float32), unknown)
-
-
-def label_in_chunks(model: Model, photos: Photos, rows: Ints, progress: Progress) -> Verdicts:
-    parts = []
-    with progress.task("Labelling photos", len(rows)) as advance:
-        for start in range(0, len(rows), _CHUNK):
-            chunk = rows[start : start + _CHUNK]
-            parts.append(model.label(photos.vectors(chunk), photos.is_crop[chunk]))
-            advance(len(chunk))
-    return Verdicts.joined(parts)
 
 
 def _safe_path(each: PhotoClass) -> list[str]:

@@ -29,6 +29,8 @@ from finename.tables.text import read_lines
 
 
 class Tables:
+    """The user's tables of context, each read once."""
+
     def __init__(self, folder: Folder, files: Sequence[FoundFile], progress: Progress) -> None:
         self.progress = progress
         self._root, self._files = folder.local_path, files

@@ -96,49 +96,6 @@ def lend(verdicts: Verdicts, rows: Ints) -> None:
     verdicts.confidence[rows] *= DOUBTED
 
 
-@dataclass(frozen=True)
-class ContextNotes:
-    """The fields are those of `Label` with the same names."""
-
-    changed_from: str | None = None
-    changed_by: str = ""
-    burst: int | None = None
-    decisive_frames: tuple[str, ...] = ()
-
-    @property
-    def sentences(self) -> list[str]:
-        """For a page. There are none where the label rests on the photo alone."""
-        said, frames = [], ", ".join(self.decisive_frames)
-        if self.burst is not None:
-            said.append(f"Its label was decided in burst {self.burst}, by {frames}.")
-        elif frames:
-            said.append(f"The video's label was decided at {frames}.")
-        if self.changed_from is not None:
-            said.append(f"It would be {self.changed_from}, but for {self.changed_by}.")
-        return said
-
-
-def context_notes_of(
-    influences: Mapping[str, Influence], paths: Mapping[str, str], name_of: Callable[[int], str]
-) -> dict[str, ContextNotes]:
-    """All go by the subject's digest."""
-
-    def frames(each: Influence) -> tuple[str, ...]:
-        present = (frame for frame in each.decisive if isinstance(frame, int) or frame in paths)
-        return tuple(dict.fromkeys(_clock(f) if isinstance(f, int) else paths[f] for f in present))
-
-    return {
-        digest: ContextNotes(
-            None if each.changed_from is None else name_of(each.changed_from),
-            each.changed_by,
-            each.burst,
-            frames(each),
-        )
-        for digest, each in influences.items()
-        if each.changed_by or each.decisive
-    }
-
-
 def _followed(tracks: Tracks, alone: Verdicts, first_burst: int) -> Iterator[Joined]:
     """The tracks of bursts and videos, each with the vacant frames that it lends its label to."""
     borrowers = defaultdict(list)
@@ -170,9 +127,3 @@ def _in_words(names: Sequence[str], facts: Facts, row: int) -> str:
         return name if name == RANGES else f"the {name}"
 
     return " and ".join(map(worded, names))
-
-
-def _clock(milliseconds: int) -> str:
-    """As 1m02.5s, since a spreadsheet would take 1:02.5 for a time of day."""
-    minutes, tenths = divmod(round(milliseconds / 100), 600)
-    return f"{minutes}m{tenths / 10:04.1f}s"

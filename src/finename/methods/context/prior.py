@@ -20,7 +20,6 @@ _CAUTIONS = (0.1, 0.3, 1.0, 3.0, 10.0, 30.0)
 _LEAST_GAIN = 10
 _MOST_TRIED = 3000
 _COUNTS = ("cells", "classes", "counts")
-
 # No fact makes a class more than this many times as likely, or as unlikely.
 _MOST_RATIO = 30
 
@@ -33,6 +32,8 @@ class Weighed(NamedTuple):
 
 @dataclass(frozen=True)
 class Tally:
+    """How often each class is seen in each cell of one fact, such as each month."""
+
     grid: Grid
     # The photos that a class is taken to have in a cell before any is seen. Many make it weak.
     caution: float
@@ -96,7 +97,7 @@ class Tally:
 
 @dataclass(frozen=True)
 class Prior:
-    """Classes go by id."""
+    """The facts that count, and the ranges. Classes go by id."""
 
     tallies: Sequence[Tally] = ()
     ranges: Ranges | None = None

@@ -20,9 +20,11 @@ from finename.methods.discovery.tuning import Tuning
 from finename.methods.partition import FREE, Partition, Pins, membership, renumbered
 from finename.methods.space import Space, nearest_neighbours, whitening
 
+# How many photos' worth of its domain's sharpness goes into a class's own.
 _DOMAIN_PHOTOS = 10
+# The share of a domain under one listed name, from which the list has failed to sort it.
 _NEARLY_ALL = 0.9
-
+# The look-alikes that vote on a photo's domain.
 _NEIGHBOURS = 5
 
 
