@@ -73,7 +73,7 @@ class _Update:
         """Gives the thumbnails that reading the files made on the way."""
         known, thumbnails = {record.path: record for record in run.files.present()}, {}
         # Read once, since a box that a reviewer draws meanwhile is no part of this fit.
-        searches = run.searches.all()
+        searches: _Searches = run.searches.all()
         if not self._is_current(run, known, searches):
             self.check()
             folder, carries_on = self._request.folder, self._carries_on(run)
