@@ -16,7 +16,7 @@ from PIL import ExifTags, Image, ImageColor, ImageDraw
 
 import finename
 from finename.arrays import unit
-from finename.labelling.fitters.default.method import DefaultMethod
+from finename.labelling.fitters.default.method import DefaultFitter
 from finename.labelling.fitters.fit import Fit
 from finename.methods.discovery.findr import CoupledClassifier
 from finename.models import defaults
@@ -206,7 +206,7 @@ def _discover(photos, run, see, model, classes, **settings):
 
     with (
         patch.multiple(TorchEncoder, prepare=lambda _, picture: picture, embed=embed),
-        patch.object(DefaultMethod, "fit", fit),
+        patch.object(DefaultFitter, "fit", fit),
     ):
         # With `exact`, opening the run converts no model.
         finename.discover(photos, run, exact=True, device="cpu", **settings)
