@@ -1,10 +1,12 @@
 import os
 import shutil
 import socket
+import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from as_a_user import lacking
 from scripted_endpoint import ScriptedEndpoint
 from scripted_expert import expert
 
@@ -104,3 +106,14 @@ def own_cache(sample_run, shared_cache, tmp_path, monkeypatch):
     monkeypatch.setenv("FINENAME_CACHE", str(folder))
     yield folder
     shutil.rmtree(folder)
+
+
+@pytest.fixture
+def exiftool():
+    if not shutil.which("exiftool"):
+        lacking("exiftool is not installed")
+
+    def run(*arguments):
+        return subprocess.run(["exiftool", *arguments], capture_output=True, check=True).stdout
+
+    return run

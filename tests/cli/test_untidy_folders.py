@@ -7,7 +7,7 @@ import sys
 import pytest
 from as_a_user import Process, Watcher, command, rows, summary, table
 from photos.sample_photos import encoded
-from photos.test_raw import dng
+from photos.sample_raws import dng
 from PIL import Image
 
 import finename

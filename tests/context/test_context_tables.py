@@ -2,8 +2,10 @@ import pytest
 
 from finename.context.photo_table import facts_of, read_photo_table
 from finename.context.range_table import ranges_of, read_range_table
+from finename.context.when_and_where import resolved
 from finename.errors import FinenameError
 from finename.methods.context.ranges import Area
+from finename.photos.folder import open_folder
 from finename.run.classes import PhotoClass
 from finename.run.files import FileRecord
 
@@ -20,7 +22,7 @@ def saved(tmp_path):
 
 
 def entries(path):
-    return read_photo_table(path, path.parent, FILES)[0]
+    return read_photo_table(path, path.parent, FILES)[0].by_file
 
 
 @pytest.mark.parametrize(
@@ -32,12 +34,13 @@ def entries(path):
     ],
 )
 def test_dates_as_people_write_them(saved, typed):
-    assert entries(saved("file,date", f"a.jpg,{typed}"))["a.jpg"].month == 5
+    assert entries(saved("file,date", f"a.jpg,{typed}"))["a.jpg"].taken_at[:7] == "2021-05"
 
 
 @pytest.mark.parametrize(("other", "month"), [("25/12/2020", 4), ("12/25/2020", 3)])
 def test_the_rest_of_the_column_tells_day_from_month(saved, other, month):
-    assert entries(saved("file,date", "a.jpg,03/04/2021", f"b.jpg,{other}"))["a.jpg"].month == month
+    entry = entries(saved("file,date", "a.jpg,03/04/2021", f"b.jpg,{other}"))["a.jpg"]
+    assert entry.taken_at == f"2021-0{month}-0{7 - month}"
 
 
 @pytest.mark.parametrize(
@@ -47,6 +50,11 @@ def test_the_rest_of_the_column_tells_day_from_month(saved, other, month):
         ("File name;Lat;Long", "a.jpg;-33,860;151,200"),
         ("file,decimalLatitude,decimalLongitude", "a.jpg,33.86 S,151.2°E"),
         ("file\tlat\tlon", "a.jpg\t33°51'36\"S\tE 151 12"),
+        (
+            "file,GPSLatitude,GPSLatitudeRef,GPSLongitude,GPSLongitudeRef",
+            "a.jpg,33.86,S,151.2,East",
+        ),
+        ("file\tlat\tlon", "a.jpg\t33 deg 51' 36.00\" S\t151 deg 12' 0.00\" E"),
         ("file,GPS", 'a.jpg,"-33.86, 151.2"'),
     ],
 )
@@ -82,7 +90,7 @@ def test_a_table_of_other_photos_is_refused_and_a_few_strays_are_noted(saved):
         entries(saved("file,site", "z.jpg,x"))
     path = saved("file,site", "trip\\C.JPG,x", "z.jpg,x")
     found, (note,) = read_photo_table(path, path.parent, FILES)
-    assert (list(found), "z.jpg" in note) == (["trip/c.jpg"], True)
+    assert (list(found.by_file), "z.jpg" in note) == (["trip/c.jpg"], True)
 
 
 def test_the_table_fills_in_and_outranks_exif(saved):
@@ -90,7 +98,10 @@ def test_the_table_fills_in_and_outranks_exif(saved):
     files = [FileRecord(path, 1, 1, digest=path, **known) for path in FILES[:2]]
     files.append(FileRecord(FILES[2], 1, 1, digest="c"))
     lines = ["a.jpg,2021-03-01,NA,NA,", "b.jpg,,0,0,4", 'trip/c.jpg,,5,6,"2,5"']
-    facts = facts_of(files, files, entries(saved("file,date,lat,lon,Depth", *lines)))
+    path = saved("file,date,lat,lon,Depth", *lines)
+    typed = read_photo_table(path, path.parent, FILES)[0]
+    files = resolved(files, open_folder(path.parent), [], typed)
+    facts = facts_of(files, files, typed)
     assert (facts.month.tolist(), facts.latitude.tolist()) == ([3, 8, 0], [1, 1, 5])
     assert facts.numbers["depth"][1:].tolist() == [4, 2.5]
 

@@ -1,7 +1,8 @@
 import numpy as np
 import pytest
 
-from finename.context.bursts import ALONE, burst_numbers, station_of
+from finename.context.bursts import ALONE, burst_numbers
+from finename.context.stations import station_of
 from finename.methods.context.sequences import may_share, pool, trusted
 from finename.methods.verdicts import Verdicts
 from finename.run.files import FileRecord

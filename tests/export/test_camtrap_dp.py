@@ -158,3 +158,10 @@ def test_photos_without_times_make_no_package(export):
 def test_a_table_that_lacks_something_is_refused(survey, river, cause):
     assert cause in exported(survey, HEADER + RIDGE + river).refusal()
     assert not survey.out.exists()
+
+
+def test_a_time_in_utc_is_moved_to_its_stations_zone(survey):
+    survey.save(survey.record("ridge/09.jpg")._replace(taken_at="2024-05-02T03:30:00Z"))
+    assert "ridge/09.jpg" in exported(survey).succeeded().err
+    times = {row["fileName"]: row["timestamp"] for row in table(survey.out / "media.csv")}
+    assert times["09.jpg"] == "2024-05-01T22:30:00-05:00"

@@ -1,11 +1,10 @@
 import json
 import shutil
-import subprocess
 
 import pytest
-from as_a_user import contents, lacking
+from as_a_user import contents
 
-from finename.export.formats.sidecars import with_keywords
+from finename.photos.xmp import with_keywords
 
 EDITED = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
 <x:xmpmeta xmlns:x="adobe:ns:meta/" x:xmptk="Some toolkit">
@@ -29,17 +28,6 @@ EDITED = """<?xpacket begin="\ufeff" id="W5M0MpCehiHzreSzNTczkc9d"?>
  </rdf:RDF>
 </x:xmpmeta>
 <?xpacket end="w"?>"""
-
-
-@pytest.fixture
-def exiftool():
-    if not shutil.which("exiftool"):
-        lacking("exiftool is not installed")
-
-    def run(*arguments):
-        return subprocess.run(["exiftool", *arguments], capture_output=True, check=True).stdout
-
-    return run
 
 
 @pytest.fixture
@@ -103,7 +91,9 @@ def test_a_sidecar_keeps_all_that_it_held_and_only_our_keywords_change(export, t
 def test_our_keywords_are_known_after_another_program_saved_the_sidecar(export, exiftool, tags):
     export("xmp").succeeded()
     sidecar = export.out / "0000.jpg.xmp"
-    exiftool("-overwrite_original", "-Subject+=dawn", "-Rating=5", sidecar)
+    exiftool(
+        "-overwrite_original", "-Subject+=dawn", "-HierarchicalSubject+=dawn", "-Rating=5", sidecar
+    )
     saved = contents(export.out)
     export("xmp").succeeded()
     assert contents(export.out) == saved
@@ -156,3 +146,39 @@ def test_a_keyword_outside_a_list_is_kept(tmp_path, tags, lone):
     )
     (tmp_path / "a.xmp").write_bytes(with_keywords(packet.encode(), ["wren"], []))
     assert tags(tmp_path / "a.xmp")[0]["Subject"] == ["mine", "wren"]
+
+
+def test_flat_keywords_stay_in_the_one_list_that_darktable_reads(export, exiftool, tags):
+    sidecar = export.photos / "0000.jpg.xmp"
+    exiftool("-XMP:Subject=dawn", "-XMP:Subject=holiday", "-o", sidecar)
+    (held,) = tags(sidecar)
+    export("xmp", output=export.photos).succeeded()
+    assert tags(sidecar)[0]["HierarchicalSubject"] == ["dawn", "holiday", "finename|bird|wren"]
+    saved = sidecar.read_bytes()
+    export("xmp", output=export.photos).succeeded()
+    assert sidecar.read_bytes() == saved
+
+    export.answer("0001.jpg", "wren")
+    export("xmp", "--reviewed-only", output=export.photos).succeeded()
+    assert tags(sidecar)[0] == held
+
+
+def test_nothing_is_written_in_a_photo_managers_library(export):
+    export.copy("0000.jpg", "Photos Library.photoslibrary/originals/A/a.jpg")
+    library = export.photos / "Photos Library.photoslibrary"
+    before = contents(library)
+    assert "photo manager's library" in export("xmp", output=export.photos).succeeded().err
+    assert (export.photos / "0000.jpg.xmp").exists()
+    export.lose(*export.truth)
+    assert "only it may write to" in export("xmp", output=export.photos).refusal()
+    assert contents(library) == before
+    other = export.out / "Other.photoslibrary" / "a.csv"
+    assert "photo manager's library" in export("csv", output=other).refusal()
+
+
+@pytest.mark.parametrize("format_", ["xmp", "folders", "label-studio"])
+def test_an_empty_mount_point_is_no_success(export, format_):
+    shutil.rmtree(export.photos)
+    export.photos.mkdir()
+    assert "mount their drive" in export(format_).refusal()
+    assert not export.out.exists()

@@ -81,6 +81,11 @@ def test_a_photo_without_a_time_is_counted_as_left_out(run):
     assert summary(run)["photos_left_out_of_events"] == 1
 
 
+def test_a_time_in_utc_says_so(run):
+    change(run, "river/08.jpg", taken_at="2024-05-01T23:45:00Z")
+    assert events(run, "badger")[0][2:4] == ("23:45:00Z", "23:45:00Z")
+
+
 def test_a_copy_adds_nothing(run):
     before = events(run)
     change(run, "river/05.jpg", path="river/05 copy.jpg")

@@ -2,72 +2,14 @@ import struct
 
 import numpy as np
 import pytest
+import rawpy
 from photos.sample_photos import difference, encoded, exif, scene
+from photos.sample_raws import HEIGHT, WIDTH, dng
 from PIL import Image
-from PIL.ExifTags import Base
+from PIL.ExifTags import GPS, IFD, Base
 
 from finename.photos.loader import PhotoError
-
-WIDTH, HEIGHT = 192, 128
-BYTE, ASCII, SHORT, LONG = 1, 2, 3, 4
-
-
-def directory(tags, offset):
-    """Lay out a TIFF directory at `offset`, followed by the values too long to go in it."""
-    entries, spill = b"", b""
-    spill_offset = offset + 2 + 12 * len(tags) + 4
-    for tag, (kind, *values) in sorted(tags.items()):
-        if kind == ASCII:
-            values = [*values[0].encode(), 0]
-        value = struct.pack(f"<{len(values)}{' BBHI'[kind]}", *values)
-        if len(value) > 4:
-            value, spill = struct.pack("<I", spill_offset + len(spill)), spill + value
-        entries += struct.pack("<HHI4s", tag, kind, len(values), value)
-    return struct.pack("<H", len(tags)) + entries + bytes(4) + spill
-
-
-def dng(preview=None, orientation=1):
-    """A DNG whose sensor saw a dark left half and a bright right half."""
-    sensor = np.full((HEIGHT, WIDTH), 1000, "<u2")
-    sensor[:, WIDTH // 2 :] = 40_000
-    second_directory, sensor_offset = 512, 1024
-    camera = {
-        Base.Make: (ASCII, "Acme"),
-        Base.Model: (ASCII, "One"),
-        Base.Orientation: (SHORT, orientation),
-        Base.DateTimeOriginal: (ASCII, "2024:05:17 06:30:00"),
-        Base.DNGVersion: (BYTE, 1, 4, 0, 0),
-    }
-    mosaic = {
-        Base.NewSubfileType: (LONG, 0),
-        Base.ImageWidth: (LONG, WIDTH),
-        Base.ImageLength: (LONG, HEIGHT),
-        Base.BitsPerSample: (SHORT, 16),
-        Base.Compression: (SHORT, 1),
-        Base.PhotometricInterpretation: (SHORT, 32803),
-        Base.SamplesPerPixel: (SHORT, 1),
-        Base.StripOffsets: (LONG, sensor_offset),
-        Base.StripByteCounts: (LONG, sensor.nbytes),
-        Base.CFARepeatPatternDim: (SHORT, 2, 2),
-        33422: (BYTE, 0, 1, 1, 2),  # The colour filter pattern: RGGB.
-    }
-    first = camera | mosaic
-    if preview:
-        first = camera | {
-            Base.NewSubfileType: (LONG, 1),
-            Base.ImageWidth: (LONG, 96),
-            Base.ImageLength: (LONG, 64),
-            Base.BitsPerSample: (SHORT, 8, 8, 8),
-            Base.Compression: (SHORT, 7 if preview.startswith(b"\xff\xd8") else 1),
-            Base.PhotometricInterpretation: (SHORT, 6 if preview.startswith(b"\xff\xd8") else 2),
-            Base.SamplesPerPixel: (SHORT, 3),
-            Base.StripOffsets: (LONG, sensor_offset + sensor.nbytes),
-            Base.StripByteCounts: (LONG, len(preview)),
-            Base.SubIFDs: (LONG, second_directory),
-        }
-    head = (b"II*\0\x08\0\0\0" + directory(first, 8)).ljust(second_directory, b"\0")
-    head = (head + directory(mosaic, second_directory)).ljust(sensor_offset, b"\0")
-    return head + sensor.tobytes() + (preview or b"")
+from finename.photos.metadata import read_header_metadata
 
 
 @pytest.mark.parametrize("preview", [encoded(scene()), scene().tobytes()], ids=["jpeg", "bitmap"])
@@ -100,3 +42,65 @@ def test_a_jpeg_with_a_raw_name_is_read(opened):
 def test_a_damaged_raw_file_gives_a_reason(opened):
     with pytest.raises(PhotoError, match="damaged RAW file"):
         opened(b"junk" * 999, "a.cr2")
+
+
+def test_a_raw_file_whose_preview_is_damaged_is_developed(opened):
+    photo = opened(dng(b"\xff\xd8" + b"junk" * 999), "a.dng")
+    assert (photo.width, photo.taken_at) == (WIDTH // 2, "2024-05-17T06:30:00")
+
+
+def test_a_raw_file_whose_preview_is_h265_is_developed(opened, monkeypatch):
+    class HdrShot(rawpy.RawPy):
+        def extract_thumb(self):
+            raise NotImplementedError("thumb type: 4")  # As rawpy does for Canon's HDR CR3.
+
+    monkeypatch.setattr(rawpy, "RawPy", HdrShot)
+    monkeypatch.setattr(rawpy._rawpy, "RawPy", HdrShot)
+    pixels = np.asarray(opened(dng(encoded(scene())), "a.dng").pixels().convert("L"))
+    assert pixels[:, :40].max() < 100 < 200 < pixels[:, -40:].min()
+
+
+MAIN = {Base.Make: "Acme", Base.Model: "One"}
+DETAILS = {Base.DateTimeOriginal: "2024:05:17 06:30:00", Base.OffsetTimeOriginal: "+10:00"}
+PLACE = {GPS.GPSLatitudeRef: "S", GPS.GPSLatitude: (33, 30, 0)}
+PLACE |= {GPS.GPSLongitudeRef: "E", GPS.GPSLongitude: (151, 0, 0)}
+WHOLE = exif(MAIN | {IFD.Exif: DETAILS, IFD.GPSInfo: PLACE})
+
+
+def box(kind, *parts):
+    return struct.pack(">I", 8 + sum(map(len, parts))) + kind + b"".join(parts)
+
+
+def cr3():
+    tiffs = {b"CMT1": MAIN, b"CMT2": DETAILS, b"CMT4": PLACE}
+    canon = (
+        bytes.fromhex("85c0b687820f11e08111f4ce462b6a48"),
+        box(b"CNCV", b"CanonCR3_001/00.09.00"),
+    )
+    boxes = [box(kind, exif(tags)[6:]) for kind, tags in tiffs.items()]
+    return box(b"ftyp", b"crx \0\0\0\1crx isom") + box(b"moov", box(b"uuid", *canon, *boxes))
+
+
+def raf():
+    jpeg = encoded(scene(), exif=WHOLE)
+    head = b"FUJIFILMCCD-RAW 0201FF383501".ljust(60, b"\0") + b"0100".ljust(24, b"\0")
+    return (head + struct.pack(">2I", 148, len(jpeg))).ljust(148, b"\0") + jpeg
+
+
+def mrw():
+    block = b"\0TTW" + struct.pack(">I", len(WHOLE) - 6) + WHOLE[6:]
+    return b"\0MRM" + struct.pack(">I", len(block)) + block
+
+
+@pytest.mark.parametrize(
+    "make",
+    [cr3, raf, mrw, lambda: b"MMOR" + WHOLE[10:], lambda: b"MM\0U" + WHOLE[10:]],
+    ids=["CR3", "RAF", "MRW", "ORF", "RW2"],
+)
+def test_each_makers_header_gives_what_exiftool_reads_in_it(make, exiftool, tmp_path):
+    (tmp_path / "a").write_bytes(make())
+    theirs = exiftool("-m", "-s3", "-DateTimeOriginal", tmp_path / "a")
+    assert theirs.strip() == b"2024:05:17 06:30:00"
+    said = read_header_metadata(make())
+    assert (said.taken_at, said.camera) == ("2024-05-17T06:30:00+10:00", "Acme One")
+    assert (said.latitude, said.longitude) == (-33.5, 151)

@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 from finename.errors import FinenameError
+from finename.photos.folder import open_folder
 from finename.photos.scan import RUN_MARKER, FoundFile, arranged, scan
 
 needs_links = pytest.mark.skipif(sys.platform == "win32", reason="links need privileges")
@@ -57,11 +58,45 @@ def test_what_is_not_a_photo_folder_is_refused(tmp_path, name, cause):
         scan(tmp_path / name)
 
 
-def test_a_raw_file_is_the_twin_of_a_usable_jpeg_or_heic_beside_it(tmp_path):
+def test_a_raw_file_is_named_as_the_twin_of_a_usable_picture_beside_it(tmp_path):
     make(tmp_path, "a.CR2", "A.jpg", "b.dng", "b.HEIC", "c.nef", "c.png", "d/a.cr2", "e.arw")
     (tmp_path / "e.jpg").touch()
     twins = {file.path: file.twin_of for file in scan(tmp_path) if file.twin_of}
-    assert twins == {"a.CR2": "A.jpg", "b.dng": "b.HEIC"}
+    assert twins == {"a.CR2": "A.jpg", "b.dng": "b.HEIC", "c.nef": "c.png"}
+
+
+UUID = "0a1b2c3d-1111-2222-3333-444455556666"
+
+
+@pytest.mark.parametrize(
+    ("original", "preview"),
+    [
+        ("P.photoslibrary/originals/A/a.heic", "P.photoslibrary/resources/derivatives/A/a.jpeg"),
+        ("P.photoslibrary/originals/A/a.heic", "P.photoslibrary/scopes/x/originals/a.jpeg"),
+        ("iPhoto Library.photolibrary/Masters/a.jpg", "iPhoto Library.photolibrary/Previews/a.jpg"),
+        ("A.aplibrary/Masters/2012/a.jpg", "A.aplibrary/Thumbnails/a.jpg"),
+        ("C.cocatalog/Originals/a.nef", "C.cocatalog/Cache/Previews/a.jpg"),
+        (f"L.lrlibrary/{'a1' * 16}/originals/a.nef", f"L.lrlibrary/{'a1' * 16}/proxies/a.dng"),
+        ("Lightroom/a.nef", "Lightroom/Catalog Smart Previews.lrdata/0/a.dng"),
+        ("Capture/a.nef", "Capture/CaptureOne/Cache/Thumbnails/a.jpg"),
+        ("a.jpg", "@eaDir/a.jpg/SYNOPHOTO_THUMB_XL.jpg"),
+        ("a.jpg", "a/SYNOFILE_THUMB_M.jpg"),
+        ("a.jpg", ".dtrash/files/a.jpg"),
+        (f"upload/{UUID}/a.jpg", f"thumbs/{UUID}/0a/a-preview.jpeg"),
+        ("originals/a.jpg", "storage/cache/thumbnails/0/a/1/a_720x720_fit.jpg"),
+        ("PRIVATE/M4ROOT/CLIP/a.jpg", "PRIVATE/M4ROOT/THMBNL/C0001T01.JPG"),
+        ("Previews/cache/thumbs/a.jpg", "Generated Images.bundle/a.jpg"),
+    ],
+)
+def test_a_photo_managers_previews_are_no_photos(tmp_path, original, preview):
+    make(tmp_path, original, preview)
+    for folder in (open_folder(tmp_path), open_folder(tmp_path.as_uri())):
+        assert [file.path for file in folder.scan()] == [original]
+
+
+def test_a_library_may_be_the_photo_folder_itself(tmp_path):
+    make(tmp_path / "P.photoslibrary", "originals/A/a.heic", "resources/renders/A/a.jpeg")
+    assert [file.path for file in scan(tmp_path / "P.photoslibrary")] == ["originals/A/a.heic"]
 
 
 @needs_links

@@ -10,7 +10,6 @@ from toy_videos import brightening, write_video
 from finename.photos import limits
 from finename.photos.folder import open_folder
 from finename.photos.loader import PhotoError, open_photo
-from finename.photos.scan import scan
 
 
 def grey(photo):
@@ -55,11 +54,25 @@ def test_tags_give_time_and_place_and_leave_it_the_same_video(tmp_path):
     tags = {"creation_time": "2021-05-03T06:07:08Z", "location": "-33.8600+151.2100/"}
     tagged = open_photo(write_video(tmp_path / "a.mp4", brightening(9), tags=tags))
     bare = open_photo(write_video(tmp_path / "b.mp4", brightening(9)))
-    assert tagged.taken_at == "2021-05-03T06:07:08"
+    assert tagged.taken_at == "2021-05-03T06:07:08Z"
     assert (tagged.latitude, tagged.longitude) == pytest.approx((-33.86, 151.21), abs=1e-3)
     assert (bare.taken_at, bare.latitude) == (None, None)
     assert tagged.digest == bare.digest
     assert open_photo(write_video(tmp_path / "c.mp4", brightening(10))).digest != bare.digest
+
+
+@pytest.mark.parametrize(
+    ("tags", "time"),
+    [
+        ({"com.apple.quicktime.creationdate": "2024-05-31T20:44:38-0500"}, "20:44:38-05:00"),
+        ({"com.samsung.android.utc_offset": "-0430"}, "21:14:38-04:30"),
+    ],
+)
+def test_a_phone_gives_its_video_a_zone(tmp_path, tags, time):
+    tags = tags | {"creation_time": "2024-06-01T01:44:38Z"}
+    options = {"movflags": "use_metadata_tags"}
+    path = write_video(tmp_path / "a.mp4", brightening(3), tags=tags, options=options)
+    assert open_photo(path).taken_at == f"2024-05-31T{time}"
 
 
 def test_a_video_that_breaks_off_is_read_as_far_as_it_goes(tmp_path):
@@ -121,12 +134,3 @@ def test_a_video_at_a_url_is_the_same_video(tmp_path):
     assert [file.path for file in folder.scan()] == ["clip.mp4"]
     assert folder.open("clip.mp4") == open_photo(path)
     assert grey(folder.open("clip.mp4")) == grey(open_photo(path))
-
-
-def test_only_a_short_apple_video_is_the_twin_of_its_still(tmp_path):
-    for name in ["a.HEIC", "a.MOV", "b.heic", "b.mp4", "c.jpg", "c.mp4", "d.jpg", "d.mov", "e.mov"]:
-        (tmp_path / name).write_bytes(b"x")
-    with (tmp_path / "d.mov").open("wb") as long:
-        long.truncate(11_000_000)
-    twins = {file.path: file.twin_of for file in scan(tmp_path, videos=True) if file.twin_of}
-    assert twins == {"a.MOV": "a.HEIC", "b.mp4": "b.heic"}

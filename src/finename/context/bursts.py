@@ -1,6 +1,5 @@
-"""Which station took each photo, and which photos it took in quick succession."""
+"""Which photos a station took in quick succession."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
@@ -8,6 +7,7 @@ from datetime import datetime
 import numpy as np
 
 from finename.arrays import Ints
+from finename.context.stations import station_of
 from finename.run.files import FileRecord
 
 ALONE = -1
@@ -20,18 +20,11 @@ LONGEST_BURST_SECONDS = 60
 # More photos than this with one time come from a scanner or a stopped clock.
 MOST_A_SECOND = 120
 
-# The folders that a camera makes on its card, such as DCIM/100RECNX.
-_ON_THE_CARD = re.compile(r"(^|/)(DCIM(/\d{3}\w{0,5})?|[1-9]\d\d[A-Z_][A-Z\d_]{4})$")
-
-
-def station_of(photo: FileRecord) -> str:
-    """Its camera's serial number, or else its folder, which is "." for the photo folder itself."""
-    return photo.serial or _ON_THE_CARD.sub("", photo.path.rpartition("/")[0]) or "."
-
 
 def clock_time(photo: FileRecord) -> datetime | None:
-    """By the camera's own clock: an editor may have dropped the offset from some of the files."""
-    return datetime.fromisoformat(photo.taken_at).replace(tzinfo=None) if photo.taken_at else None
+    """Without its offset, which an editor may have dropped from some files. None for a bare day."""
+    time = photo.taken_at or ""
+    return datetime.fromisoformat(time).replace(tzinfo=None) if "T" in time else None
 
 
 def burst_numbers(
@@ -53,7 +46,8 @@ def bursts_of(
     """
     by_camera = defaultdict(list)
     for place, photo in enumerate(photos):
-        if time := clock_time(photo):
+        # A table may give only the minute, and all of a minute's photos are no burst.
+        if (time := clock_time(photo)) and (photo.taken_at or "")[16:17] == ":":
             seconds = (time - datetime.min).total_seconds()
             shot = (seconds, photo.sequence or 0, photo.digest or "", place)
             by_camera[photo.camera or "", station_of(photo)].append(shot)

@@ -3,8 +3,9 @@
 import re
 
 _NUMBER = r"\d+(?:[.,]\d+)?(?:e[-+]\d+)?"
+_SIGNS = "+-\u2212"
 _DEGREES = re.compile(
-    rf"(?P<before>[NSEW])?\s*(?P<sign>[-+\u2212])?(?P<degrees>{_NUMBER})\s*[°º]?"
+    rf"(?P<before>[NSEW])?\s*(?P<sign>[-+\u2212])?(?P<degrees>{_NUMBER})\s*(?:[°º]|deg(?:rees)?)?"
     rf"(?:(?<![\d.,])\s*(?P<minutes>{_NUMBER})\s*['\u2032\u2019]?"
     rf"(?:(?<![\d.,])\s*(?P<seconds>{_NUMBER})\s*(?:[\"\u2033\u201d]|'')?)?)?\s*(?P<after>[NSEW])?",
     re.I,
@@ -24,6 +25,18 @@ def point(north: str, east: str) -> tuple[float, float] | None:
     if bool(north) != bool(east):
         raise ValueError("a latitude and a longitude must be given together")
     return (latitude(north), longitude(east)) if north else None
+
+
+def on_side(cell: str, side: str) -> str:
+    """`cell` with the hemisphere that ExifTool gives in a column of its own, as S or South."""
+    letter = side[:1].upper()
+    if not (cell and side) or letter in (cell[0].upper(), cell[-1].upper()):
+        return cell
+    if side.casefold() not in (*"nsew", "north", "south", "east", "west"):
+        raise ValueError(f'"{side}" is not a hemisphere; write N, S, E or W')
+    if cell[-1].isalpha() or cell[0].isalpha() or (cell[0] in "-\u2212" and letter in "NE"):
+        raise ValueError(f'"{cell}" is not in the hemisphere "{side}"')
+    return f"{cell.lstrip(_SIGNS)} {letter}"
 
 
 def halves(cell: str) -> tuple[str, str]:

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from datetime import date, time, timedelta
 
-from finename.photos.metadata import YEAR_OF_FIRST_PHOTO
+from finename.photos.times import YEAR_OF_FIRST_PHOTO, read_offset
 
 # Python's own names follow the locale.
 MONTHS = (
@@ -39,6 +39,11 @@ def is_day_first(cells: Iterable[str]) -> bool | None:
 
 def month_of_date(cell: str, day_first: bool | None) -> int:
     """0 for a year alone."""
+    return int(iso_time(cell, day_first)[5:7] or 0)
+
+
+def iso_time(cell: str, day_first: bool | None) -> str:
+    """In ISO 8601, and no more exact than the cell: from a year alone to a second with its zone."""
     year, month, day = _parts(cell, day_first)
     if year < 100:
         year += 2000 if 2000 + year <= date.today().year else 1900
@@ -51,7 +56,9 @@ def month_of_date(cell: str, day_first: bool | None) -> int:
     # It is tomorrow already in another time zone.
     if year < YEAR_OF_FIRST_PHOTO or taken > date.today() + timedelta(days=1):
         raise ValueError(f'no photo can have been taken on "{cell}"')
-    return month or 0
+    if day is None:
+        return taken.isoformat()[: 4 if month is None else 7]
+    return f"{taken}T{_time_of_day(clock)}" if clock else str(taken)
 
 
 def month_number(word: str) -> int:
@@ -75,6 +82,16 @@ def season(cell: str) -> tuple[int, ...]:
             raise ValueError(f'"{cell}" looks like a date; write a season in names, as Mar-May')
         months |= {(first - 1 + step) % 12 + 1 for step in range((last - first) % 12 + 1)}
     return tuple(sorted(months)) or WHOLE_YEAR
+
+
+def _time_of_day(clock: re.Match[str]) -> str:
+    hour, minute, second, _, half, zone = clock.groups("")
+    hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
+    if zone[:1] in ("+", "-"):
+        digits = zone[1:].replace(":", "")
+        zone = zone[0] + (digits.zfill(4) if len(digits) > 2 else f"{digits:0>2}00")
+    offset = read_offset(zone.upper().replace("UTC", "Z"))
+    return f"{hours:02}:{minute}{second and ':'}{second}{offset}"
 
 
 def _without_time(cell: str) -> str:

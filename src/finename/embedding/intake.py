@@ -2,11 +2,11 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import replace
 from itertools import filterfalse
 from pathlib import PurePosixPath
 
 from finename.embedding.embedder import Embedder
+from finename.embedding.joining import join_twins
 from finename.embedding.reading import NO_SUBJECTS, SubjectsByFile, in_batches, read_file
 from finename.errors import FinenameError
 from finename.photos.folder import Folder
@@ -63,6 +63,10 @@ class Intake:
         self._take(list(filterfalse(waits, files)), self._read, progress)
         check_readable(self.records, self.folder)
 
+    def correct(self, records: Iterable[FileRecord]) -> None:
+        """Take `records` in place of those that were read."""
+        self.known = with_saved(self.known, records, self._save)
+
     def embed(self, subjects: Sequence[Subject], progress: Progress) -> None:
         """Those that lack vectors. A file that fails in decoding gets its failure now."""
         missing = self.embedder.missing([content for each in subjects for content in each.contents])
@@ -83,9 +87,10 @@ class Intake:
         subjects: SubjectsByFile = NO_SUBJECTS,
         title: str = "Reading photos",
     ) -> None:
-        self.known = take_in(
-            self.folder, files, self.known, read, self._save, progress, subjects, title
-        )
+        # A file that has gone can have no twin.
+        present = {f.path: self.known[f.path] for f in self._files if f.path in self.known}
+        new = take_in(self.folder, files, present, read, self._save, progress, subjects, title)
+        self.known = {**self.known, **new}
 
 
 def find_files(folder: Folder) -> list[FoundFile]:
@@ -99,16 +104,16 @@ def changed(files: Sequence[FoundFile], known: Mapping[str, FileRecord]) -> list
     """The files that are new or altered, and the twins of those."""
 
     def is_unchanged(file: FoundFile) -> bool:
-        twin = known.get(file.twin_of or "")
-        if twin and twin.failure:  # So the twin was read alone.
-            file = replace(file, twin_of=None)
         record = known.get(file.path)
         if record and record.failure == NEEDS_VIDEO_EXTRA and reads_video():
             return False
         return record is not None and record.describes(file)
 
-    paths = {file.path for file in files if not is_unchanged(file)}
-    return [file for file in files if file.path in paths or file.twin_of in paths]
+    def is_settled(file: FoundFile) -> bool:
+        return file.path in same and (known[file.path].twin_of or file.path) in same
+
+    same = {file.path for file in files if is_unchanged(file)}
+    return list(filterfalse(is_settled, files))
 
 
 def take_in(
@@ -129,16 +134,29 @@ def take_in(
 
         def keep(batches: Iterable[list[FileRecord]]) -> None:
             for batch in batches:
+                batch = [_or_known(record, records.get(record.path)) for record in batch]
                 save(batch)
                 records.update((record.path, record) for record in batch)
                 advance(len(batch))
 
-        keep(read(folder, [file for file in files if not file.twin_of], subjects))
-        # A RAW file or a Live Photo is the JPEG beside it, and is read only where that one failed.
-        twins = [(file, records[file.twin_of]) for file in files if file.twin_of]
-        keep([[_as_twin(file, jpeg) for file, jpeg in twins if jpeg.digest]])
-        keep(read(folder, [file for file, jpeg in twins if not jpeg.digest], subjects))
+        # Twins take the record of the first file of their shot, so each waits for that to be read.
+        while files:
+            twins, files, waiting = join_twins(folder, files, records, known)
+            keep([twins])
+            keep(read(folder, files, subjects))
+            files = waiting
     return records
+
+
+def with_saved(
+    known: Mapping[str, FileRecord],
+    records: Iterable[FileRecord],
+    save: Callable[[list[FileRecord]], None],
+) -> dict[str, FileRecord]:
+    """`known` with `records`, of which those that differ go to `save`."""
+    if new := [record for record in records if record != known[record.path]]:
+        save(new)
+    return {**known, **{record.path: record for record in new}}
 
 
 def check_readable(records: Sequence[FileRecord], folder: Folder) -> None:
@@ -162,7 +180,6 @@ def _listed(
     return ([each.record for each in batch] for batch in readings)
 
 
-def _as_twin(file: FoundFile, jpeg: FileRecord) -> FileRecord:
-    return jpeg._replace(
-        path=file.path, size=file.size, mtime_ns=file.mtime_ns, twin_of=file.twin_of
-    )
+def _or_known(new: FileRecord, old: FileRecord | None) -> FileRecord:
+    """A file that is only decoded again keeps the time and place that were resolved for it."""
+    return old if old and old.as_read() == new._replace(frame=old.frame) else new

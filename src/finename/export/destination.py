@@ -9,6 +9,7 @@ from pathlib import Path
 from finename.errors import FinenameError
 from finename.labelling.opened import OpenRun
 from finename.photos.formats import PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
+from finename.photos.libraries import is_in_library
 from finename.run.folder import is_kept_by_run
 
 _NEVER_REPLACED = PHOTO_EXTENSIONS | VIDEO_EXTENSIONS | {".xmp", ".sqlite", ".safetensors"}
@@ -18,6 +19,8 @@ def check_place(opened: OpenRun, output: Path) -> None:
     """Refuse a place among the photos, or among the run's own files."""
     target, run = output.resolve(), opened.run.folder.resolve()
     photos = opened.photos.folder.local_path
+    if is_in_library(target):
+        raise FinenameError(f"{output} is in a photo manager's library: choose another --output.")
     if target.is_relative_to(run):
         if target == run or is_kept_by_run(target.relative_to(run).parts[0]):
             raise FinenameError(f"{output} belongs to the run: give --output another name.")

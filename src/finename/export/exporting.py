@@ -50,6 +50,8 @@ def export_run(
             run, progress, photos=photos, only_to_read=only_to_read, needs_photos=needs_photos
         ) as opened,
     ):
+        if needs_photos:
+            _check_present(opened)
         files = _checked_files(opened, output, options)
         selection = select(opened, options)
         with remembering(opened, files):
@@ -59,6 +61,16 @@ def export_run(
     has_boxes = options.format in _WITH_BOXES or options.files == Files.CROP
     boxes = {item.row for item in written if has_boxes and selection.subject(item).box}
     return Exported(len(sides), classes, len(boxes), dict(Counter(filter(None, sides.values()))))
+
+
+def _check_present(opened: OpenRun) -> None:
+    """A drive that is not mounted leaves an empty folder in its place."""
+    root, files = opened.photos.folder.local_path, opened.photos.files
+    if root and not any((root / file.path).exists() for file in files if file.digest):
+        raise FinenameError(
+            f"None of the run's photos is in {root}: mount their drive, or say where they are "
+            "with --photos."
+        )
 
 
 def _checked_files(opened: OpenRun, output: Path, options: Options) -> list[Path]:

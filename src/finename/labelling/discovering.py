@@ -7,7 +7,7 @@ from dataclasses import asdict
 from functools import cache, cached_property
 
 from finename.embedding.embedder import Embedder, spaces_of
-from finename.embedding.intake import Intake, changed, check_readable, find_files
+from finename.embedding.intake import Intake, changed, check_readable, find_files, with_saved
 from finename.errors import FinenameError
 from finename.labelling.finding import SubjectSearch, with_answers
 from finename.labelling.fitters.fitting import NextFit, Start
@@ -72,6 +72,9 @@ class _Update:
     def apply(self, run: Run) -> dict[str, bytes]:
         """Gives the thumbnails that reading the files made on the way."""
         known, thumbnails = {record.path: record for record in run.files.present()}, {}
+        if not changed(self._files, known):  # A sidecar or the table may have, all the same.
+            resolved = self._tables.resolved(self._records(known), self._settings)
+            known = with_saved(known, resolved, run.files.save)
         # Read once, since a box that a reviewer draws meanwhile is no part of this fit.
         searches: _Searches = run.searches.all()
         if not self._is_current(run, known, searches):
@@ -99,6 +102,7 @@ class _Update:
             start.inheritance.check_fits(spaces_of(intake.embedder.encoders))
         is_near = request.placement.is_near(request.folder)
         intake.read_changed(settings.subject_mode, progress, is_near=is_near)
+        intake.correct(self._tables.resolved(intake.records, settings))
 
         lexicon = Lexicon.of(intake.embedder.encoders[0].checkpoint, engine, progress)
         due = intake.photos if request.afresh else self._search.due(intake.photos, searches)

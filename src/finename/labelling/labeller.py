@@ -13,7 +13,7 @@ import numpy as np
 
 from finename.arrays import Ints
 from finename.context.bursts import bursts_of
-from finename.context.photo_table import Entry, facts_of
+from finename.context.photo_table import PhotoTable, facts_of
 from finename.labelling.labels.consensus import Consensus, consensus
 from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.labels.judging import judge, label_in_chunks
@@ -46,8 +46,8 @@ class Context:
     # Or a way to fit one on these subjects.
     prior: Prior | Callable[[Verdicts, Facts], Prior] = field(default_factory=Prior)
     joins_bursts: bool = False
-    # The rows of the user's table, by path, and the files that those may name.
-    entries: Mapping[str, Entry] = field(default_factory=dict)
+    # The rows of the user's table, and the files that those may name.
+    entries: PhotoTable = field(default_factory=PhotoTable)
     files: Sequence[FileRecord] = ()
 
 

@@ -99,13 +99,15 @@ class Prediction:
         self.files, self._saved, self._progress = files, saved, progress
         self._settings = _settings_of(saved.classifier).overridden(asked)
         self._searches_afresh = any(asked.get(name) for name in ("subjects", "boxes", "detector"))
-        self._entries = Tables(folder, files, progress).entries(self._settings)
+        self._tables = Tables(folder, files, progress)
+        self._entries = self._tables.entries(self._settings)
         self._search = SubjectSearch(folder, files, self._settings, progress)
         self._search.check()
 
     def run(self, intake: Intake, engine: Engine, *, is_near: bool = True) -> CurrentLabels:
         saved, settings, progress = self._saved, self._settings, self._progress
         intake.read_changed(settings.subject_mode, progress, is_near=is_near)
+        intake.correct(self._tables.resolved(intake.records, settings))
         searches = {
             photo.digest or "": search
             for photo in intake.photos

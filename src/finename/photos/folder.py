@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Protocol
 
 from finename.paths import typed_path
+from finename.photos.errors import explaining_access
 from finename.photos.loader import Photo, open_photo
 from finename.photos.remote_folder import RemoteFolder
 from finename.photos.scan import FoundFile, scan
@@ -26,6 +27,9 @@ class Folder(Protocol):
     def open(self, path: str) -> Photo:
         """Raises `PhotoError` for whatever is wrong with the file."""
 
+    def read(self, path: str, length: int | None = None) -> bytes:
+        """A file's bytes, or the first `length` of them. Raises `PhotoError`."""
+
 
 class LocalFolder:
     def __init__(self, path: Path) -> None:
@@ -38,6 +42,10 @@ class LocalFolder:
 
     def open(self, path: str) -> Photo:
         return open_photo(self.local_path / path)
+
+    def read(self, path: str, length: int | None = None) -> bytes:
+        with explaining_access(), (self.local_path / path).open("rb") as file:
+            return file.read(length)
 
 
 def open_folder(location: str | Path) -> Folder:

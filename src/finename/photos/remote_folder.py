@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from finename.errors import FinenameError, first_clause
+from finename.photos.libraries import is_preview
 from finename.photos.limits import check_file_size
 from finename.photos.loader import Photo, PhotoError, photo_from_bytes
-from finename.photos.scan import RUN_MARKER, FoundFile, arranged, is_photo, is_skipped, is_video
+from finename.photos.scan import RUN_MARKER, FoundFile, arranged, is_skipped, is_wanted
 
 # A URL parser would miss a password with a slash in it, as many secret keys have.
 _PASSWORD = re.compile(r"://[^/:\[]*:(?!\d+(/|$)).*@")
@@ -39,19 +40,22 @@ class RemoteFolder:
         return arranged(
             _describe(path, details)
             for path, details in listing.items()
-            if (is_photo(path) or is_video(path))
+            if is_wanted(path)
+            and not is_preview(f"{posixpath.basename(self._prefix[:-1])}/{path}")
             and not path.startswith(in_runs)
             and not any(map(is_skipped, path.split("/")))
         )
 
     def open(self, path: str) -> Photo:
+        return photo_from_bytes(self.read(path), posixpath.splitext(path)[1])
+
+    def read(self, path: str, length: int | None = None) -> bytes:
         try:
-            data = self._system.cat_file(self._prefix + path)
+            return bytes(self._system.cat_file(self._prefix + path, end=length))
         except Exception as error:  # Each storage client raises from its own family.
             reason = getattr(error, "strerror", None) or first_clause(error)
             # As an I/O error, it is tried again by the next run.
             raise PhotoError(f"cannot read the file ({reason})") from OSError(errno.EIO, reason)
-        return photo_from_bytes(data, posixpath.splitext(path)[1])
 
     def _listing(self) -> dict[str, Mapping[str, Any]]:
         """The details of every file, by its path within the folder."""

@@ -10,13 +10,10 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from finename.errors import FinenameError
-from finename.photos.formats import (
-    HEIF_EXTENSIONS,
-    JPEG_EXTENSIONS,
-    PHOTO_EXTENSIONS,
-    RAW_EXTENSIONS,
-    VIDEO_EXTENSIONS,
-)
+from finename.photos.formats import PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
+from finename.photos.libraries import is_preview
+from finename.photos.sidecar_names import MOST_BYTES, sidecars_by_file
+from finename.photos.twin_names import file_name, may_be_twins
 
 RUN_MARKER = "finename.sqlite"
 """A folder that holds this file is a run folder, and its pictures are not the user's photos."""
@@ -26,10 +23,7 @@ _JUNK_FOLDERS = frozenset(
     {"__macosx", "$recycle.bin", "recycler", "system volume information", "lost+found"}
     | {"@eadir", "#recycle", "#snapshot", "@recycle", "@recently-snapshot"}
 )
-_WANTED_EXTENSIONS = PHOTO_EXTENSIONS | VIDEO_EXTENSIONS
-_TWIN_EXTENSIONS = JPEG_EXTENSIONS | HEIF_EXTENSIONS
-# Three seconds of video. A longer one beside a photo of the same name is a video in its own right.
-_MOST_LIVE_PHOTO_BYTES = 10_000_000
+_WANTED_EXTENSIONS = PHOTO_EXTENSIONS | VIDEO_EXTENSIONS | MOST_BYTES.keys()
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,25 +35,41 @@ class FoundFile:
     size: int
     mtime_ns: int
     twin_of: str | None = None
-    """For a RAW file or a Live Photo's video, the path of the JPEG or HEIC saved beside it."""
+    """The file of which its name makes it a twin. Only reading both can tell whether it is."""
     problem: str | None = None
     """Why this entry is a failure, where that is known without opening it."""
+    sidecars: tuple[str, ...] = ()
+    """The paths of the files beside it that may say when and where it was taken."""
 
 
 def scan(folder: Path, *, videos: bool = False) -> list[FoundFile]:
     """List the photo files in `folder` and below, and perhaps the `videos`, sorted by path.
 
-    Links are followed, but no folder is entered twice. Hidden entries, junk folders and run
-    folders are left out.
+    Links are followed, but no folder is entered twice. Hidden entries, junk folders, run folders
+    and the previews of photo managers are left out.
     """
     _check_folder(folder)
     return arranged(file for file in _walk(folder) if videos or not is_video(file.path))
 
 
 def arranged(files: Iterable[FoundFile]) -> list[FoundFile]:
-    """Sorted by path, with each RAW file and Live Photo pointed at its twin."""
+    """Sorted by path, and pointed at their twins and at the sidecars among `files`."""
     storable = (_with_storable_time(_with_storable_path(file)) for file in files)
-    return _pair_twins(sorted(storable, key=lambda file: file.path))
+    photos, sidecars = [], []
+    for file in sorted(storable, key=lambda file: file.path):
+        if (most_bytes := MOST_BYTES.get(_extension(file.path))) is None:
+            photos.append(file)
+        elif 0 < file.size <= most_bytes and not file.problem:
+            sidecars.append(file.path)
+    beside = sidecars_by_file([file.path for file in photos], sidecars)
+    return _with_twins(
+        [replace(f, sidecars=beside[f.path]) if f.path in beside else f for f in photos]
+    )
+
+
+def is_wanted(path: str) -> bool:
+    """Whether it is named as a photo, a video or a sidecar."""
+    return _extension(path) in _WANTED_EXTENSIONS
 
 
 def is_skipped(name: str) -> bool:
@@ -68,11 +78,11 @@ def is_skipped(name: str) -> bool:
 
 
 def is_photo(path: str) -> bool:
-    return _stem_and_extension(path)[1] in PHOTO_EXTENSIONS
+    return _extension(path) in PHOTO_EXTENSIONS
 
 
 def is_video(path: str) -> bool:
-    return _stem_and_extension(path)[1] in VIDEO_EXTENSIONS
+    return _extension(path) in VIDEO_EXTENSIONS
 
 
 def _check_folder(folder: Path) -> None:
@@ -107,10 +117,10 @@ def _walk(root: Path) -> Iterator[FoundFile]:
         if any(entry.name == RUN_MARKER for entry in entries):
             continue
         for entry in entries:
-            if is_skipped(entry.name):
+            path, is_folder = posixpath.join(relative, entry.name), _is_folder(entry)
+            if is_skipped(entry.name) or is_preview(f"{real_root.name}/{path}{'/' * is_folder}"):
                 continue
-            path = posixpath.join(relative, entry.name)
-            if not _is_folder(entry):
+            if not is_folder:
                 if found := _describe_file(entry, path):
                     yield found
                 continue
@@ -131,7 +141,7 @@ def _is_folder(entry: os.DirEntry[str]) -> bool:
 
 
 def _describe_file(entry: os.DirEntry[str], path: str) -> FoundFile | None:
-    extension = _stem_and_extension(entry.name)[1]
+    extension = _extension(entry.name)
     # A dead link with no extension is likely a folder of photos on a drive that is unplugged.
     if extension not in _WANTED_EXTENSIONS and (extension or not entry.is_symlink()):
         return None
@@ -163,33 +173,17 @@ def _with_storable_time(file: FoundFile) -> FoundFile:
     return replace(file, mtime_ns=max(-(2**63), min(file.mtime_ns, 2**63 - 1)))
 
 
-def _pair_twins(files: list[FoundFile]) -> list[FoundFile]:
-    developed: dict[str, str] = {}
-    for file in files:
-        stem, extension = _stem_and_extension(file.path)
-        # A JPEG that is known to fail must not take its RAW down with it.
-        if extension in _TWIN_EXTENSIONS and file.size and not file.problem:
-            developed.setdefault(stem, file.path)
-
-    def paired(file: FoundFile) -> FoundFile:
-        stem, extension = _stem_and_extension(file.path)
-        if extension in _TWIN_EXTENSIONS or stem not in developed or file.problem:
-            return file
-        is_twin = extension in RAW_EXTENSIONS or _is_live_photo(file, developed[stem])
-        return replace(file, twin_of=developed[stem]) if is_twin else file
-
-    return [paired(file) for file in files]
+def _with_twins(files: list[FoundFile]) -> list[FoundFile]:
+    # A JPEG that is known to fail must not take its RAW down with it.
+    names = sorted(file_name(file.path) for file in files if file.size and not file.problem)
+    leads = {name.shot: name for name in reversed(names)}
+    twin_of = {
+        name.path: lead.path
+        for name in names
+        if (lead := leads[name.shot]) != name and may_be_twins(lead, name)
+    }
+    return [replace(f, twin_of=twin_of[f.path]) if f.path in twin_of else f for f in files]
 
 
-def _is_live_photo(file: FoundFile, still: str) -> bool:
-    """An MP4 beside a JPEG is often a camera trap's clip, which shows what the still missed."""
-    extension, beside = _stem_and_extension(file.path)[1], _stem_and_extension(still)[1]
-    is_apples = extension == ".mov" or (extension == ".mp4" and beside in HEIF_EXTENSIONS)
-    return is_apples and file.size <= _MOST_LIVE_PHOTO_BYTES
-
-
-def _stem_and_extension(path: str) -> tuple[str, str]:
-    """Split a path for matching: the file's name loses its letter case, and its folder does not."""
-    folder, slash, name = path.rpartition("/")
-    stem, extension = posixpath.splitext(name.casefold())
-    return folder + slash + stem, extension
+def _extension(path: str) -> str:
+    return posixpath.splitext(path)[1].lower()

@@ -1,5 +1,6 @@
 """What a run knows of each file in its photo folder."""
 
+import json
 import sqlite3
 from collections.abc import Collection, Iterable
 from typing import NamedTuple
@@ -20,6 +21,8 @@ class FileRecord(NamedTuple):
     width: int = 0
     height: int = 0
     truncated: bool = False
+    # Of the photo, once `context.when_and_where` has resolved them. The time may be only a day, a
+    # month or a year.
     taken_at: str | None = None
     latitude: float | None = None
     longitude: float | None = None
@@ -31,6 +34,14 @@ class FileRecord(NamedTuple):
     # The camera's serial number, and the photo's place from 1 among those of one trigger.
     serial: str | None = None
     sequence: int | None = None
+    # The time, latitude and longitude in the file itself, as JSON, where those above differ.
+    uncorrected: str | None = None
+
+    @property
+    def place(self) -> tuple[float, float] | None:
+        if self.latitude is None or self.longitude is None:
+            return None
+        return self.latitude, self.longitude
 
     @property
     def content(self) -> str:
@@ -52,8 +63,21 @@ class FileRecord(NamedTuple):
 
     def describes(self, file: FoundFile) -> bool:
         """Whether `file` is unchanged, so that it need not be read again."""
-        unchanged = (self.size, self.mtime_ns) == (file.size, file.mtime_ns)
-        return unchanged and self.twin_of == file.twin_of and not file.problem
+        return (self.size, self.mtime_ns) == (file.size, file.mtime_ns) and not file.problem
+
+    def as_read(self) -> "FileRecord":
+        """With the time and place in the file itself."""
+        if self.uncorrected is None:
+            return self
+        time, north, east = json.loads(self.uncorrected)
+        return self._replace(taken_at=time, latitude=north, longitude=east, uncorrected=None)
+
+    def corrected(self, time: str | None, place: tuple[float, float] | None) -> "FileRecord":
+        own, (north, east) = self.as_read(), place or (None, None)
+        if (time, place) == (own.taken_at, own.place):
+            return own
+        kept = json.dumps([own.taken_at, own.latitude, own.longitude])
+        return own._replace(taken_at=time, latitude=north, longitude=east, uncorrected=kept)
 
 
 def one_per_photo(records: Iterable[FileRecord]) -> list[FileRecord]:

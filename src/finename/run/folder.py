@@ -9,6 +9,7 @@ from filelock import FileLock, Timeout
 
 from finename.database import connect
 from finename.errors import FinenameError
+from finename.photos.libraries import is_in_library
 from finename.photos.scan import RUN_MARKER
 from finename.progress import Progress
 from finename.run.answers import Answers
@@ -46,6 +47,8 @@ def is_kept_by_run(name: str) -> bool:
 
 def check_free(folder: Path, photos: Path | None) -> None:
     """Refuse a folder in which a new run would replace the user's files or hide their photos."""
+    if is_in_library(folder) and not is_run(folder):
+        raise FinenameError(f"{folder} is in a photo manager's library: choose another --out.")
     if is_run(folder) or not folder.exists():
         return
     if not folder.is_dir():

@@ -122,10 +122,14 @@ MIGRATIONS = (
     CREATE TABLE exported_files (checksum TEXT PRIMARY KEY)
     """,
     # Each photo becomes its whole frame, under the same digest, so all that was said of it holds.
+    # Files whose twin was unchecked, or whose time or zone was missed, are due to be read again.
     """
     ALTER TABLE photos RENAME TO subjects;
     ALTER TABLE files ADD COLUMN serial TEXT;
     ALTER TABLE files ADD COLUMN sequence INTEGER;
+    ALTER TABLE files ADD COLUMN uncorrected TEXT;
+    UPDATE files SET mtime_ns = 0 WHERE twin_of IS NOT NULL OR frames IS NOT NULL
+        OR lower(substr(path, -4)) IN ('.cr3', '.orf', '.rw2', '.rwl', '.mrw');
     CREATE TABLE searches (
         photo TEXT PRIMARY KEY REFERENCES subjects (digest),
         inputs TEXT NOT NULL,

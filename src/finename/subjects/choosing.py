@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from finename.arrays import Floats, Mask
-from finename.context.bursts import station_of
+from finename.context.stations import station_of
 from finename.methods.context.sequences import CLEAR
 from finename.photos.folder import Folder
 from finename.run.files import FileRecord

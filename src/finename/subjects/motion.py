@@ -9,7 +9,8 @@ from typing import NamedTuple
 import numpy as np
 from PIL import Image
 
-from finename.context.bursts import bursts_of, clock_time, station_of
+from finename.context.bursts import bursts_of, clock_time
+from finename.context.stations import station_of
 from finename.methods.subjects import motion
 from finename.methods.subjects.motion import Thumbnail
 from finename.photos.boxes import Box
@@ -68,7 +69,7 @@ class Motion:
         if count <= STRETCH_FRAMES:
             yield photos
             return
-        timed = [photo for photo in photos if photo.taken_at]
+        timed = [photo for photo in photos if clock_time(photo)]
         timed_count = sum(len(photo.contents) for photo in timed)
         # Of equal length, so that the last one is not left without references.
         length = timed_count / (timed_count // STRETCH_FRAMES + 1)
@@ -119,7 +120,7 @@ def is_fixed(folder: Folder, photos: Sequence[FileRecord]) -> bool:
         return False  # Cropped photos come in all shapes, and a trap's frames do not.
     # Without times, frames of one scene are still near each other in bytes.
     candidates.sort(key=lambda p: (p.width, p.height, _in_time(p)[0], p.size, p.digest))
-    length = 3 if all(photo.taken_at or photo.frames for photo in candidates) else 4
+    length = 3 if all(clock_time(photo) or photo.frames for photo in candidates) else 4
     places = min(_MOST_PLACES, max(len(candidates) // length, 1))
     starts = np.linspace(0, max(len(candidates) - length, 0), places).astype(int).tolist()
     seen, matched = list[_Frame](), 0

@@ -8,6 +8,7 @@ from finename.datasets.labelled import UNFILED, LabelledPhoto, LabelledSet, left
 from finename.datasets.splits import STANDARD_SPLITS, split_name, splits_to_read
 from finename.errors import FinenameError
 from finename.photos.scan import is_photo, is_skipped, scan
+from finename.photos.twin_names import RAW, file_name
 
 
 def read(root: Path, split: str | None) -> LabelledSet:
@@ -22,7 +23,7 @@ def read(root: Path, split: str | None) -> LabelledSet:
                 unreadable.append(prefix + file.path)
             elif not (slash and label):
                 strays.append(prefix + file.path)
-            elif not file.twin_of:
+            elif not (file.twin_of and file_name(file.path).kind == RAW):
                 filed.append((prefix + file.path, label, name))
 
     spellings = usual_spellings(label for _, label, _ in filed)

@@ -15,6 +15,7 @@ from finename.errors import FinenameError
 from finename.export.formats.deployments import (
     COLUMNS,
     Deployment,
+    local_time,
     read_deployments,
     stations_in_words,
 )
@@ -54,7 +55,7 @@ _Cells = dict[str, object]
 
 def checked_files(opened: OpenRun, output: Path, options: Options) -> list[Path]:
     """Asks at once for all that the standard requires and nobody gave."""
-    if not (timed := [file for file in opened.photos.files if file.digest and file.taken_at]):
+    if not (timed := [file for file in opened.photos.files if file.digest and clock_time(file)]):
         raise FinenameError(
             "Camtrap DP requires the time of each photo, and none of these has one."
         )
@@ -84,17 +85,16 @@ def checked_files(opened: OpenRun, output: Path, options: Options) -> list[Path]
 
 def write(selection: Selection, output: Path) -> list[Item]:
     opened, photos = selection.opened, selection.once_each()
-    if not (timed := [item.record for item in photos if item.record.taken_at]):
+    if not (timed := [item.record for item in photos if clock_time(item.record)]):
         raise FinenameError(
             "Camtrap DP requires times, and no photo that passes the filters has one."
         )
     root = folder_name(opened.photos.folder)
     deployments = read_deployments(selection.options.deployments or Path(), timed, root)
     shots = {
-        photo.digest or "": Shot(each.id, time.replace(tzinfo=each.start.tzinfo), photo.path)
-        for each in deployments
+        photo.digest or "": Shot(each.id, local_time(photo, zone).replace(tzinfo=zone), photo.path)
+        for each, zone in ((each, each.start.tzinfo) for each in deployments)
         for photo in each.photos
-        if (time := clock_time(photo))
     }
     placed = [(item, shots[d]) for item in photos if (d := item.record.digest or "") in shots]
     placed.sort(key=lambda each: each[1])
@@ -114,9 +114,12 @@ def write(selection: Selection, output: Path) -> list[Item]:
         temporary.write_text(json.dumps(package, indent=2) + "\n", encoding="utf-8")
 
     others = [item.record for item in photos if item.record.digest not in shots]
-    selection.note(left_out("photos that have no time", [r.path for r in others if not r.taken_at]))
-    outside = [each.path for each in others if each.taken_at]
+    timeless = [each.path for each in others if not clock_time(each)]
+    selection.note(left_out("photos that have no time", timeless))
+    outside = [each.path for each in others if clock_time(each)]
     selection.note(left_out("photos from outside their station's deployments", outside))
+    in_utc = [shot.file for item, shot in placed if (item.record.taken_at or "").endswith("Z")]
+    selection.note(with_example("Moved times in UTC to their station's zone", in_utc))
     dotted = [shot.file for _, shot in placed if ".." in shot.file]
     selection.note(with_example('Wrote ".%2E" for "..", which no filePath may hold', dotted))
     return [each for item, _ in placed for each in selection.subjects_in(item) or [item]]

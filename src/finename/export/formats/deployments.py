@@ -1,23 +1,23 @@
 """The user's table of where each camera stood and when, and the photos that belong to each row."""
 
-import posixpath
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
-from datetime import UTC, datetime, timedelta, timezone
+from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from pathlib import Path
 from typing import NamedTuple
-from unicodedata import normalize
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from dateutil.parser import parse
 
 from finename.context import coordinates, dates
-from finename.context.bursts import clock_time, station_of
+from finename.context.bursts import clock_time
 from finename.context.photo_table import PLACE_SYNONYMS
+from finename.context.stations import station_key, station_names, station_of
 from finename.datasets.cells import MISSING, heading_key, number
 from finename.datasets.truth_table import unguarded
+from finename.photos.times import in_zone_of
 from finename.run.files import FileRecord
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError
@@ -122,6 +122,12 @@ def read_deployments(path: Path, photos: Sequence[FileRecord], root: str) -> lis
     return list(deployments.values())
 
 
+def local_time(photo: FileRecord, zone: tzinfo | None) -> datetime:
+    """By the clock of a camera in `zone`, where the photo's time may be in UTC."""
+    time = in_zone_of(photo.taken_at or "", zone)
+    return datetime.fromisoformat(time).replace(tzinfo=None)
+
+
 def stations_in_words(photos: Sequence[FileRecord], root: str) -> str:
     names = sorted({root if (name := station_of(each)) == "." else name for each in photos})
     more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
@@ -217,14 +223,14 @@ def _assign(path: Path, listed: Sequence[_Listed], photos: Sequence[FileRecord],
     for each in listed:
         names = {"station": each.station} | each.cells
         for column in names.keys() & _NAMING:
-            by_name[column, _key(names[column])].append(each)
+            by_name[column, station_key(names[column])].append(each)
     for photo in photos:
-        own, time = list(map(_key, _names_of(photo, root))), clock_time(photo) or datetime.min
+        own = list(map(station_key, station_names(photo, root)))
         found = (by_name.get((column, name)) for column in _NAMING for name in own)
         if (rows := next(filter(None, found), None)) is None:
             strays.append(photo)
             continue
-        covering = [each for each in rows if each.start <= time <= each.end]
+        covering = [each for each in rows if each.start <= local_time(photo, each.zone) <= each.end]
         if len(covering) > 1:
             cause = (
                 f"{photo.path} falls in both this deployment and that of row {covering[0].number}"
@@ -239,29 +245,13 @@ def _assign(path: Path, listed: Sequence[_Listed], photos: Sequence[FileRecord],
         raise TableError(path, None, f"no photo falls between a start and an end ({example})")
 
 
-def _names_of(photo: FileRecord, root: str) -> Iterator[str]:
-    """Its station, and then each folder that it is in, by path and by name, from the inside out."""
-    yield station_of(photo)
-    folder = photo.path
-    while folder := posixpath.dirname(folder):
-        yield from (folder, f"{root}/{folder}", posixpath.basename(folder))
-    # The photo folder is the station only of what lies directly in it, or on a card in it.
-    if station_of(photo._replace(serial=None)) == ".":
-        yield from (".", root)
-
-
-def _key(name: str) -> str:
-    return normalize("NFC", " ".join(name.split())).replace("\\", "/").strip("/").casefold()
-
-
 def _completed(path: Path, row: _Listed, *, is_repeated: bool) -> Deployment:
     """The photos give what the row does not, where they agree."""
-    offsets = {datetime.fromisoformat(each.taken_at or "").utcoffset() for each in row.photos}
+    times = (each.taken_at or "" for each in row.photos)
+    offsets = {datetime.fromisoformat(time).utcoffset() for time in times if not time.endswith("Z")}
     known = [timezone(offset) for offset in offsets if offset is not None]
     zone = row.zone or (known[0] if len(known) == 1 else None)
-    place = row.place or next(
-        ((p.latitude, p.longitude) for p in row.photos if p.latitude and p.longitude), None
-    )
+    place = row.place or next((each.place for each in row.photos if each.place), None)
     if zone is None or place is None:
         lacking = ['a "latitude" and a "longitude"'] * (place is None)
         lacking += ['the "time zone" of its clock, as UTC-05:00'] * (zone is None)

@@ -1,45 +1,31 @@
-"""A folder for each class. A later export brings it up to date, and touches only its own files.
+"""A folder for each class. A later export brings it up to date, and touches only its own files."""
 
-A ledger in the folder tells the files that exports put there from the user's own.
-"""
-
-import json
 import os
 import posixpath
 import shutil
-import stat
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
-from typing import NamedTuple, TextIO
 
 from finename.datasets.labelled import left_out, with_example
 from finename.errors import FinenameError
 from finename.export.destination import check_place
+from finename.export.ledger import LEDGER, Ledger, Origin, open_ledger
 from finename.export.options import Files, Options
-from finename.export.safe_names import folder_names, path_key, shortened, unused_name
+from finename.export.safe_names import folder_names, shortened, unused_name
 from finename.export.selection import Item, Selection
 from finename.labelling.opened import OpenRun
 from finename.methods.diagnostics.train_test import SET_ASIDE, TEST, TRAIN
 from finename.photos.errors import PhotoError
 from finename.photos.scan import is_skipped
-from finename.tables.atomic import replacing, sole_writer
 
 # What torchvision's ImageFolder takes for a picture, of the types that a run can hold.
 _TRAINABLE = (".jpg", ".jpeg", ".png", ".bmp", ".tif", ".tiff", ".webp")
 _MOST_STEM_BYTES = 200
 _JPEG_QUALITY = 95
 _DRAWN_ANEW = (Files.JPEG, Files.CROP)
-
-_LEDGER = ".finename-export.jsonl"
-_PARTIAL, _LOCK = ".finename-export.partial", ".finename-export.lock"
-_LEFT_BY_BROWSING = (".DS_Store", "Thumbs.db")
-
-
-# A path in the folder, with the size and time that its file was given.
-_Stamp = tuple[str, int, int]
 
 
 def check(opened: OpenRun, output: Path, options: Options) -> None:
@@ -51,7 +37,7 @@ def check(opened: OpenRun, output: Path, options: Options) -> None:
         if held.resolve().is_relative_to(output.resolve()):
             raise FinenameError(f"{output} holds {held}: give --output a folder of its own.")
     is_used = output.is_dir() and not all(is_skipped(each.name) for each in output.iterdir())
-    if is_used and not (output / _LEDGER).is_file() and not options.overwrite:
+    if is_used and not (output / LEDGER).is_file() and not options.overwrite:
         raise FinenameError(
             f"{output} holds other files: give --output an empty folder, or add --overwrite."
         )
@@ -60,7 +46,7 @@ def check(opened: OpenRun, output: Path, options: Options) -> None:
 def write(selection: Selection, output: Path) -> list[Item]:
     how = selection.options.files or Files.COPY
     planned = _planned(selection, how)
-    with _open_ledger(output) as ledger:
+    with open_ledger(output) as ledger:
         theirs = list(filter(ledger.is_users, planned))
         if theirs and not selection.options.overwrite:
             raise FinenameError(
@@ -84,77 +70,6 @@ def write(selection: Selection, output: Path) -> list[Item]:
         event = "For training add --files jpeg, as ImageFolder skips or misreads some files"
         selection.note(with_example(event, awkward))
     return written
-
-
-class Origin(NamedTuple):
-    """A placed file need not be made again while this stays the same."""
-
-    digest: str
-    how: str
-    source: str
-    size: int
-    mtime_ns: int
-
-
-class Ledger:
-    def __init__(self, folder: Path, lines: TextIO) -> None:
-        self._folder, self._lines = folder, lines
-        origins: dict[_Stamp, Origin] = {}
-        lines.seek(0)
-        for line in lines:
-            with suppress(ValueError, TypeError):  # A killed export may leave half a line.
-                path, size, mtime_ns, *origin = json.loads(line)
-                origins[path, size, mtime_ns] = Origin(*origin)
-        # Only what the folder really holds is looked up, so no line can lead outside it.
-        stamps = [self._stamp(path) for path in self._paths()]
-        self.ours = {stamp[0]: origins[stamp] for stamp in stamps if stamp in origins}
-        """The files that are just as an export left them, by path."""
-        # A class renamed from "wren" to "Wren" finds its old files on a disk that ignores case.
-        self._caseless = {(path_key(each[0]), *each[1:]) for each in stamps if each in origins}
-
-    def is_users(self, path: str) -> bool:
-        """Whether there is a file that no export put there, or that was changed since."""
-        if path in self.ours or not os.path.lexists(self._folder / path):
-            return False
-        return (path_key(path), *self._stamp(path)[1:]) not in self._caseless
-
-    def place(self, path: str, origin: Origin, make: Callable[[Path], None]) -> None:
-        """The line is written before the file appears, so that none of ours is ever unrecorded."""
-        partial, target = self._folder / _PARTIAL, self._folder / path
-        partial.unlink(missing_ok=True)
-        try:
-            make(partial)
-            self._lines.write(f"\n{json.dumps([path, *self._stamp(_PARTIAL)[1:], *origin])}")
-            self._lines.flush()
-            target.parent.mkdir(parents=True, exist_ok=True)
-            partial.replace(target)
-        finally:
-            partial.unlink(missing_ok=True)
-        self.ours[path] = origin
-
-    def remove(self, path: str) -> None:
-        """With the folders that this leaves empty, which a trainer would take for classes."""
-        (self._folder / path).unlink()
-        del self.ours[path]
-        for parent in Path(path).parents[:-1]:
-            with os.scandir(self._folder / parent) as entries:
-                if any(each.name not in _LEFT_BY_BROWSING for each in entries):
-                    return
-            shutil.rmtree(self._folder / parent)
-
-    def lines(self) -> Iterator[str]:
-        for path, origin in self.ours.items():
-            yield json.dumps([*self._stamp(path), *origin]) + "\n"
-
-    def _paths(self) -> Iterator[str]:
-        for parent, _, names in os.walk(self._folder):
-            within = Path(parent).relative_to(self._folder)
-            yield from ((within / name).as_posix() for name in names)
-
-    def _stamp(self, path: str) -> _Stamp:
-        status = (self._folder / path).lstat()
-        # A link holds nothing that a user could have edited.
-        return path, status.st_size, 0 if stat.S_ISLNK(status.st_mode) else status.st_mtime_ns
 
 
 def _planned(selection: Selection, how: Files) -> dict[str, Item]:
@@ -247,15 +162,3 @@ def _is_trainable(item: Item) -> bool:
     record = item.record
     is_plain = record.path.lower().endswith(_TRAINABLE) and record.orientation == 1
     return bool(record.twin_of) or (is_plain and not record.truncated)
-
-
-@contextmanager
-def _open_ledger(folder: Path) -> Iterator[Ledger]:
-    """Exports into one folder take turns."""
-    folder.mkdir(parents=True, exist_ok=True)
-    with sole_writer(folder / _LOCK):
-        with (folder / _LEDGER).open("a+", encoding="utf-8", errors="replace") as lines:
-            ledger = Ledger(folder, lines)
-            yield ledger
-        with replacing(folder / _LEDGER) as tidy, tidy.open("w", encoding="utf-8") as file:
-            file.writelines(ledger.lines())

@@ -2,12 +2,8 @@
 
 import os
 import posixpath
-from collections import defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from pathlib import Path
-
-from lxml import etree
-from lxml.etree import _Element as Element
 
 from finename.datasets.labelled import left_out, with_example
 from finename.errors import FinenameError
@@ -16,30 +12,14 @@ from finename.export.options import Options, Sidecars
 from finename.export.safe_names import xml_text
 from finename.export.selection import Item, Selection, passes
 from finename.labelling.opened import OpenRun
-from finename.photos.formats import RAW_EXTENSIONS, VIDEO_EXTENSIONS
+from finename.photos.libraries import is_in_library
+from finename.photos.sidecar_names import MOST_BYTES, short_name, short_name_owners
+from finename.photos.xmp import NotXmpError, with_keywords
 from finename.run.files import FileRecord
 from finename.tables.atomic import replacing
 
-_MOST_BYTES = 50_000_000
+_MOST_BYTES = MOST_BYTES[".xmp"]
 _MOST_NAME_BYTES = 255
-
-# Our hierarchical keywords all lie under this one, which is how they are known again.
-ROOT = "finename"
-_SPACES = {
-    "rdf": "http://www.w3.org/1999/02/22-rdf-syntax-ns#",
-    "dc": "http://purl.org/dc/elements/1.1/",
-    "lr": "http://ns.adobe.com/lightroom/1.0/",
-    "digiKam": "http://www.digikam.org/ns/1.0/",
-    "finename": "urn:finename:xmp/1.0/",
-}
-# Within a name, for what would start another level of a hierarchy.
-_STAND_INS = {"|": "\N{BROKEN BAR}", "/": "\N{DIVISION SLASH}"}
-_RDF = f"{{{_SPACES['rdf']}}}"
-_BLANK = f"""<x:xmpmeta xmlns:x="adobe:ns:meta/">
- <rdf:RDF xmlns:rdf="{_SPACES["rdf"]}">
-  <rdf:Description rdf:about=""/>
- </rdf:RDF>
-</x:xmpmeta>""".encode()
 
 
 def check(opened: OpenRun, output: Path, options: Options) -> None:
@@ -53,14 +33,23 @@ def write(selection: Selection, output: Path) -> list[Item]:
     root = photos.folder.local_path
     files = [file for file in photos.files if file.digest]
     gone = {file.path for file in files if root and not (root / file.path).exists()}
-    files = [file for file in files if file.path not in gone]
-    owners, items = _owners(files), {item.record.path: item for item in selection.items}
+    # A mirror of a library is only a folder.
+    closed = _in_libraries(output, files) if output.resolve() == root else set()
+    skipped = gone | closed
+    if not (files := [file for file in files if file.path not in skipped]):
+        raise FinenameError(
+            "The photos are in a photo manager's library, which only it may write to: give "
+            "--output a folder outside it."
+        )
+    owners = short_name_owners([file.path for file in files])
+    items = {item.record.path: item for item in selection.items}
+    digests = {file.path: file.digest for file in files}
     beside, within = _Existing(root), _Existing(output)
     written, nameless, untouched = [], [], []
     with selection.opened.progress.task("Writing sidecars", len(files)) as advance:
         for file in files:
             item, names = items.get(file.path), [f"{file.path}.xmp"]
-            if owners[_stem(file)].digest == file.digest:
+            if digests[owners[short_name(file.path)]] == file.digest:
                 names.append(f"{posixpath.splitext(file.path)[0]}.xmp")
             elif asked in (Sidecars.SHORT, Sidecars.BOTH):
                 nameless.append(file.path)
@@ -76,9 +65,16 @@ def write(selection: Selection, output: Path) -> list[Item]:
     if untouched and not written:
         raise FinenameError(f"No sidecar could be written, such as {untouched[0]}.")
     selection.note(left_out("files that are gone", sorted(gone)))
+    selection.note(left_out("files in a photo manager's library", sorted(closed)))
     selection.note(with_example("Used the full name where another photo has the short", nameless))
     selection.note(with_example("Left sidecars as they were", untouched))
     return written
+
+
+def _in_libraries(root: Path, files: Sequence[FileRecord]) -> set[str]:
+    folders = {posixpath.dirname(file.path) for file in files}
+    closed = {folder for folder in folders if is_in_library(root / folder)}
+    return {file.path for file in files if posixpath.dirname(file.path) in closed}
 
 
 class _Existing:
@@ -98,32 +94,6 @@ class _Existing:
             if spelling in self._listings[folder]:
                 return self._root / folder / spelling
         return None
-
-
-class NotXmpError(ValueError):
-    """A sidecar that cannot be merged into without the risk of losing what it holds."""
-
-
-def with_keywords(packet: bytes, subjects: Sequence[str], paths: Sequence[Sequence[str]]) -> bytes:
-    """`packet`, which may be empty, with these in place of the keywords that we last gave it.
-
-    Where that changes nothing, it comes back byte for byte.
-    """
-    rdf = _parsed(packet if packet.strip() else _BLANK)
-    before = _written(rdf)
-    # A flat keyword cannot say whose it is, so we list those that were not there already.
-    added_before = _values(rdf, "finename:addedSubjects")
-    theirs = [each for each in _values(rdf, "dc:subject") if each not in added_before]
-    added = [each for each in map(xml_text, subjects) if each not in theirs]
-    _replace(rdf, "dc:subject", added_before.__contains__, added)
-    _replace(rdf, "finename:addedSubjects", lambda _: True, added)
-    _replace_paths(rdf, "lr:hierarchicalSubject", "|", paths)
-    if _values(rdf, "digiKam:TagsList"):  # Some programs then read only this list.
-        _replace_paths(rdf, "digiKam:TagsList", "/", paths)
-    if not packet.strip():
-        etree.indent(rdf.getroottree(), space=" ")
-    after = _written(rdf)
-    return packet if after == before else after
 
 
 def _wanted(names: list[str], found: list[str], asked: Sidecars | None) -> list[str]:
@@ -178,85 +148,5 @@ def _keywords(items: Sequence[Item]) -> tuple[list[str], list[tuple[str, ...]]]:
     names = (name for own in classes for name in (own.name, own.scientific_name) if name)
     paths = [(*own.lineage, own.name) for own in classes]
     doubts = [(item.label.status,) for item in items if item.label.status != "ok"]
-    return list(dict.fromkeys(names)), list(dict.fromkeys([*paths, *doubts]))
-
-
-def _owners(files: Sequence[FileRecord]) -> dict[str, FileRecord]:
-    """Whose the short name is, by stem: a RAW file's if there is one, and a video's last."""
-
-    def claim(file: FileRecord) -> tuple[bool, bool]:
-        extension = posixpath.splitext(file.path)[1].lower()
-        return extension in RAW_EXTENSIONS, extension not in VIDEO_EXTENSIONS
-
-    sharing = defaultdict(list)
-    for file in files:
-        sharing[_stem(file)].append(file)
-    owners = {stem: max(each, key=claim) for stem, each in sharing.items()}
-    # The short name of "a.NEF.jpg" is the full name of "a.NEF".
-    return owners | {file.path.casefold(): file for file in files}
-
-
-def _stem(file: FileRecord) -> str:
-    return posixpath.splitext(file.path)[0].casefold()
-
-
-def _parsed(packet: bytes) -> Element:
-    try:
-        root = etree.fromstring(packet, etree.XMLParser(resolve_entities=False, huge_tree=True))
-    except etree.XMLSyntaxError as error:
-        raise NotXmpError("it is not XML") from error
-    rdf = next(root.iter(f"{_RDF}RDF"), None)
-    if rdf is None or root.getroottree().docinfo.doctype:
-        raise NotXmpError("it is not XMP")
-    return rdf
-
-
-def _written(rdf: Element) -> bytes:
-    return bytes(etree.tostring(rdf.getroottree(), encoding="utf-8")) + b"\n"
-
-
-def _replace_paths(rdf: Element, name: str, separator: str, paths: Sequence[Sequence[str]]) -> None:
-    stand_in = _STAND_INS[separator]
-    joined = [
-        separator.join(xml_text(level).replace(separator, stand_in) for level in (ROOT, *path))
-        for path in paths
-    ]
-    _replace(rdf, name, lambda each: each.startswith(ROOT + separator), joined)
-
-
-def _values(rdf: Element, name: str) -> list[str]:
-    """Only the photo's own: a description deeper down is of a preset or an ingredient."""
-    return [each.text or "" for each in rdf.iterfind(f"rdf:Description/{name}/*/rdf:li", _SPACES)]
-
-
-def _replace(rdf: Element, name: str, is_ours: Callable[[str], bool], new: Sequence[str]) -> None:
-    if [each for each in _values(rdf, name) if is_ours(each)] == list(new):
-        return
-    for bag in rdf.findall(f"rdf:Description/{name}/*", _SPACES):
-        for entry in bag.findall("rdf:li", _SPACES):
-            if is_ours(entry.text or ""):
-                bag.remove(entry)
-        if not new and not len(bag) and (owner := bag.getparent()) is not None:
-            next(owner.iterancestors()).remove(owner)
-    for value in new:
-        etree.SubElement(_bag(rdf, name), f"{_RDF}li").text = value
-
-
-def _bag(rdf: Element, name: str) -> Element:
-    """The property's list, made if need be. A lone value becomes its first entry."""
-    if (bag := rdf.find(f"rdf:Description/{name}/*", _SPACES)) is not None:
-        return bag
-    prefix, local = name.split(":")
-    tag = f"{{{_SPACES[prefix]}}}{local}"
-    descriptions = rdf.findall("rdf:Description", _SPACES) or [
-        etree.SubElement(rdf, f"{_RDF}Description", {f"{_RDF}about": ""})
-    ]
-    lone = [each.attrib.pop(tag, "") for each in descriptions]
-    if (owner := rdf.find(f"rdf:Description/{name}", _SPACES)) is None:
-        owner = etree.SubElement(descriptions[0], tag, nsmap={prefix: _SPACES[prefix]})
-    lone.append(owner.text or "")
-    owner.text = None
-    bag = etree.SubElement(owner, f"{_RDF}Bag")
-    for value in filter(str.strip, lone):
-        etree.SubElement(bag, f"{_RDF}li").text = value
-    return bag
+    levels = (tuple(map(xml_text, each)) for each in (*paths, *doubts))
+    return list(dict.fromkeys(map(xml_text, names))), list(dict.fromkeys(levels))

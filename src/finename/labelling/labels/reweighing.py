@@ -6,9 +6,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from finename.context.bursts import station_of
-from finename.context.photo_table import Entry, read_photo_table
+from finename.context.photo_table import PhotoTable, read_photo_table
 from finename.context.range_table import Listed, ranges_of, read_range_table
+from finename.context.stations import station_of
+from finename.context.when_and_where import resolved
 from finename.labelling.labeller import Context, Done, label
 from finename.labelling.settings import Settings
 from finename.methods.context.facts import REGION, Facts
@@ -33,8 +34,8 @@ class Tables:
 
     def __init__(self, folder: Folder, files: Sequence[FoundFile], progress: Progress) -> None:
         self.progress = progress
-        self._root, self._files = folder.local_path, files
-        self._entries: dict[str | None, dict[str, Entry]] = {None: {}}
+        self._folder, self._files, self._noted = folder, files, set[str]()
+        self._entries: dict[str | None, PhotoTable] = {None: PhotoTable()}
         self._listed: dict[str | None, list[Listed]] = {None: []}
 
     def check(self, settings: Settings) -> None:
@@ -42,20 +43,32 @@ class Tables:
         self.entries(settings)
         self.listed(settings)
 
-    def entries(self, settings: Settings) -> dict[str, Entry]:
-        """Those of `--context`, by file."""
+    def entries(self, settings: Settings) -> PhotoTable:
+        """Those of `--context`."""
         if (table := settings.context) and table not in self._entries:
             paths = [file.path for file in self._files]
-            self._entries[table], notes = read_photo_table(Path(table), self._root, paths)
-            for note in notes:
-                self.progress.note(note)
+            root = self._folder.local_path
+            self._entries[table], notes = read_photo_table(Path(table), root, paths)
+            self._note(notes)
         return self._entries[table]
+
+    def resolved(self, records: Sequence[FileRecord], settings: Settings) -> list[FileRecord]:
+        """The records of all the files, with the one time and place of each photo."""
+        table = self.entries(settings)
+        self._note(table.notes_on_stations(records))
+        return resolved(records, self._folder, self._files, table)
 
     def listed(self, settings: Settings) -> list[Listed]:
         """The rows of `--ranges`."""
         if (table := settings.ranges) and table not in self._listed:
             self._listed[table] = read_range_table(Path(table))
         return self._listed[table]
+
+    def _note(self, notes: Sequence[str]) -> None:
+        for note in notes:
+            if note not in self._noted:
+                self.progress.note(note)
+        self._noted.update(notes)
 
 
 def reweigh(

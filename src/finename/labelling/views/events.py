@@ -11,7 +11,8 @@ from typing import NamedTuple, Self
 import numpy as np
 
 from finename.arrays import Mask
-from finename.context.bursts import clock_time, station_of
+from finename.context.bursts import clock_time
+from finename.context.stations import station_of
 from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.results import Label
 from finename.naming.candidate import PLAIN
@@ -29,6 +30,8 @@ class Shot(NamedTuple):
     station: str
     time: datetime
     file: str
+    # "Z" where the time is in UTC, since that at the camera is not known.
+    zone: str = ""
 
 
 @dataclass(frozen=True)
@@ -48,6 +51,8 @@ class Event:
     row: int
     label: Label
     file: str
+    # Those of the shots at its start and its end.
+    zones: tuple[str, str] = ("", "")
 
 
 @dataclass(frozen=True)
@@ -140,8 +145,8 @@ def _shots_of(files: Sequence[FileRecord], root: str) -> dict[str, Shot]:
     shots, names = dict[str, Shot](), {} if root in map(station_of, files) else {".": root}
     for file in sorted(files, key=lambda file: (bool(file.twin_of), file.path)):
         if file.digest and file.digest not in shots and (time := clock_time(file)):
-            station = station_of(file)
-            shots[file.digest] = Shot(names.get(station, station), time, file.path)
+            station, zone = station_of(file), "Z" * (file.taken_at or "").endswith("Z")
+            shots[file.digest] = Shot(names.get(station, station), time, file.path, zone)
     return shots
 
 
@@ -168,7 +173,7 @@ def write_events(path: Path, survey: Survey) -> None:
     rows = (
         (
             *(number, each.station, each.own.name, each.own.id or None, each.own.scientific_name),
-            *(each.start.isoformat(), each.end.isoformat()),
+            *(each.start.isoformat() + each.zones[0], each.end.isoformat() + each.zones[1]),
             *(each.individuals, each.photos, each.reviewed_photos),
             None if each.own is UNKNOWN else each.label.confidence,
             *(each.own.name_confidence, each.label.status, each.label.safe_name),
@@ -207,4 +212,5 @@ def _event(current: CurrentLabels, visit: Sequence[tuple[Shot, int]]) -> Event:
         row=best,
         label=current.subject_labels[best],
         file=files[best],
+        zones=(visit[0][0].zone, visit[-1][0].zone),
     )

@@ -24,7 +24,7 @@ from finename.photos.decoding.opening import open_image
 from finename.photos.decoding.orientation import to_stored
 from finename.photos.errors import PhotoError
 from finename.photos.limits import check_file_size, check_pixel_count
-from finename.photos.metadata import Metadata, read_metadata, read_tiff_metadata
+from finename.photos.metadata import Metadata, read_header_metadata, read_metadata
 
 SIGNATURES = (b"II*\0", b"MM\0*", b"II+\0", b"MM\0+")
 
@@ -66,7 +66,7 @@ def read_tiff(data: bytes) -> tuple[Image.Image, Metadata]:
         image = _decode(page)
         image.info["icc_profile"] = page.iccprofile
         # Pillow's EXIF reader does not know BigTIFF, and the orientation must not be lost.
-        exif = None if file.is_bigtiff else read_tiff_metadata(data)
+        exif = None if file.is_bigtiff else read_header_metadata(data)
         tag = page.tags.valueof(Base.Orientation)
         orientation = int(tag) if tag in range(1, 9) else 1
     return image, replace(exif or Metadata(), orientation=orientation)
