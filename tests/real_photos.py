@@ -9,6 +9,8 @@ from as_a_user import lacking, table
 _DATA = Path(os.environ.get("FINENAME_DATA") or Path(__file__).parents[2] / "shared" / "data")
 # Tests share these kinds, so that each photo is embedded once.
 FLOWERS = ["Sunflower", "Foxglove", "Water Lily", "Bird Of Paradise", "Passion Flower"]
+LATER_FLOWER = "Grape Hyacinth"
+DOGS = ["Rhodesian Ridgeback", "Welsh Springer Spaniel"]
 
 
 def real_set(name: str) -> Path:

@@ -6,11 +6,9 @@ from collections import Counter
 
 import pytest
 from as_a_user import command, rows, summary
-from real_photos import FLOWERS, copy_kinds, real_set
+from real_photos import DOGS, FLOWERS, LATER_FLOWER, copy_kinds, real_set
 
 import finename
-
-LATER_FLOWER = "Grape Hyacinth"
 
 
 @pytest.fixture
@@ -41,7 +39,7 @@ def usual_class_ids(labels, truth):
 
 
 def test_a_mixed_folder_gets_a_class_for_each_kind_from_its_own_domain(flowers, truth, run):
-    dogs = copy_kinds("dogs", ["Rhodesian Ridgeback", "Welsh Springer Spaniel"], flowers)
+    dogs = copy_kinds("dogs", DOGS, flowers)
 
     result = finename.discover(flowers, run)
 
@@ -118,7 +116,7 @@ def test_predict_tells_known_kinds_from_things_that_the_run_never_saw(flowers, t
 
 def test_predict_takes_no_unseen_kind_for_a_person_or_a_page(samples, sample_run, tmp_path):
     dogs = tmp_path / "dogs"
-    copy_kinds("dogs", ["Rhodesian Ridgeback", "Welsh Springer Spaniel"], dogs)
+    copy_kinds("dogs", DOGS, dogs)
     plain = {each.name for each in sample_run.classes if each.source == "plain"}
     assert {"person", "document"} <= plain
 
