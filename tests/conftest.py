@@ -5,10 +5,12 @@ import subprocess
 import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
+import hypothesis
 import pytest
 from as_a_user import lacking
 from scripted_endpoint import ScriptedEndpoint
 from scripted_expert import expert
+from tiny_models import save_tiny_clip
 
 import finename
 from finename.samples import sample_photos
@@ -16,6 +18,18 @@ from finename.samples import sample_photos
 # Each of pytest's workers has a core, and threads that wait for each other would waste it.
 if "PYTEST_XDIST_WORKER" in os.environ:
     os.environ.setdefault("OMP_NUM_THREADS", "1")
+
+# The same examples everywhere, and no verdict that depends on the machine's speed.
+hypothesis.settings.load_profile("ci")
+
+# Each of these brings a real model, a browser or a cluster with it.
+_SLOW_FIXTURES = {"samples", "tiny_clip", "clip", "tab", "browser", "cluster"}
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        if not _SLOW_FIXTURES.isdisjoint(item.fixturenames):
+            item.add_marker(pytest.mark.slow)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -65,6 +79,12 @@ def finished_run(sample_run, run):
     return shutil.copytree(sample_run.run, run)
 
 
+@pytest.fixture(scope="session")
+def tiny_clip(tmp_path_factory):
+    """A real checkpoint with random weights, which no test may change."""
+    return save_tiny_clip(tmp_path_factory.mktemp("models") / "clip", seed=0)
+
+
 @pytest.fixture
 def server():
     """An LMM's endpoint that knows the sample photos by sight."""
@@ -102,7 +122,7 @@ def own_cache(sample_run, shared_cache, tmp_path, monkeypatch):
     folder = tmp_path / "cache"
     folder.mkdir()
     if (shared_cache / "int8").exists():
-        shutil.copytree(shared_cache / "int8", folder / "int8")
+        shutil.copytree(shared_cache / "int8", folder / "int8", copy_function=os.link)
     monkeypatch.setenv("FINENAME_CACHE", str(folder))
     yield folder
     shutil.rmtree(folder)

@@ -43,6 +43,7 @@ def typed_in(block: str) -> list[list[str]]:
     return [words[words.index("finename") + 1 :] for words in lines if "finename" in words]
 
 
+@pytest.mark.slow
 def test_the_tutorial_does_what_it_says(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     tutorial = text_of(ROOT / "docs" / "tutorial.md")

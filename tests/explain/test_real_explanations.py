@@ -19,6 +19,8 @@ from finename.explain.traits.sources import TraitTable
 from finename.labelling.opened import open_run
 from finename.tables.writer import write_csv
 
+pytestmark = pytest.mark.slow
+
 TRAITS = [
     ("sunflower", "yellow petals", "petals", "purple petals"),
     ("sunflower", "a fishing rod", "", "a flower"),

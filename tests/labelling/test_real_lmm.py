@@ -7,6 +7,8 @@ import pytest
 from as_a_user import command, rows, summary
 from served_lmm import MODEL, served_lmm
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def cat(samples, tmp_path):

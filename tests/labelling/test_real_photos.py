@@ -10,6 +10,8 @@ from real_photos import DOGS, FLOWERS, LATER_FLOWER, copy_kinds, real_set
 
 import finename
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def flowers(tmp_path):

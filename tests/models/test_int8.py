@@ -18,6 +18,8 @@ from finename.models.int8.linear import Int8, Linear
 from finename.models.int8.runtime import Runner, compiled, floats, op, ov
 from finename.models.int8.transformer import merge_tokens
 
+pytestmark = pytest.mark.slow
+
 FAST, EXACT = (Engine(Progress(), device="cpu", exact=exact) for exact in (False, True))
 
 

@@ -7,6 +7,8 @@ from finename.models.lmms.lmm import LmmUnusable, Question
 from finename.models.lmms.local import LocalLmm
 from finename.photos.jpeg import encode_jpeg
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def cat():

@@ -22,6 +22,8 @@ from finename.models.engine import Engine
 from finename.naming.candidate import Candidate
 from finename.naming.sentences import embed_names, sentence, taxonomic_text
 
+pytestmark = pytest.mark.slow
+
 SAFE, PICKLED = "open_clip_model.safetensors", "open_clip_pytorch_model.bin"
 VIT = {"image_size": 32, "patch_size": 8, "width": 16, "head_width": 8, "layers": 2}
 RESNET = {"image_size": 32, "patch_size": None, "width": 4, "head_width": 8, "layers": [1] * 4}

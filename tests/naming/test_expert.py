@@ -175,7 +175,7 @@ def test_a_long_checklist_is_left_out_with_a_note(hire, notes):
 def test_a_photo_counts_as_failed_while_asking_again_may_mend_it(notes, fault, failed_calls):
     faults = {PHOTOS[1]: fault}
     with ScriptedEndpoint(lambda request: faults.get(request.images[0], birder)) as server:
-        timeout = 1 if fault is HANG else 30
+        timeout = 3 if fault is HANG else 30
         endpoint = Endpoint("model", server.url, timeout=timeout, sleep=lambda _: None)
         caller, album = Caller(endpoint, Store(), 4), SimpleNamespace(jpeg=PHOTOS.__getitem__)
         expert = NamingLmm(caller, notes, style="bare")

@@ -205,6 +205,7 @@ def test_a_run_needs_one_model_that_can_take_the_mode(quiz, options, cause):
     assert cause in command("quiz", "run", quiz, *options).refusal()
 
 
+@pytest.mark.slow
 def test_a_real_model_on_this_machine_gives_a_reply_that_parses(quiz, out):
     options = ["--mode", "blind", "--max-calls", 1, "--max-tokens", 8]  # A photo takes seconds.
 

@@ -15,6 +15,8 @@ from finename import FinenameError, Progress
 from finename.run.folder import Run
 from review.served import Server, eventually, served
 
+pytestmark = pytest.mark.slow
+
 ONE_CROW = {"wren": ["wren"], "robin": ["robin"], "crow": ["rook", "jay"], "magpie": ["magpie"]}
 
 

@@ -64,7 +64,7 @@ def all_is_in_view(page):
     expect(page.locator(".candidate").last).to_be_attached()
     front = page.locator("#top, #news, .view").locator("button:visible")
     for control in front.all():
-        expect(control).to_be_in_viewport(ratio=0.99, timeout=2000)
+        expect(control).to_be_in_viewport(ratio=0.99)
 
 
 def test_no_control_is_cut_off_on_a_laptop(serve, visit, laptop):

@@ -42,6 +42,7 @@ def test_a_person_is_a_person_and_silence_settles_nothing(photos, quick):
     assert blank.chance < 0.5 < astronaut.chance
 
 
+@pytest.mark.slow
 def test_real_animals_are_boxed_where_they_are():
     aquarium = real_set("aquarium")
     truth = {row["file"]: [] for row in table(aquarium / "labels.csv")[:4]}

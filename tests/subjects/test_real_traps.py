@@ -10,6 +10,8 @@ from real_photos import real_set
 import finename
 from finename.metrics.matching import matched
 
+pytestmark = pytest.mark.slow
+
 # A bird, an ocelot, a coati and a deer, which the test of motion uses too.
 SEQUENCES = ("8", "32", "40", "64")
 

@@ -4,7 +4,6 @@ from contextlib import closing
 
 import numpy as np
 import pytest
-from tiny_models import save_tiny_clip
 
 import finename
 from finename.labelling.labels.judging import judge
@@ -13,11 +12,6 @@ from finename.methods.discovery.findr import CoupledClassifier
 from finename.run.classes import PhotoClass
 from finename.run.classifier import Classifier
 from finename.run.folder import Run
-
-
-@pytest.fixture(scope="session")
-def tiny_clip(tmp_path_factory):
-    return save_tiny_clip(tmp_path_factory.mktemp("models") / "clip", seed=0)
 
 
 @pytest.fixture
