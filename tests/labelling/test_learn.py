@@ -6,6 +6,8 @@ from toy_runs import toy_run
 
 import finename
 
+pytestmark = pytest.mark.slow
+
 
 @pytest.fixture
 def toy(tmp_path):
