@@ -31,6 +31,7 @@ def entries(path):
         *("2021-05-03", "2021/5/3", "2021:05:03 14:22:01", "2021-05-03T14:22:01.5+02:00"),
         *("20210503", "2021-05", "3 May 2021", "03-May-21", '"May 3rd, 2021"', "May 2021"),
         *("03.05.2021", "23/05/2021", "5/23/21 2:22 PM", "5/5/2021", '"Monday, 3 May 2021"'),
+        *("2021.05", "13. 5. 2021", "2021-05-03 14:22 UTC+3", "Mon May 3 14:22:01 2021"),
     ],
 )
 def test_dates_as_people_write_them(saved, typed):
@@ -72,6 +73,8 @@ def test_places_as_people_write_them(saved, lines):
         ("b.jpg,2921-02-01,,", "no photo can have been taken"),
         ("b.jpg,03/04/2021,,", "the day could be first or second"),
         ("b.jpg,44321,,", "is not a date"),
+        ("b.jpg,May 3,,", "is not a date"),
+        ("b.jpg,03 04 2021,,", "the day could be first or second"),
         ("b.jpg,last spring,,", "is not a date"),
         ("b.jpg,,95,10", 'the latitude "95" does not exist'),
         ("b.jpg,,10,-181", 'the longitude "-181" does not exist'),
@@ -104,6 +107,21 @@ def test_the_table_fills_in_and_outranks_exif(saved):
     facts = facts_of(files, files, typed)
     assert (facts.month.tolist(), facts.latitude.tolist()) == ([3, 8, 0], [1, 1, 5])
     assert facts.numbers["depth"][1:].tolist() == [4, 2.5]
+
+
+@pytest.mark.parametrize(
+    "cells",
+    [
+        ("1,200", "850", "1,201,000"),
+        ("1.200", "850,0", "1.201.000"),
+        ("1\u202f200", "850", "1'201'000"),
+        ("1,200", "850", "12,01,000"),
+    ],
+)
+def test_a_column_with_thousands_separators_holds_numbers(saved, cells):
+    files = [FileRecord(path, 1, 1, digest=path) for path in FILES]
+    table = saved("file;height", *map(";".join, zip(FILES, cells, strict=True)))
+    assert facts_of(files, files, entries(table)).numbers["height"].tolist() == [1200, 850, 1201000]
 
 
 @pytest.mark.parametrize(

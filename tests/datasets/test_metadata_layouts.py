@@ -1,4 +1,4 @@
-"""HAM10000, DF20 and BIOSCAN, whose labels are in a table beside the photos."""
+"""HAM10000, Danish Fungi and BIOSCAN, whose labels are in a table beside the photos."""
 
 from collections import defaultdict
 
@@ -69,6 +69,19 @@ def test_df20_keeps_its_classes_and_no_observation_spans_the_splits(fungi):
     assert read_labelled(fungi, split="train").photos == labelled.select("train").photos
 
 
+@pytest.mark.parametrize("name", ["DanishFungi2024", "DanishFungi2024-Mini/DanishFungi2024-Mini"])
+def test_df24_has_other_tables_of_the_same_photos(root, write, name):
+    header = "observationID,scientificName,species,habitat,image_path,class_id"
+    row = "{0},Mycena pura (Pers.) P.Kumm.,Mycena pura,bog,{0}-{1}.JPG,0".format
+    write(f"{name}-train.csv", text="\n".join([header, row(1, 1), row(1, 2)]))
+    write(f"{name}-pubtest.csv", text="\n".join([header, row(2, 1)]))
+    write(*(f"DF20_300/{stem}.jpg" for stem in ("1-1", "1-2", "2-1")))
+    labelled = read_labelled(root)
+    assert (labelled.layout, labelled.labels) == ("DF24", ["Mycena pura"])
+    assert [(p.split, p.group) for p in labelled.photos] == [("train", "1")] * 2 + [("test", "2")]
+    assert labelled.photos[0].columns["habitat"] == "bog"
+
+
 @pytest.fixture(params=["whole", "streamed"])
 def either_size(request, monkeypatch):
     if request.param == "streamed":
@@ -95,15 +108,21 @@ def test_bioscan_5m_has_species_and_chunks(root, write):
 
 
 @pytest.mark.usefixtures("either_size")
-def test_bioscan_1m_has_the_families_of_flies(root, write):
+@pytest.mark.parametrize(
+    ("beside", "photos"),
+    [("", "bioscan/images"), ("", "images"), ("", "."), ("bioscan1m/", "bioscan1m/images")],
+    ids=["archives", "the loader's folder", "moved up", "above the loader's folder"],
+)
+def test_bioscan_1m_has_the_families_of_flies(root, write, beside, photos):
     lines = [
         "sampleid,order,family,genus,image_file,large_diptera_family,chunk_number",
         "B-1,Diptera,Phoridae,Megaselia,B-1.jpg,validation,18.0",
         "B-2,Diptera,not_classified,not_classified,B-2.jpg,train,18",
         "B-3,Hymenoptera,Apidae,not_classified,B-3.jpg,no_split,18",
     ]
-    table = write("BIOSCAN_Insect_Dataset_metadata.tsv", text="\n".join(lines).replace(",", "\t"))
-    write(*(f"images/cropped_256/part18/B-{n}.jpg" for n in (1, 2, 3)))
+    text = "\n".join(lines).replace(",", "\t")
+    table = write(f"{beside}BIOSCAN_Insect_Dataset_metadata.tsv", text=text)
+    write(*(f"{photos}/cropped_256/part18/B-{n}.jpg" for n in (1, 2, 3)))
     labelled = read_labelled(root)
     assert [(p.label, p.split, p.group) for p in labelled.photos] == [("Phoridae", "val", "B-1")]
     assert labelled.lineages == {"Phoridae": ("Diptera",)}

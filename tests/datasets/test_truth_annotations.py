@@ -36,7 +36,7 @@ def test_a_box_is_read_from_corners_or_from_a_size(read, headings, cells):
 
 
 @pytest.mark.parametrize(
-    "cells", ["0.1,0.2,0.8,0.9", "40,20,10,60", "1,2,,4", "1,2,inf,4", "a,b,c,d", '0,0,"1,400",9']
+    "cells", ["0.1,0.2,0.8,0.9", "40,20,10,60", "1,2,,4", "1,2,inf,4", "a,b,c,d"]
 )
 def test_a_bad_box_costs_only_that_box(read, cells):
     labelled = read("xmin,ymin,xmax,ymax", cells, ",,,NA")
@@ -102,3 +102,11 @@ def test_a_table_that_does_not_fit_the_files_is_refused(root, write, rows, messa
     table = write("truth.csv", text=f"file,label\n{rows}")
     with pytest.raises(FinenameError, match=message):
         match_truth_table(table, ["a.jpg"], root, Path("guesses.csv"))
+
+
+def test_thousands_are_read_where_the_table_shows_them_and_else_noted(read):
+    labelled = read("xmin,ymin,xmax,ymax", '0,0,"1,400",9', "0,0,850,9")
+    assert [photo.box.right for photo in labelled.photos] == [1400, 850]
+    labelled = read("xmin,ymin,xmax,ymax", '0,0,"1,400",9')
+    assert labelled.photos[0].box is None
+    assert any('"1,400" under xmax could be 1400 or 1.4' in note for note in labelled.notes)

@@ -71,6 +71,7 @@ def test_each_built_in_trait_is_listed_once_and_has_an_alternative():
     "reply",
     [
         json.dumps({"differences": [BREAST]}),
+        repr([BREAST]).replace("}", ",}"),
         f"Here you are:\n```json\n[{json.dumps(BREAST).replace('first', 'First')}]\n```",
         f'{{"differences": [{json.dumps(BREAST)}, {{"part": "tail", "first": "a co',
         json.dumps([{"first": 1, "second": "x"}, {"first": "Red", "second": "red"}, BREAST]),

@@ -2,9 +2,10 @@ import json
 import sys
 
 import numpy as np
+import openpyxl
 import pyarrow.parquet as pq
 import pytest
-from as_a_user import rows, table
+from as_a_user import command, rows, table
 
 
 def test_csv_has_every_file_with_the_machines_label_beside_the_persons(export):
@@ -16,6 +17,33 @@ def test_csv_has_every_file_with_the_machines_label_beside_the_persons(export):
     assert written["0001.jpg"] == rows(export.run)["0001.jpg"]
     answered = [written["0000.jpg"][column] for column in ("label", "machine_label", "reviewed_by")]
     assert answered == ["'=HYPERLINK(1)", "wren", "Ann"]
+
+
+@pytest.mark.parametrize("name", ["=HYPERLINK(1)", "Cigüeña", "3-5", "007", "<r>x</r>", "{=A1}"])
+def test_a_workbook_has_the_rows_of_the_csv_and_its_text_stays_text(export, name):
+    export.add_failure("=broken.jpg")
+    export.answer("0000.jpg", name)
+    book = export.out.with_suffix(".xlsx")
+    assert "40 photos in 6 classes" in export("xlsx", output=book).succeeded().out
+    header, *cells = openpyxl.load_workbook(book).active.rows
+    columns = [cell.value for cell in header]
+    written = {row[0].value: dict(zip(columns, row, strict=True)) for row in cells}
+    assert (len(written), columns) == (41, list(rows(export.run)["0001.jpg"]))
+    label, confidence = written["0000.jpg"]["label"], written["0001.jpg"]["confidence"]
+    assert (label.value, label.data_type) == (name, "s")
+    assert confidence.value == float(rows(export.run)["0001.jpg"]["confidence"])
+    assert written["=broken.jpg"]["status"].value == "failed"
+
+
+@pytest.mark.parametrize("format_", ["csv", "xlsx"])
+def test_our_own_table_is_imported_though_file_names_start_with_a_space(export, format_):
+    for file, path in (("0012.jpg", " 0000.jpg"), ("0022.jpg", " rook/ a.jpg")):
+        export.copy(file, path)
+    export(format_).succeeded()
+    command("answers", export.run, "--import", export.out, "--all-rows").succeeded()
+    labels = {file: row["label"] for file, row in rows(export.run).items() if row["reviewed_by"]}
+    expected = {"0000.jpg": "wren", " 0000.jpg": "robin", " rook/ a.jpg": "rook"}
+    assert expected.items() <= labels.items()
 
 
 def test_filters_leave_out_the_unsure_the_unreviewed_and_the_failures(export):
@@ -42,7 +70,7 @@ def test_filters_leave_out_the_unsure_the_unreviewed_and_the_failures(export):
         ("csv", ["--test-share", 0], "between 0 and 1"),
         ("csv", ["--seed", 1], "needs --test-share"),
         ("csv", ["--test-share", 0.2, "--seed", -1], "--seed goes from 0"),
-        ("xmp", ["--test-share", 0.2], "only with --format csv or folders or parquet"),
+        ("xmp", ["--test-share", 0.2], "only with --format csv or xlsx or folders or parquet"),
         ("csv", ["--coordinates"], "only with --format darwin-core"),
     ],
 )

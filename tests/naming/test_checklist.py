@@ -1,3 +1,5 @@
+import json
+
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
@@ -42,6 +44,18 @@ def read(tmp_path):
         "Here it is.\n\n# | Name\n--:|:--\n1 | Gull, Herring\n2 | Cooper's hawk\n3 | **Mōlī**",
         'name,id\n# gulls\n"Gull, Herring",1\n# hawks, and so on,\nCooper\'s hawk,2\nMōlī,3\n',
         "id\tlabel\n1\tGull, Herring\n2\tCooper's hawk\n3\tMōlī\n",
+        json.dumps(NAMES),
+        json.dumps({"region": "Hawaii", "birds": NAMES}, indent=2),
+        json.dumps({"id2label": dict(enumerate(NAMES))}),
+        json.dumps([{"id": 1, "commonName": name} for name in NAMES], indent=2),
+        "\n".join(json.dumps({"name": name}) for name in NAMES),
+        repr(NAMES),
+        # As TextEdit and WordPad save a list, and Word a table.
+        "{\\rtf1\\ansi\\ansicpg1252{\\fonttbl\\f0 Helvetica;}\n\\f0\\fs24 Gull, Herring\\\n"
+        "Cooper's hawk\\\nM\\uc0\\u333 l\\u299 }",
+        r"{\rtf1\ansi Gull, Herring\par \b Cooper's hawk\b0\par M\u333?l\u299?\par}" + "\r\n\0",
+        r"{\rtf1 id\cell name\cell\row 1\cell Gull, Herring\cell\row 2\cell Cooper's hawk\cell\row"
+        r" 3\cell M\u333?l\u299?\cell\row}",
     ],
 )
 def test_lists_and_tables_give_the_names_as_spelled(read, text):
@@ -89,6 +103,41 @@ def test_scientific_names_and_aliases(read):
     ]
 
 
+SPARROW, STORK = "Passer domesticus", "Ciconia ciconia"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Nombre científico;Nombre común\n{0};Gorrión\n{1};Cigüeña blanca",
+        "Aves de Doñana;;\n\nFamilia;Nombre;Especie\nPasseridae;Gorrión;{0}\n;Cigüeña blanca;{1}",
+        "Nr.,Deutscher Name,Wissenschaftlicher Name\n1,Gorrión,{0}\n2,Cigüeña blanca,{1}",
+        "Nom latin\tMilieu\tNom français\n{0}\tville\tGorrión\n{1}\tmarais\tCigüeña blanca",
+        "Tudományos név;Magyar név\n{0};Gorrión\n{1};Cigüeña blanca",
+        "和名,学名\nGorrión,{0}\nCigüeña blanca,{1}",
+        "Name;Art\nGorrión;{0}\nCigüeña blanca;{1}",
+        "Gorrión,{0}\nCigüeña blanca,{1}",
+    ],
+)
+def test_a_column_of_binomials_is_known_in_any_language(read, text):
+    assert read(text.format(SPARROW, STORK)) == [
+        ListedName("Gorrión", SPARROW, ()),
+        ListedName("Cigüeña blanca", STORK, ()),
+    ]
+
+
+@pytest.mark.parametrize(
+    "text", ["Nombre científico\n{0}\n{1}", "Especie;Hábitat\n{0};pueblos\n{1};marismas"]
+)
+def test_binomials_are_the_names_where_no_column_is_headed_as_names(read, text):
+    assert read(text.format(SPARROW, STORK)) == [ListedName(n, n, ()) for n in (SPARROW, STORK)]
+
+
+def test_two_plain_words_are_no_binomial(read):
+    text = "name,Spanish,group\nDove,Paloma bravia,Land birds\nHeron,Garza real,Sacred ibis"
+    assert read(text) == [ListedName("Dove", None, ()), ListedName("Heron", None, ())]
+
+
 def test_scientific_names_alone_are_the_names(read):
     assert read("scientificName\nPica pica\n") == [ListedName("Pica pica", "Pica pica", ())]
 
@@ -104,7 +153,11 @@ def test_scientific_names_alone_are_the_names(read):
         ("Wren, Robin, Magpie\n", "row 1: this looks like several columns; put one name on each"),
         ("name\nWren, Robin\n", "row 2: this looks like several columns"),
         ("Birds\nWren, Robin, Magpie\n", "row 2: this looks like several columns"),
-        ("Art, Latin navn\nSkjære, Pica pica\n", 'row 1: .* calls one column "name"'),
+        ("Art, Antall\nSkjære, 2\n", 'row 1: .* calls one column "name"'),
+        ('["Wren", "Robin"', "this is not valid JSON"),
+        ('{"Wren": 1, "Robin": 2}', "this JSON is not a list of text"),
+        ('[{"bird": "Wren"}]', 'no header row with "name"'),
+        ("<?xml version='1.0'?><names/>", "a web page or XML"),
         ("Wren | Troglodytes\nMagpie | Pica\n", "row 1: this looks like several columns"),
         ("| Art |\n|---|\n| Skjære |\n", 'no header row with "name"'),
         ("| Name |\n|---|\n| Wren |\n\nAnything else?\n", "row 5: this line is outside the table"),

@@ -62,7 +62,6 @@ def test_rows_for_one_photo_pool_their_names(path):
         (b'{"file": "a.jpg", "reply": "Pug"}', "needs `names`"),
         (b'{"file": "a.jpg", "names": [1]}', "needs `names`"),
         (b'{"file": "a.jpg", "names": [], "reply": 1}', "must be strings"),
-        (ROW.encode("cp1252"), "not UTF-8"),
     ],
 )
 def test_a_malformed_row_gets_its_line_and_cause(path, row, cause):

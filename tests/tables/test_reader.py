@@ -7,6 +7,7 @@ from hypothesis import strategies as st
 
 from finename.errors import FinenameError
 from finename.tables.reader import Row, read_table
+from finename.tables.text import decoded
 
 TRUTH = 'file,label\na.jpg,Rüppell\'s vulture\nb.jpg,"Gull, Herring"\n'
 CELLS = [
@@ -35,7 +36,7 @@ def read(tmp_path):
         TRUTH.rstrip(),
         TRUTH.encode("utf-8-sig"),
         TRUTH.encode("utf-16"),
-        TRUTH.encode("utf-16-le"),
+        TRUTH.encode("cp1252"),
         TRUTH.replace("\n", "\r\n"),
         TRUTH.replace("\n", "\r"),
         TRUTH.replace("\n", ",,\n"),
@@ -50,6 +51,24 @@ def read(tmp_path):
 )
 def test_however_it_was_saved_a_table_reads_the_same(read, content):
     assert [row.cells for row in read(content)] == CELLS
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8"])
+@pytest.mark.parametrize(
+    "label",
+    [
+        *("Cigüeña blanca", "Ñandú", "Grèbe huppé", "Œdicnème criard", "Weißstorch", "Gavião"),
+        *("Grønnfink", "Þúfutittlingur", "Città", "MÉSANGE BLEUE", "Salix \u00d7 rubens", "±3 €"),
+    ],
+)
+def test_the_accents_of_a_short_file_come_out_right(read, label, encoding):
+    assert read(f"file;label\r\na;{label}\r\n".encode(encoding))[0].cells["label"] == label
+
+
+@quick
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\ufeff")))
+def test_utf_8_is_never_taken_for_anything_else(text):
+    assert decoded(text.encode()) == text
 
 
 def test_rows_know_their_line_and_have_every_column(read):
@@ -84,8 +103,10 @@ def test_a_required_cell_can_be_allowed_to_be_blank(read):
         ('file,label\na,"b\nc,d\n', "row 2: a quotation mark is not closed"),
         ('file,label\na,"b\nc,"d"\n', "row 2: a quotation mark is not closed"),
         ('file,label\na,b\nc,"d', "row 3: a quotation mark is not closed"),
-        (TRUTH.encode("cp1252"), 'save it as "CSV UTF-8"'),
-        (b"PK\3\4\x14\0\6\0", 'save it as "CSV UTF-8"'),
+        (TRUTH.encode("utf-16-le"), "not text in UTF-8 or Windows-1252"),
+        (b"PK\3\4\x14\0\6\0", "no workbook that can be read"),
+        (b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1", "no workbook that can be read"),
+        ("<html><table><tr><td>file", "a web page or XML"),
     ],
 )
 def test_an_error_names_the_file_the_row_and_the_cause(read, content, message):

@@ -32,6 +32,7 @@ from finename.progress import Progress
 from finename.run.classes import PhotoClass
 from finename.run.files import one_per_photo
 from finename.run.subjects import subjects_of
+from finename.tables.numbers import share
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError
 
@@ -163,7 +164,7 @@ def _class_headings(rows: Sequence[Row]) -> dict[str, str]:
 
     def is_numeric(heading: str) -> bool:
         cells = [row.others[heading] for row in rows if row.others[heading] not in MISSING]
-        return 2 * sum(_number(cell) is not None for cell in cells) > len(cells)
+        return 2 * sum(share(cell) is not None for cell in cells) > len(cells)
 
     numeric = list(filter(is_numeric, rows[0].others))
     prefixed = {heading: match for heading in numeric if (match := _PREFIX.match(heading))}
@@ -174,7 +175,7 @@ def _class_headings(rows: Sequence[Row]) -> dict[str, str]:
 
 def _are_all_classes(rows: Sequence[Row], headings: Collection[str]) -> bool:
     """Whether the columns mostly add up to 1, as other figures would not."""
-    totals = [sum(_number(row.others[heading]) or 0 for heading in headings) for row in rows]
+    totals = [sum(share(row.others[heading]) or 0 for heading in headings) for row in rows]
     return len(headings) > 1 and bool(np.isclose(totals, 1, atol=_ROUNDING).mean() > 0.5)
 
 
@@ -228,17 +229,8 @@ def _ranked(rows: Sequence[Said], *, has_probabilities: bool) -> Predictions:
 
 
 def _probability(path: Path, row: Row, cell: str) -> float:
-    value = _number(cell)
+    value = share(cell)
     if value is None or not 0 <= value <= 1:
         cause = f'"{cell}" is not a probability, such as 0.87 or 87% (logits need a softmax first)'
         raise TableError(path, row.number, cause)
     return value
-
-
-def _number(cell: str) -> float | None:
-    """A probability has no thousands, so a comma is a decimal mark."""
-    try:
-        value = float(cell.removesuffix("%").replace(",", "."))
-    except ValueError:
-        return None
-    return value / 100 if cell.endswith("%") else value

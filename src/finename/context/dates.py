@@ -2,9 +2,10 @@
 
 import re
 from collections.abc import Iterable
-from datetime import date, time, timedelta
+from contextlib import suppress
+from datetime import date, datetime, timedelta, timezone, tzinfo
 
-from finename.photos.times import YEAR_OF_FIRST_PHOTO, read_offset
+from finename.photos.times import YEAR_OF_FIRST_PHOTO
 
 # Python's own names follow the locale.
 MONTHS = (
@@ -13,52 +14,43 @@ MONTHS = (
 )
 WHOLE_YEAR = tuple(range(1, 13))
 
-_TIME = re.compile(
-    r"[T\s,]+(\d\d?):(\d\d)(?::(\d\d))?([.,]\d+)?\s*([ap]m)?\s*(Z|UTC|[+-][\d:]+)?$", re.I
-)
-_WEEKDAY = re.compile(r"^(mon|tue|wed|thu|fri|sat|sun)[a-z]*[.,]?\s+", re.I)
-_YEAR_FIRST = re.compile(r"(\d{4})(?:[-/:.](\d\d?)(?:[-/:.](\d\d?))?|(\d\d)(\d\d))?")
-_YEAR_LAST = re.compile(r"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{4}|\d\d)")
-_DAY = r"(?P<day>\d\d?)(?:st|nd|rd|th)?"
-_SPELT = [
-    re.compile(rf"(?:{_DAY}\W*)?(?P<month>[a-z]+)\W*(?P<year>\d{{4}}|(?(day)\d\d|$^))", re.I),
-    re.compile(rf"(?P<month>[a-z]+)\W*{_DAY}\W+(?P<year>\d{{4}})", re.I),
-]
+_YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([-/. ]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?![\d:])")
+_EXIF_DATE = re.compile(r"^(\d{4}):(\d\d):")
+_YEAR_AND_MONTH = re.compile(r"^(\d{4})\.(?=\d\d?$)")
+# dateutil gives "UTC+3" the sign of POSIX, which is the opposite of what people mean.
+_UTC_BEFORE_OFFSET = re.compile(r"(UTC|GMT) ?(?=[+-]\d)")
+# Whatever a cell leaves out differs between these.
+_DEFAULTS = (datetime(1600, 1, 1), datetime(1604, 3, 2, 23, 59, 59))
 _ALWAYS = re.compile(r"all( year)?|any|year.?round|resident|", re.I)
 _THROUGH = re.compile(r"\s*(?:[-\u2010-\u2015]|\.\.|\b(?:to|through|until)\b)\s*", re.I)
 
 
 def is_day_first(cells: Iterable[str]) -> bool | None:
     """Whether the 03 of 03/04/2024 is the day, going by a whole column. None if that cannot say."""
-    found = [match for cell in cells if (match := _YEAR_LAST.fullmatch(_without_time(cell)))]
+    found = [match for cell in cells if (match := _YEAR_LAST.search(cell))]
     days_first = any(int(match[1]) > 12 for match in found)
     if days_first != any(int(match[3]) > 12 for match in found):
         return days_first
     return True if all(match[2] == "." for match in found) else None
 
 
-def month_of_date(cell: str, day_first: bool | None) -> int:
-    """0 for a year alone."""
-    return int(iso_time(cell, day_first)[5:7] or 0)
-
-
 def iso_time(cell: str, day_first: bool | None) -> str:
     """In ISO 8601, and no more exact than the cell: from a year alone to a second with its zone."""
-    year, month, day = _parts(cell, day_first)
-    if year < 100:
-        year += 2000 if 2000 + year <= date.today().year else 1900
-    try:
-        taken = date(year, 1 if month is None else month, 1 if day is None else day)
-        if clock := _TIME.search(cell):
-            time(int(clock[1]), int(clock[2]), int(clock[3] or 0))
-    except ValueError:
-        raise ValueError(f'the date "{cell}" does not exist') from None
-    # It is tomorrow already in another time zone.
-    if year < YEAR_OF_FIRST_PHOTO or taken > date.today() + timedelta(days=1):
-        raise ValueError(f'no photo can have been taken on "{cell}"')
-    if day is None:
-        return taken.isoformat()[: 4 if month is None else 7]
-    return f"{taken}T{_time_of_day(clock)}" if clock else str(taken)
+    early, late = _of_a_photo(cell, day_first)
+    if early.date() != late.date():
+        return early.isoformat()[: 7 if early.month == late.month else 4]
+    if early.hour != late.hour:
+        return early.date().isoformat()
+    text = early.isoformat(timespec="seconds" if early.second == late.second else "minutes")
+    return text.replace("+00:00", "Z") if cell.upper().endswith(("Z", "UTC", "GMT")) else text
+
+
+def moment(cell: str, day_first: bool | None, *, at_end_of_day: bool = False) -> datetime:
+    """Of a full date. Without a time, it is the day's start, or else `at_end_of_day`."""
+    early, late = _of_a_photo(cell, day_first)
+    if early.date() != late.date():
+        raise ValueError(f'"{cell}" is not a full date; write it as 2024-05-31 14:30')
+    return late if at_end_of_day and early.hour != late.hour else early.replace(microsecond=0)
 
 
 def month_number(word: str) -> int:
@@ -84,32 +76,49 @@ def season(cell: str) -> tuple[int, ...]:
     return tuple(sorted(months)) or WHOLE_YEAR
 
 
-def _time_of_day(clock: re.Match[str]) -> str:
-    hour, minute, second, _, half, zone = clock.groups("")
-    hours = int(hour) % 12 + 12 * (half.lower() == "pm") if half else int(hour)
-    if zone[:1] in ("+", "-"):
-        digits = zone[1:].replace(":", "")
-        zone = zone[0] + (digits.zfill(4) if len(digits) > 2 else f"{digits:0>2}00")
-    offset = read_offset(zone.upper().replace("UTC", "Z"))
-    return f"{hours:02}:{minute}{second and ':'}{second}{offset}"
+def _of_a_photo(cell: str, day_first: bool | None) -> tuple[datetime, datetime]:
+    early, late = _readings(cell, day_first)
+    # It is tomorrow already in another time zone.
+    if early.year < YEAR_OF_FIRST_PHOTO or early.date() > date.today() + timedelta(days=1):
+        raise ValueError(f'no photo can have been taken on "{cell}"')
+    return early, late
 
 
-def _without_time(cell: str) -> str:
-    return _WEEKDAY.sub("", _TIME.sub("", cell))
+def _readings(cell: str, day_first: bool | None) -> tuple[datetime, datetime]:
+    """The cell, completed from each of `_DEFAULTS`. It must have a year."""
+    from dateutil.parser import parse
+
+    text = _EXIF_DATE.sub(r"\1-\2-", _YEAR_AND_MONTH.sub(r"\1-", cell))
+    text = _UTC_BEFORE_OFFSET.sub("", text)
+    if text[13:17:3] == "::":
+        with suppress(ValueError):  # Far quicker, for a table with a row for each photo.
+            return (datetime.fromisoformat(text),) * 2
+    order = _YEAR_LAST.search(text)
+    parts = {int(order[1]), int(order[3])} if order else set()
+    if day_first is None and len(parts) == 2 and max(parts) <= 12:
+        raise ValueError(f'the day could be first or second in "{cell}"; write 2024-05-31')
+    no_date = f'"{cell}" is not a date; write it as 2024-05-31'
+    if text.isdecimal() and len(text) not in (4, 8):  # As a spreadsheet's count of days is.
+        raise ValueError(no_date)
+    try:
+        early, late = (
+            parse(text, default=default, dayfirst=bool(order and day_first), tzinfos=_zone)
+            for default in _DEFAULTS
+        )
+    except (ValueError, ArithmeticError) as error:
+        # dateutil raises from the calendar's own error, where it found all the parts of a date.
+        cause = f'the date "{cell}" does not exist' if error.__cause__ else no_date
+        raise ValueError(cause) from None
+    if early.year != late.year:
+        raise ValueError(no_date)
+    # A year of two digits is in the past.
+    if early.year > date.today().year and str(early.year) not in text:
+        return early.replace(year=early.year - 100), late.replace(year=late.year - 100)
+    return early, late
 
 
-def _parts(cell: str, day_first: bool | None) -> tuple[int, int | None, int | None]:
-    """The year, month and day."""
-    text = _without_time(cell)
-    if match := _YEAR_FIRST.fullmatch(text):
-        month, day = match[2] or match[4], match[3] or match[5]
-        return int(match[1]), int(month) if month else None, int(day) if day else None
-    if match := _YEAR_LAST.fullmatch(text):
-        first, second = int(match[1]), int(match[3])
-        if day_first is None and first != second and min(first, second) <= 12:
-            raise ValueError(f'the day could be first or second in "{cell}"; write 2024-05-31')
-        return (int(match[4]), second, first) if day_first else (int(match[4]), first, second)
-    if match := _SPELT[0].fullmatch(text) or _SPELT[1].fullmatch(text):
-        day = match["day"]
-        return int(match["year"]), month_number(match["month"]), int(day) if day else None
-    raise ValueError(f'"{cell}" is not a date; write it as 2024-05-31')
+def _zone(name: str | None, offset: int | None) -> tzinfo | None:
+    """An abbreviation such as CST stands for several zones."""
+    if offset is None and name:
+        raise ValueError(name)
+    return None if offset is None else timezone(timedelta(seconds=offset))

@@ -15,13 +15,14 @@ import numpy as np
 from finename.context import coordinates, dates
 from finename.context.clocks import clock_offset
 from finename.context.stations import station_key, station_names, station_of
-from finename.datasets.cells import MISSING, heading_key, number
+from finename.datasets.cells import MISSING, heading_key
 from finename.datasets.paths import locate
 from finename.methods.context.facts import REGION, Facts
 from finename.photos.metadata import place_on_earth
 from finename.photos.scan import is_photo, is_video
 from finename.photos.times import read_offset
 from finename.run.files import FileRecord
+from finename.tables.numbers import number, with_plain_numbers
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError
 
@@ -112,7 +113,8 @@ def read_photo_table(
         raise TableError(path, None, "the table has no rows")
     if len(rows[0].others) > MOST_COLUMNS:
         raise TableError(path, None, f"more than the limit of {MOST_COLUMNS} columns")
-    found = locate([row.cells["file"] for row in rows], path.parent, root or path.parent, files)
+    rows = with_plain_numbers(path, rows, rows[0].others)
+    found = locate([row.file for row in rows], path.parent, root or path.parent, files)
     if all(not file and _is_file(row) for row, file in zip(rows, found, strict=True)):
         cause = f'it lists "{rows[0].cells["file"]}", and the photos are like "{files[0]}"'
         raise TableError(path, None, f"none of its files is among the photos; {cause}")

@@ -8,10 +8,11 @@ from typing import NamedTuple
 
 from finename.context import coordinates, dates
 from finename.context.photo_table import PLACE_SYNONYMS, blaming, filled, word_key
-from finename.datasets.cells import entries, number
+from finename.datasets.cells import entries
 from finename.methods.context.ranges import Area, Range
 from finename.naming.spelling import name_key
 from finename.run.classes import PhotoClass
+from finename.tables.numbers import number, with_plain_numbers
 from finename.tables.reader import read_table
 from finename.tables.text import TableError
 
@@ -50,7 +51,8 @@ class Listed(NamedTuple):
 def read_range_table(path: Path) -> list[Listed]:
     others = [column for column in _SYNONYMS if column != "name"]
     listed, key = [], cache(name_key)
-    for row in read_table(path, ["name"], others, synonyms=_SYNONYMS, may_be_blank=["name"]):
+    rows = read_table(path, ["name"], others, synonyms=_SYNONYMS, may_be_blank=["name"])
+    for row in with_plain_numbers(path, rows, ["radius_km"]):
         cells = filled(row.cells)
         names = (cells["name"], cells["scientific_name"], *entries(cells["aliases"]))
         with blaming(path, row):

@@ -11,7 +11,7 @@ from finename.curation.curator import Curator, reviewers_by_key
 from finename.curation.label_studio import is_json, read_label_studio
 from finename.curation.new_classes import NewClasses, new_classes
 from finename.curation.typed_answers import TypedAnswer, alternatives, tidy_name
-from finename.datasets.cells import MISSING, number
+from finename.datasets.cells import MISSING
 from finename.datasets.labelled import left_out
 from finename.datasets.paths import locate
 from finename.datasets.truth_table import SYNONYMS, unguarded
@@ -23,6 +23,7 @@ from finename.photos.boxes import WHOLE_FRAME, Box
 from finename.run.answers import Shares
 from finename.run.class_book import class_key
 from finename.run.classes import PhotoClass
+from finename.tables.numbers import number, share, with_plain_numbers
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError, read_lines
 
@@ -183,6 +184,7 @@ def _read_answer_table(
     rows = read_table(
         path, ["file", "label"], _OPTIONAL, synonyms=_SYNONYMS, may_be_blank=["label"]
     )
+    rows = with_plain_numbers(path, rows, ["frame"])
     if not (labelled := [row for row in rows if row.cells["label"] not in _BLANK]):
         raise TableError(path, None, "no row has a label")
     rows = [row for row in labelled if all_rows or not _is_unchanged(row, names)]
@@ -193,7 +195,7 @@ def _read_answer_table(
         )
     digests = {file.path: file.digest for file in opened.photos.files}
     root = opened.photos.folder.local_path or path.parent
-    files = locate([row.cells["file"] for row in rows], path.parent, root, digests)
+    files = locate([row.file for row in rows], path.parent, root, digests)
     if strays := [row for row, file in zip(rows, files, strict=True) if file is None]:
         more = f" nor {len(strays) - 1:,} more of these" if len(strays) > 1 else ""
         cause = f"the run has no file {strays[0].cells['file']}{more}"
@@ -231,7 +233,7 @@ def _about(path: Path, row: Row, photo: str, current: CurrentLabels) -> str | No
     # A width and a height alone are those of the photo.
     if subjects[0].is_whole or all(cell in MISSING for cell in cells[:2]):
         return photo
-    shares = [share for share in map(number, cells) if share is not None and 0 <= share <= 1]
+    shares = [each for each in map(share, cells) if each is not None and 0 <= each <= 1]
     if len(shares) < len(cells):
         cause = "x, y, width and height must be shares of the frame, from 0 to 1"
         raise TableError(path, row.number, cause)

@@ -3,7 +3,6 @@
 One class never becomes two through the way that its label was typed.
 """
 
-import math
 import re
 import unicodedata
 from collections import Counter
@@ -11,7 +10,6 @@ from collections.abc import Iterable
 
 # How R, pandas, spreadsheets and people write a missing value. "None" may well be a class.
 MISSING = frozenset({"", "-", "?", "NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL", "null"})
-_THOUSANDS_OR_DECIMALS = re.compile(r"[1-9]\d?,\d{3}")
 
 # Not any word before a number: "iPhone 13" and "A320" are names.
 _CODE = re.compile(
@@ -22,17 +20,6 @@ _CODE = re.compile(
 def entries(cell: str, separator: str = r"[;|\n]") -> tuple[str, ...]:
     """The entries of a cell that holds a list. `separator` is a regular expression."""
     return tuple(entry for entry in map(tidy, re.split(separator, cell)) if entry not in MISSING)
-
-
-def number(cell: str) -> float | None:
-    """A finite number, whose decimal mark may be a comma. "1,400" could be two, and is none."""
-    if _THOUSANDS_OR_DECIMALS.fullmatch(cell):
-        return None
-    try:
-        value = float(cell.replace(",", "."))
-    except ValueError:
-        return None
-    return value if math.isfinite(value) else None
 
 
 def heading_key(heading: str) -> str:

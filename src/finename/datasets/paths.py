@@ -35,17 +35,15 @@ class _FileIndex:
             _plain(r.as_posix()).rstrip("/") + "/" for r in (root.resolve(), root.absolute())
         ]
         self._exact = {self._key(self._roots[0], _plain(file)): file for file in files}
-        # Windows and macOS ignore letter case, so a table from there may have it wrong.
-        twins = Counter(path.casefold() for path in self._exact)
-        self._caseless = {
-            path.casefold(): file
-            for path, file in self._exact.items()
-            if twins[path.casefold()] == 1
-        }
+        loose = [(_loose(path), file) for path, file in self._exact.items()]
+        twins = Counter(path for path, _ in loose)
+        self._loose = {path: file for path, file in loose if twins[path] == 1}
 
     def find(self, start: str, path: str) -> str | None:
-        key = self._key(start, path)
-        return self._exact.get(key) or self._caseless.get(key.casefold())
+        if file := self._exact.get(self._key(start, path)):
+            return file
+        key = self._key(start, path.strip())
+        return self._exact.get(key) or self._loose.get(_loose(key))
 
     def _key(self, start: str, path: str) -> str:
         """The path from the root, or from the top of the disk for a file that lies outside it."""
@@ -55,6 +53,11 @@ class _FileIndex:
             if whole.startswith(root):
                 return whole.removeprefix(root)
         return whole
+
+
+def _loose(path: str) -> str:
+    """Windows and macOS ignore letter case, and a table's cells lose the spaces at their ends."""
+    return "/".join(name.strip() for name in path.casefold().split("/"))
 
 
 def _plain(path: str) -> str:

@@ -13,7 +13,6 @@ from finename.datasets.cells import (
     are_names,
     entries,
     heading_key,
-    number,
     tidy,
     usual_spellings,
 )
@@ -30,6 +29,7 @@ from finename.datasets.lineages import HIERARCHY_HEADINGS, read_lineages
 from finename.datasets.paths import locate
 from finename.datasets.splits import split_name
 from finename.photos.scan import scan
+from finename.tables.numbers import number, with_plain_numbers
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError
 
@@ -67,8 +67,8 @@ def match_truth_table(
         listed_in: What messages name as the place of the files, such as a run or a table of
             predictions. The default is `root`.
     """
-    rows = _labelled_rows(truth)
-    found = locate([row.cells["file"] for row in rows], truth.parent, root, files)
+    rows, unclear = _with_numbers(truth, _labelled_rows(truth))
+    found = locate([row.file for row in rows], truth.parent, root, files)
     matched = [(row, file) for row, file in zip(rows, found, strict=True) if file]
     unmatched = [row.cells["file"] for row, file in zip(rows, found, strict=True) if not file]
     _check_overlap(truth, listed_in or root, len(matched), unmatched, files)
@@ -87,6 +87,7 @@ def match_truth_table(
         *left_out(f"rows whose photo is not in {listed_in or root}", unmatched),
         *left_out(UNLABELLED, sorted(set(files).difference(found))),
         *left_out("boxes that are not four numbers of pixels round an area", boxless),
+        *unclear,
         *merged(spellings),
         *disagreed(disputed),
     ]
@@ -172,6 +173,17 @@ def _labelled_rows(truth: Path) -> list[Row]:
     if labelled := [row for row in rows if row.cells["label"] not in MISSING]:
         return labelled
     raise TableError(truth, None, "no row has a label")
+
+
+def _with_numbers(truth: Path, rows: list[Row]) -> tuple[list[Row], list[str]]:
+    """With a note on each column whose numbers could be read in two ways."""
+    notes = []
+    for heading in rows[0].others:
+        try:
+            rows = with_plain_numbers(truth, rows, [heading])
+        except TableError as error:
+            notes.append(str(error))
+    return rows, notes
 
 
 def _check_overlap(

@@ -16,6 +16,7 @@ from finename.export.formats import (
     megadetector,
     parquet,
     sidecars,
+    xlsx,
 )
 from finename.export.options import Files, Format, Options
 from finename.export.selection import Item, Selection, select
@@ -25,7 +26,7 @@ from finename.labelling.views.label_table import write_labels
 from finename.progress import Progress
 
 _WITH_BOXES = (Format.MEGADETECTOR, Format.COCO, Format.CAMTRAP_DP)
-_TABLES = (Format.CSV, Format.DARWIN_CORE, Format.PARQUET, *_WITH_BOXES)
+_TABLES = (Format.CSV, Format.XLSX, Format.DARWIN_CORE, Format.PARQUET, *_WITH_BOXES)
 
 
 @dataclass(frozen=True)
@@ -101,6 +102,7 @@ def _write_csv(selection: Selection, output: Path) -> list[Item]:
 # Each gives back what it wrote.
 _WRITERS: dict[Format, Callable[[Selection, Path], list[Item]]] = {
     Format.CSV: _write_csv,
+    Format.XLSX: xlsx.write,
     Format.FOLDERS: folders.write,
     Format.XMP: sidecars.write,
     Format.DARWIN_CORE: darwin_core.write,

@@ -9,6 +9,7 @@ from finename.errors import FinenameError
 
 class Format(StrEnum):
     CSV = "csv"
+    XLSX = "xlsx"
     FOLDERS = "folders"
     XMP = "xmp"
     DARWIN_CORE = "darwin-core"
@@ -52,7 +53,7 @@ class CaptureMethod(StrEnum):
     TIME_LAPSE = "timeLapse"
 
 
-_SPLIT_FORMATS = (Format.CSV, Format.FOLDERS, Format.PARQUET)
+_SPLIT_FORMATS = (Format.CSV, Format.XLSX, Format.FOLDERS, Format.PARQUET)
 _MOST_SEED = 2**32 - 1
 
 

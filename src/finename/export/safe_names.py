@@ -6,11 +6,13 @@ from collections import Counter
 from collections.abc import Iterable
 from itertools import count
 
+from pathvalidate import sanitize_filename
+from pathvalidate.handler import ReservedNameHandler
+
 from finename.run.classes import PhotoClass
 
 _NOT_IN_XML = re.compile("[\x00-\x1f\ud800-\udfff\ufffe\uffff]")
-_NOT_IN_PATH = re.compile(r'[\x00-\x1f\x7f-\x9f/\\:*?"<>|]')
-_WINDOWS_DEVICE = re.compile(r"(con|prn|aux|nul|conin\$|conout\$|(com|lpt)[\d¹²³]) *(\.|$)", re.I)
+_CONSOLE_DEVICES = ("CONIN$", "CONOUT$")
 _MOST_FOLDER_BYTES = 100
 
 
@@ -52,5 +54,10 @@ def shortened(name: str, most_bytes: int) -> str:
 
 def _folder_name(name: str) -> str:
     # A leading dot hides a folder, and Windows drops a last dot or space.
-    name = shortened(_NOT_IN_PATH.sub("_", name), _MOST_FOLDER_BYTES).strip(". ")
-    return f"_{name}" if not name or _WINDOWS_DEVICE.match(name) else name
+    safe = sanitize_filename(
+        shortened(name, _MOST_FOLDER_BYTES).strip(". "),
+        replacement_text="_",
+        reserved_name_handler=ReservedNameHandler.add_leading_underscore,
+        additional_reserved_names=_CONSOLE_DEVICES,
+    )
+    return safe.strip(". ") or "_"

@@ -6,29 +6,10 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
-from finename.tables.header import Synonyms
+from finename.naming.checklist_header import SYNONYMS, header_by_content
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError
 
-_SCIENTIFIC_HEADINGS = (
-    ("scientific name", "sci name", "latin name", "binomial", "scientific"),
-    ("scientific names", "latin names", "latin", "taxon", "taxon name", "canonical name"),
-)
-_SYNONYMS: Synonyms = {
-    "name": (
-        ("names", "common name", "common names", "english name", "vernacular name"),
-        ("primary com name", "main common name"),  # eBird's and the IUCN's.
-        ("species name", "breed name", "product name", "label name"),
-        ("species", "breed", "breeds", "label", "labels", "product", "products"),
-        *_SCIENTIFIC_HEADINGS,
-        # Beside a scientific name, these hold a rank such as Aves, or a Red List status.
-        ("class name",),
-        ("class", "classes", "category", "categories"),
-    ),
-    "scientific_name": _SCIENTIFIC_HEADINGS,
-    "aliases": (("alias", "synonyms", "other names", "also known as", "aka"),),
-    "genus": (("genus name",),),
-}
 # How spreadsheets, R and people write "no value".
 _PLACEHOLDERS = frozenset({"-", "?", "na", "n/a", "#n/a", "nan", "null", "none"})
 # "Dog breeds" and "My checklist" are titles, but "Gull species" is how birders name a class.
@@ -58,9 +39,10 @@ def read_checklist(path: Path) -> list[ListedName]:
         path,
         ["name"],
         ["scientific_name", "aliases", "genus"],
-        synonyms=_SYNONYMS,
+        synonyms=SYNONYMS,
         may_be_blank=["name"],
         plain_list=True,
+        by_content=header_by_content,
     )
     if rows and rows[0].number == 1 and _ENDS_AS_A_TITLE.search(top := rows[0].cells["name"]):
         cause = f'"{top}" could be a title or an entry; remove it, or make "name" the first line'

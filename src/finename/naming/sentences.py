@@ -65,7 +65,7 @@ def taxonomic_text(candidate: Candidate) -> str | None:
     if not latin:
         return None
     taxon = " ".join(filter(None, latin.groups()))
-    ranks = _ranks().get(taxon) or _ranks().get(latin[1])
+    ranks = ranks_by_genus().get(taxon) or ranks_by_genus().get(latin[1])
     # A genus of plants that the table lacks may share its name with one of animals.
     if not ranks or (ranks.startswith("Animalia") and "plant" in candidate.lineage):
         return None
@@ -75,7 +75,7 @@ def taxonomic_text(candidate: Candidate) -> str | None:
 
 def order_and_family(genus: str) -> tuple[str, ...]:
     """Empty for a genus that the table lacks."""
-    return tuple(_ranks().get(genus, "").split()[-2:])
+    return tuple(ranks_by_genus().get(genus, "").split()[-2:])
 
 
 def _reads_taxonomy(checkpoint: Checkpoint) -> bool:
@@ -93,7 +93,7 @@ def _typed_in_latin(candidate: Candidate) -> re.Match[str] | None:
 
 
 @cache
-def _ranks() -> dict[str, str]:
+def ranks_by_genus() -> dict[str, str]:
     """Kingdom to family, by genus, or by species where two kingdoms share a genus's name."""
     _, *lines = GENERA.read_text(encoding="utf-8").splitlines()
     return {

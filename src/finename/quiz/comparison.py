@@ -13,12 +13,13 @@ from typing import NamedTuple
 import numpy as np
 from scipy.stats import pearsonr
 
-from finename.datasets.cells import MISSING, number, tidy
+from finename.datasets.cells import MISSING, tidy
 from finename.metrics.intervals import Estimate, mean
 from finename.metrics.significance import difference, holm, mcnemar
 from finename.quiz.marking import Sheet
 from finename.quiz.questions import MODES, RANDOM, Mode, Quiz
 from finename.quiz.wording import short_name
+from finename.tables.numbers import number
 from finename.tables.reader import read_table
 from finename.tables.text import TableError
 

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -41,7 +41,7 @@ class Header:
         return {name: i for i, name in enumerate(self.headings) if name and i not in asked}
 
 
-class _TopRow(NamedTuple):
+class TopRow(NamedTuple):
     number: int
     delimiter: str
     cells: Sequence[str]
@@ -51,9 +51,9 @@ class _TopRow(NamedTuple):
 class _Candidate:
     """A row with known headings. A title can have them too, and so can an entry."""
 
-    row: _TopRow
+    row: TopRow
     matches: Mapping[str, Sequence[int]]
-    below: Sequence[_TopRow]
+    below: Sequence[TopRow]
 
     @property
     def rank(self) -> tuple[int, bool, bool]:
@@ -82,7 +82,8 @@ def find_header(
     synonyms: Synonyms,
 ) -> Header | None:
     """Of the rows near the top that have every required column, find the likeliest header."""
-    top = sorted(_top_rows(lines), key=lambda row: row.number)
+    top = [row for delimiter in DELIMITERS for row in top_rows(lines, delimiter, _ROWS_SEARCHED)]
+    top.sort(key=lambda row: row.number)
     best: _Candidate | None = None
     for row in top:
         matches = {
@@ -109,17 +110,17 @@ def find_header(
     return Header(number, delimiter, headings, positions)
 
 
-def _top_rows(lines: Sequence[str]) -> Iterator[_TopRow]:
-    """Split the first rows that are not empty, once by each delimiter."""
-    for delimiter in DELIMITERS:
-        reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
-        rows = ([cell.strip() for cell in row] for row in reader)
-        with suppress(csv.Error):  # The wrong delimiter can make a quotation mark look unclosed.
-            for cells in islice(filter(any, rows), _ROWS_SEARCHED):
-                # "# name,aliases" is a header, as NumPy writes it, but "# Species" is a comment.
-                is_comment = COMMENT.match(cells[0]) and not any(cells[1:])
-                if not is_comment and not LIST_MARKER.match(cells[0]):
-                    yield _TopRow(reader.line_num, delimiter, cells)
+def top_rows(lines: Sequence[str], delimiter: str, count: int) -> list[TopRow]:
+    """Split the first rows that are not empty."""
+    reader = csv.reader(lines, delimiter=delimiter, skipinitialspace=True)
+    rows, top = ([cell.strip() for cell in row] for row in reader), []
+    with suppress(csv.Error):  # The wrong delimiter can make a quotation mark look unclosed.
+        for cells in islice(filter(any, rows), count):
+            # "# name,aliases" is a header, as NumPy writes it, but "# Species" is a comment.
+            is_comment = COMMENT.match(cells[0]) and not any(cells[1:])
+            if not is_comment and not LIST_MARKER.match(cells[0]):
+                top.append(TopRow(reader.line_num, delimiter, cells))
+    return top
 
 
 def _match(headings: Sequence[str], groups: Sequence[Collection[str]]) -> list[int]:
@@ -136,7 +137,7 @@ def _key(heading: str) -> str:
     return re.sub(r"[\s_.\-:*#]+", "", heading).casefold()
 
 
-def _check_lone_heading(path: Path, lines: Sequence[str], row: _TopRow, column: str) -> None:
+def _check_lone_heading(path: Path, lines: Sequence[str], row: TopRow, column: str) -> None:
     """Refuse to drop the top of a list as a title just because "Label" is one of its entries."""
     above = [bool(line.strip(DELIMITERS + " \n")) for line in lines[: row.number - 1]]
     if any(above) and (above[-1] or sum(above) > _MOST_TITLE_ROWS):

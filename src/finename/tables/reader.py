@@ -2,22 +2,22 @@
 
 import csv
 import re
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, islice
 from pathlib import Path
 
-from finename.tables import markdown
+from finename.tables import json_list, markdown
 from finename.tables.header import DELIMITERS, Header, Synonyms, find_header
 from finename.tables.markdown import COMMENT, LIST_MARKER, without_emphasis
-from finename.tables.text import TableError, read_lines
+from finename.tables.text import TableError, read_sheets
 
 # In prose a comma is followed by a space: "Gull, Herring" is one entry, and "Gull,Larus" is two.
 _CELL_BOUNDARY = re.compile(r'[\t;|]|,\S|",')
-
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 # Excel's delimiter hint, a ruled line, or a heading with its colon.
 _NOT_AN_ENTRY = re.compile(r"sep=|[-=*_]{3,}|.*:\**")
+_INDENT = re.compile(r'"?([^\S\t\n]*)')
 _IF_HEADING = 'start a heading with "# "'
 
 
@@ -31,6 +31,13 @@ class Row:
     """Every column that was asked for, without stray spaces, and empty where there is no value."""
     others: Mapping[str, str] = field(default_factory=dict)
     """With `keep_others`, every other column that has a heading, by that heading."""
+    indent: str = field(default="", compare=False)
+    """The spaces before a `file` in the first column, where finename's own tables have it."""
+
+    @property
+    def file(self) -> str:
+        """A file's name may start with a space."""
+        return self.indent + self.cells["file"]
 
 
 def read_table(
@@ -42,11 +49,12 @@ def read_table(
     may_be_blank: Collection[str] = (),
     plain_list: bool = False,
     keep_others: bool = False,
+    by_content: Callable[[Sequence[str], Header | None], Header | None] | None = None,
 ) -> list[Row]:
-    """Read the named columns of a table that is separated by commas, semicolons or tabs.
+    """Read the named columns of a workbook, or of text with commas, semicolons or tabs.
 
     Headings match in any letter case and with any spaces or underscores. A title above the
-    header, empty rows, comments and other columns are passed over. Markdown is read too.
+    header, empty rows, comments and other columns are passed over. Markdown and JSON are read too.
 
     Args:
         path: The file.
@@ -57,15 +65,23 @@ def read_table(
         may_be_blank: Required columns that a row need not fill.
         plain_list: Accept a file with no header, as one value of `required[0]` a line.
         keep_others: Keep the columns that were not asked for, as each row's `others`.
+        by_content: Given the lines and the header found by its headings, gives the one to use.
 
     Raises:
         TableError: For a file that is unreadable or ambiguous.
     """
-    lines = read_lines(path)
-    if markdown.has_table(lines):
-        # Such a table always has a header, which must not pass for an entry.
+
+    def header_of(lines: Sequence[str]) -> Header | None:
+        header = find_header(path, lines, required, optional, synonyms or {})
+        return by_content(lines, header) if by_content else header
+
+    lines = _sheet(path, header_of)
+    # JSON and a Markdown table always have a header, which must not pass for an entry.
+    if json_list.is_json(lines):
+        lines, plain_list = json_list.as_csv(path, lines, required[0]), False
+    elif markdown.has_table(lines):
         lines, plain_list = markdown.tab_separated(path, lines), False
-    header = find_header(path, lines, required, optional, synonyms or {})
+    header = header_of(lines)
     if header is None and not plain_list:
         names = " and ".join(f'"{column}"' for column in required)
         raise TableError(path, None, f"found no header row with {names}")
@@ -86,8 +102,20 @@ def read_table(
         for column in required:
             if not row.cells.get(column) and column not in may_be_blank:
                 raise TableError(path, row.number, f"the {column} is empty")
-        table.append(Row(row.number, {**blank, **row.cells}, row.others))
+        table.append(Row(row.number, {**blank, **row.cells}, row.others, row.indent))
     return table
+
+
+def _sheet(path: Path, header_of: Callable[[Sequence[str]], Header | None]) -> list[str]:
+    """Of several, the one that has the header. The others may hold notes or sums."""
+    sheets = read_sheets(path)
+    if len(sheets) > 1:
+        sheets = {name: lines for name, lines in sheets.items() if header_of(lines)} or sheets
+    if len(sheets) > 1:
+        first, second, *_ = sheets
+        cause = f'the sheets "{first}" and "{second}" could both be meant'
+        raise TableError(path, None, f"{cause}; hide or remove all but one")
+    return next(iter(sheets.values()))
 
 
 def _table_rows(
@@ -106,7 +134,9 @@ def _table_rows(
         if any(cells):
             cells += [""] * (width - len(cells))
             asked = {column: cells[i] for column, i in header.positions.items()}
-            yield Row(number, asked, {heading: cells[i] for heading, i in others.items()})
+            indent = _INDENT.match(lines[number - 1]) if header.positions.get("file") == 0 else None
+            rest = {heading: cells[i] for heading, i in others.items()}
+            yield Row(number, asked, rest, indent[1] if indent else "")
 
 
 def _records(path: Path, lines: Sequence[str], header: Header) -> Iterator[tuple[int, list[str]]]:
@@ -122,7 +152,7 @@ def _records(path: Path, lines: Sequence[str], header: Header) -> Iterator[tuple
             # swallows the rows below. So only a row that spans lines is held to the strict rules.
             if last > first:
                 list(csv.reader(lines[first - 1 : last], reader.dialect, strict=True))
-            if cells and not markdown.COMMENT.match(lines[first - 1].strip()):
+            if cells and not COMMENT.match(lines[first - 1].strip()):
                 yield first, [cell.strip() for cell in cells]
             first = last + 1
     except csv.Error as error:

@@ -13,12 +13,13 @@ from scipy.ndimage import laplace
 from finename.arrays import Ints, blocks
 from finename.audit.audited import Audited, SliceColumn, Truth, sample_of
 from finename.audit.pixel_sample import affordable, measured
-from finename.datasets.cells import MISSING, number, tidy, usual_spellings
+from finename.datasets.cells import MISSING, tidy, usual_spellings
 from finename.explain.traits.pairs import TraitFinder
 from finename.explain.traits.sources import TraitTable
 from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.opened import OpenRun
 from finename.paths import typed_path
+from finename.tables.numbers import number
 
 _SIDE = 224
 _DATE = re.compile(r"(\d{4}-\d\d)-\d\d.*")

@@ -7,10 +7,10 @@ from contextlib import contextmanager
 from pathlib import Path, PureWindowsPath
 from xml.etree import ElementTree
 
-from finename.datasets.cells import number
 from finename.datasets.labelled import Box, LabelledPhoto, LabelledSet, left_out
 from finename.errors import FinenameError
 from finename.photos.scan import scan
+from finename.tables.numbers import number
 from finename.tables.reader import read_table
 from finename.tables.text import MAX_TABLE_BYTES, read_lines
 

@@ -1,4 +1,4 @@
-"""BIOSCAN-1M and BIOSCAN-5M: insects, with one large table, as their own loader lays them out."""
+"""BIOSCAN-1M and BIOSCAN-5M: insects, with one large table, from their archives or their loader."""
 
 import posixpath
 from collections.abc import Callable, Mapping
@@ -8,14 +8,12 @@ from pathlib import Path
 from finename.datasets.cells import tidy
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
 from finename.datasets.layouts.annotations import on_disk, read_rows, whole_number
-from finename.datasets.lineages import (
-    RANKS,
-    is_known,
-    taxon_lineage,
-)
+from finename.datasets.lineages import RANKS, is_known, taxon_lineage
 from finename.datasets.splits import split_name
 
 _PACKAGES = ("cropped_256", "original_256", "cropped", "original_full")
+# The loader keeps an edition in a folder of its own, and BIOSCAN-1M's archives unpack to "bioscan".
+_FOLDERS = (".", "bioscan5m", "bioscan1m", "bioscan")
 _COLUMNS = ("country", "province_state")
 
 
@@ -59,22 +57,37 @@ _UNLABELLED = ("pretrain", "no_split")
 
 
 def recognises(root: Path) -> bool:
-    return any((root / edition.table).is_file() for edition in _EDITIONS)
+    return bool(_tables(root))
 
 
 def read(root: Path, split: str | None) -> LabelledSet:
-    edition = next(each for each in _EDITIONS if (root / each.table).is_file())
-    package = next((name for name in _PACKAGES if (root / "images" / name).is_dir()), _PACKAGES[0])
+    edition, table = _tables(root)[0]
+    package = _package(root, table)
     ranks = RANKS[: RANKS.index(edition.label)] if edition.label in RANKS else RANKS
     present = [edition.label, edition.split, *edition.path_parts]
     photos, lineages = [], {}
-    for row in read_rows(root / edition.table, [edition.specimen], present, [*ranks, *_COLUMNS]):
+    for row in read_rows(table, [edition.specimen], present, [*ranks, *_COLUMNS]):
         label, name = tidy(row[edition.label]), split_name(row[edition.split])
         if is_known(label) and name not in _UNLABELLED:
-            file = f"images/{package}/{edition.path(row)}"
+            file = f"{package}/{edition.path(row)}"
             columns = {column: row[column] for column in _COLUMNS}
             photos.append(LabelledPhoto(file, label, name, columns, group=row[edition.specimen]))
             if label not in lineages:
                 lineages[label] = taxon_lineage(label, row)
     labelled = on_disk(root, edition.name, photos, lineages=lineages)
     return replace(labelled, annotators=edition.annotators)
+
+
+def _tables(root: Path) -> list[tuple[_Edition, Path]]:
+    places = (
+        (edition, root / folder / edition.table) for folder in _FOLDERS for edition in _EDITIONS
+    )
+    return [(edition, table) for edition, table in places if table.is_file()]
+
+
+def _package(root: Path, table: Path) -> str:
+    """The folder of photos, from `root`. One beside the table goes before another edition's."""
+    folders = sorted(_FOLDERS, key=lambda folder: not table.is_relative_to(root / folder))
+    places = [Path(folder, "images", name) for folder in folders for name in _PACKAGES]
+    places += map(Path, _PACKAGES)
+    return next((place for place in places if (root / place).is_dir()), places[0]).as_posix()

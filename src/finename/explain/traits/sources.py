@@ -10,6 +10,8 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+import json_repair
+
 from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
 from finename.explain.traits.trait import (
@@ -38,7 +40,7 @@ _DIFFERENCES = 6
 _UPLOAD_SIDE = 512
 _MAX_TOKENS = 512
 _KEYS = ("part", "first", "second")
-# Each difference is read alone, so that a reply that is cut off still gives its whole ones.
+# Each difference is read alone, so that a reply that is cut off gives only its whole ones.
 _FLAT_OBJECT = re.compile(r"\{[^{}]*\}")
 _DIFFERENCE = {
     "type": "object",
@@ -113,10 +115,8 @@ class AskedTraits:
 def differences(reply: str) -> Iterator[tuple[str, str, str]]:
     """The part, and what the first class and the second show there."""
     for found in _FLAT_OBJECT.findall(reply):
-        try:
-            fields = {key.lower(): value for key, value in json.loads(found).items()}
-        except (ValueError, RecursionError):
-            continue
+        mended = json_repair.loads(found)
+        fields = {k.lower(): v for k, v in mended.items()} if isinstance(mended, dict) else {}
         values = [fields.get("part") or "", fields.get("first"), fields.get("second")]
         if all(isinstance(value, str) and len(value) <= MOST_CHARACTERS for value in values):
             part, one, other = (_tidy_reply(str(value)) for value in values)

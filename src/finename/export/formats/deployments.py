@@ -9,16 +9,15 @@ from pathlib import Path
 from typing import NamedTuple
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
-from dateutil.parser import parse
-
 from finename.context import coordinates, dates
 from finename.context.bursts import clock_time
 from finename.context.photo_table import PLACE_SYNONYMS
 from finename.context.stations import station_key, station_names, station_of
-from finename.datasets.cells import MISSING, heading_key, number
+from finename.datasets.cells import MISSING, heading_key
 from finename.datasets.truth_table import unguarded
 from finename.photos.times import in_zone_of
 from finename.run.files import FileRecord
+from finename.tables.numbers import number, with_plain_numbers
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError
 
@@ -106,6 +105,7 @@ def read_deployments(path: Path, photos: Sequence[FileRecord], root: str) -> lis
     required = ["station", "start", "end"]
     if not (rows := read_table(path, required, optional, synonyms=_SYNONYMS)):
         raise TableError(path, None, "the table has no rows")
+    rows = with_plain_numbers(path, rows, _RANGES)
     day_first = dates.is_day_first(row.cells[end] for row in rows for end in ("start", "end"))
     listed = []
     for row in rows:
@@ -162,24 +162,7 @@ def _moment(cells: Mapping[str, str], column: str, day_first: bool | None) -> da
     """A date alone takes in its whole day."""
     cell, clock = cells[column], cells[f"{column} time"]
     cell = cell if clock in ("", cell) else f"{cell} {clock}"
-    month = dates.month_of_date(cell, day_first)  # It refuses a date that can be read two ways.
-    text = re.sub(r"^(\d{4}):(\d\d):", r"\1-\2-", cell)
-    order = bool(day_first) and not re.match(r"\d{4}", text)
-    early: datetime
-    try:
-        # Whatever the cell leaves out differs between the two.
-        early, late = (
-            parse(text, dayfirst=order, default=default)
-            for default in (datetime(2000, 1, 1), datetime(2004, 3, 2, 23))
-        )
-        is_whole = early.date() == late.date() and early.month == month
-    except (ValueError, OverflowError):
-        is_whole = False
-    if not is_whole:
-        raise ValueError(f'"{cell}" is not a full date; write it as 2024-05-31 14:30')
-    if early != late and column == "end":
-        return early.replace(hour=23, minute=59, second=59)
-    return early.replace(microsecond=0)
+    return dates.moment(cell, day_first, at_end_of_day=column == "end")
 
 
 def _zone(cell: str, start: datetime) -> timezone:

@@ -16,7 +16,13 @@ _COLUMNS = [field.name for field in fields(Label)]
 def write_labels(
     path: Path, labels: Iterable[Label], splits: Mapping[str, str] | None = None
 ) -> None:
-    """`splits`, by file, make a last column."""
+    write_csv(path, *label_table(labels, splits), path_columns=["file"])
+
+
+def label_table(
+    labels: Iterable[Label], splits: Mapping[str, str] | None = None
+) -> tuple[list[str], Iterator[list[object]]]:
+    """The header and the rows. `splits`, by file, make a last column."""
     columns = [*_COLUMNS, "split"] if splits else _COLUMNS
 
     def cell(label: Label, column: str) -> object:
@@ -28,8 +34,7 @@ def write_labels(
             return "; ".join(getattr(label, column))
         return getattr(label, column)
 
-    rows = ([cell(label, column) for column in columns] for label in labels)
-    write_csv(path, columns, rows, path_columns=["file"])
+    return columns, ([cell(label, column) for column in columns] for label in labels)
 
 
 def write_subjects(path: Path, current: CurrentLabels, files: Sequence[FileRecord]) -> None:

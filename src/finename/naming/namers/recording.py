@@ -13,6 +13,7 @@ from finename.errors import FinenameError
 from finename.naming.parsing import Naming
 from finename.naming.spelling import distinct, normalise
 from finename.tables.atomic import replacing
+from finename.tables.text import decoded
 
 MAX_BYTES = 256 * 2**20
 
@@ -59,14 +60,9 @@ def _read_text(path: Path) -> str:
         raise FinenameError(f"The recording {path} cannot be read: {error.strerror}.") from None
     if len(data) > MAX_BYTES:
         raise FinenameError(f"The recording {path} is over the limit of {MAX_BYTES >> 20} MiB.")
-    try:
-        # The same rule as `json.loads`, which covers the UTF-16 that PowerShell writes.
-        return data.decode(json.detect_encoding(data)).replace("\r\n", "\n").replace("\r", "\n")
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise FinenameError(
-            f"Line {line} of {path} is not UTF-8: save the file as UTF-8."
-        ) from None
+    if (text := decoded(data)) is None:
+        raise FinenameError(f"The recording {path} is not text: save it as UTF-8.")
+    return text.replace("\r\n", "\n").replace("\r", "\n")
 
 
 def _parse_row(line: str) -> tuple[str, Naming]:

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from finename.datasets.cells import MISSING, heading_key, number
+from finename.datasets.cells import MISSING, heading_key
 from finename.subjects.box_files.entries import (
     USUAL_THRESHOLD,
     BoxError,
@@ -12,6 +12,7 @@ from finename.subjects.box_files.entries import (
     means_empty,
 )
 from finename.tables.header import Synonyms
+from finename.tables.numbers import share, with_plain_numbers
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError
 
@@ -37,8 +38,8 @@ def read_box_table(path: Path) -> Listing:
     columns = ("score",) if is_of_a_run else ("score", "confidence")
     scored_by = next((c for c in columns if any(r.cells[c] not in MISSING for r in rows)), None)
     entries: dict[str, Entry] = {}
-    for row in rows:
-        file = row.cells["file"]
+    for row in with_plain_numbers(path, rows, ["frame"] if is_of_a_run else []):
+        file = row.file
         try:
             _add(entries.setdefault(file, Entry(file)), row, scored_by, is_of_a_run)
         except BoxError as error:
@@ -65,9 +66,8 @@ def _add(entry: Entry, row: Row, scored_by: str | None, is_of_a_run: bool) -> No
 
 def _number(row: Row, column: str) -> float:
     cell = row.cells[column]
-    # A spreadsheet that shows a share as 25% saves it so. No share has a comma for thousands.
-    value = number(cell.removesuffix("%").replace(",", "."))
+    value = share(cell)
     if value is None:
         cause = f'"{cell[:40]}" is not a number' if cell else "is empty"
         raise BoxError(f"the {column} {cause}")
-    return value / 100 if cell.endswith("%") else value
+    return value
