@@ -5,7 +5,8 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from finename.quiz.questions import QuizQuestion, balanced_orders, best_wrong_classes
+from finename.quiz.building import balanced_orders, best_wrong_classes
+from finename.quiz.questions import QuizQuestion
 
 seeded = settings(derandomize=True, deadline=None, max_examples=40)
 

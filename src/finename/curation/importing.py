@@ -99,84 +99,6 @@ def import_answers(
     return imported
 
 
-def _checked(
-    path: Path, typed: Sequence[TypedAnswer], nobody: str, spelt: dict[str, str]
-) -> Iterator[TypedAnswer]:
-    """With each reviewer spelt one way. New ones are added to `spelt`."""
-    for each in typed:
-        try:
-            who = tidy_name(each.reviewer or nobody)
-        except FinenameError as error:
-            raise TableError(path, None, f"{each.place}: {as_clause(error)}") from error
-        yield each._replace(reviewer=spelt.setdefault(class_key(who), who))
-
-
-def _on_subjects(
-    answer: TypedAnswer,
-    current: CurrentLabels,
-    names: ClassNames,
-    is_known: Callable[[TypedAnswer], bool],
-) -> list[TypedAnswer]:
-    """What is said of a photo is said of its main subject. That it is empty deletes every box."""
-    if (rows := current.rows_by_photo.get(answer.digest)) is None:
-        return [answer]
-    of_row = {row: answer._replace(digest=current.subjects[row].digest) for row in rows}
-
-    def is_nothing(name: str) -> bool:
-        return (names.find(name) or PhotoClass(id=0, name=name)).is_nothing
-
-    if answer.names and all(map(is_nothing, answer.names)):
-        return list(of_row.values())
-    # Where its box has been deleted since an earlier import, it must not pass on to the next.
-    earlier = [each for row, each in of_row.items() if current.is_deleted[row] and is_known(each)]
-    return earlier[:1] or [of_row[rows[0]]]
-
-
-def _meaning(name: str, names: ClassNames) -> int | str:
-    found = names.find(name)
-    return found.id if found else spelling_key(name)
-
-
-def _once_each(path: Path, answers: Iterator[TypedAnswer], names: ClassNames) -> list[TypedAnswer]:
-    def meaning(answer: TypedAnswer) -> set[int | str]:
-        return {_meaning(name, names) for name in answer.names}
-
-    firsts: dict[tuple[str, str], TypedAnswer] = {}
-    for each in answers:
-        first = firsts.setdefault((each.digest, each.reviewer), each)
-        if meaning(first) != meaning(each):
-            cause = (
-                f"{each.reviewer} gives one subject two answers, in {first.place} and {each.place}"
-            )
-            raise TableError(path, None, cause)
-    return list(firsts.values())
-
-
-def _knowledge(
-    opened: OpenRun, current: CurrentLabels, names: ClassNames
-) -> Callable[[TypedAnswer], bool]:
-    """What was imported before stays out, so that it cannot undo a later answer or a rename."""
-    imported = opened.run.answers.in_force(drawn="imported")
-    before = {(each.digest, each.reviewer): each.shares for each in imported}
-    now = {
-        (each.digest, each.reviewer): set(each.shares)
-        for agreed in current.reviewed.values()
-        for each in agreed.answers
-    }
-
-    def is_known(answer: TypedAnswer) -> bool:
-        key, said = (answer.digest, answer.reviewer), answer.names
-        if now.get(key) == {_meaning(name, names) for name in said}:
-            return True
-        return (
-            key in before
-            and all(any(names.has_meant(name, each) for name in said) for each in before[key])
-            and all(any(names.has_meant(name, each) for each in before[key]) for name in said)
-        )
-
-    return is_known
-
-
 def _read_answer_table(
     path: Path, opened: OpenRun, current: CurrentLabels, names: ClassNames, *, all_rows: bool
 ) -> list[TypedAnswer]:
@@ -266,3 +188,81 @@ def _is_unchanged(row: Row, names: ClassNames) -> bool:
     if class_id and cells["status"] in ("ok", "unsure", "unknown"):
         return names.has_meant(cells["label"], int(class_id[1]))
     return False
+
+
+def _checked(
+    path: Path, typed: Sequence[TypedAnswer], nobody: str, spelt: dict[str, str]
+) -> Iterator[TypedAnswer]:
+    """With each reviewer spelt one way. New ones are added to `spelt`."""
+    for each in typed:
+        try:
+            who = tidy_name(each.reviewer or nobody)
+        except FinenameError as error:
+            raise TableError(path, None, f"{each.place}: {as_clause(error)}") from error
+        yield each._replace(reviewer=spelt.setdefault(class_key(who), who))
+
+
+def _on_subjects(
+    answer: TypedAnswer,
+    current: CurrentLabels,
+    names: ClassNames,
+    is_known: Callable[[TypedAnswer], bool],
+) -> list[TypedAnswer]:
+    """What is said of a photo is said of its main subject. That it is empty deletes every box."""
+    if (rows := current.rows_by_photo.get(answer.digest)) is None:
+        return [answer]
+    of_row = {row: answer._replace(digest=current.subjects[row].digest) for row in rows}
+
+    def is_nothing(name: str) -> bool:
+        return (names.find(name) or PhotoClass(id=0, name=name)).is_nothing
+
+    if answer.names and all(map(is_nothing, answer.names)):
+        return list(of_row.values())
+    # Where its box has been deleted since an earlier import, it must not pass on to the next.
+    earlier = [each for row, each in of_row.items() if current.is_deleted[row] and is_known(each)]
+    return earlier[:1] or [of_row[rows[0]]]
+
+
+def _meaning(name: str, names: ClassNames) -> int | str:
+    found = names.find(name)
+    return found.id if found else spelling_key(name)
+
+
+def _once_each(path: Path, answers: Iterator[TypedAnswer], names: ClassNames) -> list[TypedAnswer]:
+    def meaning(answer: TypedAnswer) -> set[int | str]:
+        return {_meaning(name, names) for name in answer.names}
+
+    firsts: dict[tuple[str, str], TypedAnswer] = {}
+    for each in answers:
+        first = firsts.setdefault((each.digest, each.reviewer), each)
+        if meaning(first) != meaning(each):
+            cause = (
+                f"{each.reviewer} gives one subject two answers, in {first.place} and {each.place}"
+            )
+            raise TableError(path, None, cause)
+    return list(firsts.values())
+
+
+def _knowledge(
+    opened: OpenRun, current: CurrentLabels, names: ClassNames
+) -> Callable[[TypedAnswer], bool]:
+    """What was imported before stays out, so that it cannot undo a later answer or a rename."""
+    imported = opened.run.answers.in_force(drawn="imported")
+    before = {(each.digest, each.reviewer): each.shares for each in imported}
+    now = {
+        (each.digest, each.reviewer): set(each.shares)
+        for agreed in current.reviewed.values()
+        for each in agreed.answers
+    }
+
+    def is_known(answer: TypedAnswer) -> bool:
+        key, said = (answer.digest, answer.reviewer), answer.names
+        if now.get(key) == {_meaning(name, names) for name in said}:
+            return True
+        return (
+            key in before
+            and all(any(names.has_meant(name, each) for name in said) for each in before[key])
+            and all(any(names.has_meant(name, each) for each in before[key]) for name in said)
+        )
+
+    return is_known

@@ -1,6 +1,5 @@
 """A set of photos whose labels are known."""
 
-import hashlib
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
@@ -10,9 +9,6 @@ from finename.datasets.splits import choose_split
 
 UNLABELLED = "photos that have no label"
 UNFILED = "what is in no class folder"
-
-
-_TEST_EVERY = 5
 
 
 class Box(NamedTuple):
@@ -85,30 +81,6 @@ class LabelledSet:
         return replace(self, photos=[photo for photo in self.photos if photo.split == chosen])
 
 
-def left_out(what: str, examples: Sequence[str]) -> list[str]:
-    return with_example(f"Left out {what}", examples)
-
-
-def merged(spellings: Mapping[str, str]) -> list[str]:
-    pairs = [f'"{label}" as "{usual}"' for label, usual in spellings.items() if label != usual]
-    return with_example("Merged labels that differ only in letter case", pairs)
-
-
-def disagreed(labels: Sequence[str]) -> list[str]:
-    return with_example("Took the commonest hierarchy of each label that has several", labels)
-
-
-def with_example(event: str, examples: Sequence[str]) -> list[str]:
-    more = f" and {len(examples) - 1:,} more" if len(examples) > 1 else ""
-    return [f"{event}: {examples[0]}{more}."] if examples else []
-
-
-def split_of(group: str) -> str:
-    """Puts a fifth of all groups in "test": the same ones on any machine, and in any subset."""
-    number = int.from_bytes(hashlib.sha256(group.encode()).digest())
-    return "train" if number % _TEST_EVERY else "test"
-
-
 def apart_from(
     test: Sequence[LabelledPhoto], train: Sequence[LabelledPhoto]
 ) -> tuple[list[LabelledPhoto], list[str]]:
@@ -117,3 +89,17 @@ def apart_from(
     leaks = [photo.file for photo in train if photo.group in tested]
     notes = left_out("training photos of the same lesion or observation as a test photo", leaks)
     return [photo for photo in train if photo.group not in tested], notes
+
+
+def with_example(event: str, examples: Sequence[str]) -> list[str]:
+    more = f" and {len(examples) - 1:,} more" if len(examples) > 1 else ""
+    return [f"{event}: {examples[0]}{more}."] if examples else []
+
+
+def left_out(what: str, examples: Sequence[str]) -> list[str]:
+    return with_example(f"Left out {what}", examples)
+
+
+def merged(spellings: Mapping[str, str]) -> list[str]:
+    pairs = [f'"{label}" as "{usual}"' for label, usual in spellings.items() if label != usual]
+    return with_example("Merged labels that differ only in letter case", pairs)

@@ -1,4 +1,4 @@
-"""The groups above each label, from a table's hierarchy column or its columns of ranks."""
+"""The groups above each label, from a hierarchy column, columns of ranks, or a taxon."""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Iterable, Mapping
@@ -9,8 +9,6 @@ HIERARCHY_HEADINGS = frozenset({"hierarchy", "lineage", "taxonomy"})
 RANKS = ("kingdom", "phylum", "class", "order", "family", "subfamily", "genus")
 # The first of these in a cell separates its levels. A name may well hold a later one.
 _SEPARATORS = {">": "-?>", "|": r"\|", ";": ";", "/": "/"}
-
-
 _UNRANKED = MISSING | {"not_classified"}
 
 
@@ -37,6 +35,19 @@ def read_lineages(
     return lineages, [label for label in lineages if len(votes[label]) > 1]
 
 
+def _lineage_headings(headings: Collection[str]) -> list[str]:
+    by_key = {heading_key(heading): heading for heading in headings}
+    if whole := [heading for key, heading in by_key.items() if key in HIERARCHY_HEADINGS]:
+        return whole[:1]
+    # By themselves, "class" and "order" are seldom ranks.
+    is_taxonomy = "family" in by_key or "genus" in by_key
+    return [by_key[rank] for rank in RANKS if rank in by_key and is_taxonomy]
+
+
+def _levels(cell: str) -> list[str]:
+    return list(entries(cell, next((p for mark, p in _SEPARATORS.items() if mark in cell), "\n")))
+
+
 def above(label: str, levels: Iterable[str]) -> tuple[str, ...]:
     """The levels of a hierarchy, less any at its end that only repeat the label."""
     kept = list(levels)
@@ -51,6 +62,10 @@ def taxon_lineage(label: str, taxon: Mapping[str, object]) -> tuple[str, ...]:
     return above(label, (name for name in names if name not in _UNRANKED))
 
 
+def taxon_aliases(label: str, other_name: str) -> tuple[str, ...]:
+    return (other_name,) if is_known(other_name) and other_name != label else ()
+
+
 def distinct_labels(names: Mapping[str, tuple[str, str]]) -> dict[str, str]:
     """Each class takes the first of its two names, or the second if that is empty or shared."""
     uses = Counter(first for first, _ in names.values())
@@ -62,20 +77,3 @@ def distinct_labels(names: Mapping[str, tuple[str, str]]) -> dict[str, str]:
 
 def is_known(name: str) -> bool:
     return name not in _UNRANKED
-
-
-def taxon_aliases(label: str, other_name: str) -> tuple[str, ...]:
-    return (other_name,) if is_known(other_name) and other_name != label else ()
-
-
-def _lineage_headings(headings: Collection[str]) -> list[str]:
-    by_key = {heading_key(heading): heading for heading in headings}
-    if whole := [heading for key, heading in by_key.items() if key in HIERARCHY_HEADINGS]:
-        return whole[:1]
-    # By themselves, "class" and "order" are seldom ranks.
-    is_taxonomy = "family" in by_key or "genus" in by_key
-    return [by_key[rank] for rank in RANKS if rank in by_key and is_taxonomy]
-
-
-def _levels(cell: str) -> list[str]:
-    return list(entries(cell, next((p for mark, p in _SEPARATORS.items() if mark in cell), "\n")))

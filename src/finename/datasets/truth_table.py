@@ -21,9 +21,9 @@ from finename.datasets.labelled import (
     Box,
     LabelledPhoto,
     LabelledSet,
-    disagreed,
     left_out,
     merged,
+    with_example,
 )
 from finename.datasets.lineages import HIERARCHY_HEADINGS, read_lineages
 from finename.datasets.paths import locate
@@ -76,7 +76,7 @@ def match_truth_table(
     typed = {cell: unguarded(cell) for cell in {row.cells["label"] for row, _ in matched}}
     spellings = usual_spellings(typed[row.cells["label"]] for row, _ in matched)
     labels = {cell: spellings[label] for cell, label in typed.items()}
-    columns = AnnotationColumns([row.others for row, _ in matched])
+    columns = _AnnotationColumns([row.others for row, _ in matched])
     photos = [
         (row, columns.photo(file, labels[row.cells["label"]], _split(row), row.others))
         for row, file in matched
@@ -89,7 +89,7 @@ def match_truth_table(
         *left_out("boxes that are not four numbers of pixels round an area", boxless),
         *unclear,
         *merged(spellings),
-        *disagreed(disputed),
+        *with_example("Took the commonest hierarchy of each label that has several", disputed),
     ]
     return LabelledSet(
         root,
@@ -105,60 +105,6 @@ def match_truth_table(
 def unguarded(cell: str) -> str:
     """A name as it was before it was made safe for a spreadsheet."""
     return tidy(_FORMULA_GUARD.sub("", cell))
-
-
-class AnnotationColumns:
-    """Which heading holds what, in rows that all have the same headings."""
-
-    def __init__(self, rows: Sequence[Mapping[str, str]]) -> None:
-        headings = {heading_key(heading): heading for heading in rows[0]}
-        corners = _box_headings(headings, _CORNERS)
-        self._box = corners or _box_headings(headings, _CORNER_AND_SIZE)
-        self._box_has_size = not corners
-        self._parts = _part_headings({k: h for k, h in headings.items() if h not in self._box})
-        self._attributes = headings.get("attributes")
-        self._group = _group_heading(headings, rows)
-        taken = {*self._box, *sum(self._parts.values(), ()), self._attributes}
-        self._others = [
-            heading
-            for heading in rows[0]
-            if heading not in taken and heading_key(heading) not in HIERARCHY_HEADINGS
-        ]
-
-    def photo(
-        self, file: str, label: str, split: str | None, row: Mapping[str, str]
-    ) -> LabelledPhoto:
-        group = row[self._group] if self._group else ""
-        return LabelledPhoto(
-            file,
-            label,
-            split,
-            {heading: row[heading] for heading in self._others},
-            box=self._read_box(row),
-            parts=self._read_parts(row),
-            attributes=entries(row[self._attributes]) if self._attributes else (),
-            group=None if group in MISSING else group,
-        )
-
-    def has_bad_box(self, photo: LabelledPhoto, row: Mapping[str, str]) -> bool:
-        return photo.box is None and any(row[heading] not in MISSING for heading in self._box)
-
-    def _read_box(self, row: Mapping[str, str]) -> Box | None:
-        values = [value for heading in self._box if (value := number(row[heading])) is not None]
-        # Numbers that are all this small are fractions of a size that the table does not give.
-        if len(values) != len(Box._fields) or max(values) <= 1:
-            return None
-        box = Box.from_size(*values) if self._box_has_size else Box(*values)
-        return box if box.left < box.right and box.top < box.bottom else None
-
-    def _read_parts(self, row: Mapping[str, str]) -> dict[str, tuple[float, float]]:
-        points = {name: (number(row[x]), number(row[y])) for name, (x, y) in self._parts.items()}
-        # Tools write a hidden part as 0, 0 or as -1, -1.
-        return {
-            name: (x, y)
-            for name, (x, y) in points.items()
-            if x is not None and y is not None and min(x, y) >= 0 and max(x, y) > 1
-        }
 
 
 def _labelled_rows(truth: Path) -> list[Row]:
@@ -225,6 +171,60 @@ def _aliases(photos: Collection[tuple[Row, LabelledPhoto]]) -> dict[str, tuple[s
             if alias != label:
                 aliases[label][alias] = None
     return {label: tuple(names) for label, names in aliases.items()}
+
+
+class _AnnotationColumns:
+    """Which heading holds what, in rows that all have the same headings."""
+
+    def __init__(self, rows: Sequence[Mapping[str, str]]) -> None:
+        headings = {heading_key(heading): heading for heading in rows[0]}
+        corners = _box_headings(headings, _CORNERS)
+        self._box = corners or _box_headings(headings, _CORNER_AND_SIZE)
+        self._box_has_size = not corners
+        self._parts = _part_headings({k: h for k, h in headings.items() if h not in self._box})
+        self._attributes = headings.get("attributes")
+        self._group = _group_heading(headings, rows)
+        taken = {*self._box, *sum(self._parts.values(), ()), self._attributes}
+        self._others = [
+            heading
+            for heading in rows[0]
+            if heading not in taken and heading_key(heading) not in HIERARCHY_HEADINGS
+        ]
+
+    def photo(
+        self, file: str, label: str, split: str | None, row: Mapping[str, str]
+    ) -> LabelledPhoto:
+        group = row[self._group] if self._group else ""
+        return LabelledPhoto(
+            file,
+            label,
+            split,
+            {heading: row[heading] for heading in self._others},
+            box=self._read_box(row),
+            parts=self._read_parts(row),
+            attributes=entries(row[self._attributes]) if self._attributes else (),
+            group=None if group in MISSING else group,
+        )
+
+    def has_bad_box(self, photo: LabelledPhoto, row: Mapping[str, str]) -> bool:
+        return photo.box is None and any(row[heading] not in MISSING for heading in self._box)
+
+    def _read_box(self, row: Mapping[str, str]) -> Box | None:
+        values = [value for heading in self._box if (value := number(row[heading])) is not None]
+        # Numbers that are all this small are fractions of a size that the table does not give.
+        if len(values) != len(Box._fields) or max(values) <= 1:
+            return None
+        box = Box.from_size(*values) if self._box_has_size else Box(*values)
+        return box if box.left < box.right and box.top < box.bottom else None
+
+    def _read_parts(self, row: Mapping[str, str]) -> dict[str, tuple[float, float]]:
+        points = {name: (number(row[x]), number(row[y])) for name, (x, y) in self._parts.items()}
+        # Tools write a hidden part as 0, 0 or as -1, -1.
+        return {
+            name: (x, y)
+            for name, (x, y) in points.items()
+            if x is not None and y is not None and min(x, y) >= 0 and max(x, y) > 1
+        }
 
 
 def _box_headings(headings: Mapping[str, str], forms: Sequence[Sequence[str]]) -> list[str]:

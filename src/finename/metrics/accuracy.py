@@ -1,9 +1,4 @@
-"""How often labels are right, and how far the wrong ones stray.
-
-Distances in a hierarchy follow Bertinetto and others (CVPR 2020). Classes count from 0. `lineages`
-gives the groups above each class, from broad to narrow. The height of a group is the longest way
-down from it to a class, and one root stands above all.
-"""
+"""How often labels are right, and how far the wrong ones stray."""
 
 from collections.abc import Sequence
 from typing import Any, NamedTuple
@@ -15,6 +10,7 @@ from sklearn.metrics import recall_score
 from finename.arrays import Ints, Mask
 from finename.metrics.intervals import Estimate, share
 
+# The groups above each class, from broad to narrow.
 Lineages = Sequence[Sequence[str]]
 
 
@@ -56,7 +52,11 @@ def worst_group(right: Mask, groups: NDArray[Any]) -> Group:
 
 
 def ancestor_heights(found: Ints, true: Ints, lineages: Lineages) -> Ints:
-    """For each pair of classes the height of the lowest group above both, or 0 if they are one."""
+    """For each pair of classes the height of the lowest group above both, or 0 if they are one.
+
+    As in Bertinetto and others (CVPR 2020), the height of a group is the longest way down from it
+    to a class, and one root stands above all. Classes count from 0.
+    """
     found, true = np.broadcast_arrays(found, true)
     if found.size and min(found.min(), true.min()) < 0:
         raise ValueError("classes must count from 0")

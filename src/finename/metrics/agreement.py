@@ -74,24 +74,6 @@ def dawid_skene(votes: Votes) -> Floats:
     return probabilities
 
 
-def _numbered(*keys: Ints) -> Ints:
-    """Numbers from 0, in order, and equal where all the keys are."""
-    flat = np.ravel_multi_index(keys, [int(key.max(initial=0)) + 1 for key in keys])
-    return np.unique(flat, return_inverse=True)[1]
-
-
-def _overlaps(groups: Ints, shares: Floats) -> Floats:
-    """For each share, the sum of its minimum with each other share of its group."""
-    order = np.lexsort((shares, groups))
-    groups, rising = groups[order], shares[order]
-    before = np.cumsum(rising) - rising
-    smaller = before - before[np.searchsorted(groups, groups)]
-    larger = np.searchsorted(groups, groups, side="right") - np.arange(len(groups)) - 1
-    overlaps = np.empty(len(groups))
-    overlaps[order] = smaller + rising * larger
-    return overlaps
-
-
 def _fitted(votes: Votes) -> Floats:
     # A candidate is a photo with a class named for it. A case is an entry, were a candidate true.
     candidate_of = _numbered(votes.photos, votes.classes)
@@ -135,6 +117,24 @@ def _fitted(votes: Votes) -> Floats:
         if np.abs(probabilities - before).max() < _TOLERANCE:
             break
     return probabilities[candidate_of]
+
+
+def _numbered(*keys: Ints) -> Ints:
+    """Numbers from 0, in order, and equal where all the keys are."""
+    flat = np.ravel_multi_index(keys, [int(key.max(initial=0)) + 1 for key in keys])
+    return np.unique(flat, return_inverse=True)[1]
+
+
+def _overlaps(groups: Ints, shares: Floats) -> Floats:
+    """For each share, the sum of its minimum with each other share of its group."""
+    order = np.lexsort((shares, groups))
+    groups, rising = groups[order], shares[order]
+    before = np.cumsum(rising) - rising
+    smaller = before - before[np.searchsorted(groups, groups)]
+    larger = np.searchsorted(groups, groups, side="right") - np.arange(len(groups)) - 1
+    overlaps = np.empty(len(groups))
+    overlaps[order] = smaller + rising * larger
+    return overlaps
 
 
 def _normalised(weights: Floats | Ints, groups: Ints) -> Floats:

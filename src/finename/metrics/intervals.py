@@ -8,12 +8,11 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
+from scipy.stats import binomtest
 
 from finename.arrays import Floats, Ints
 
 _Z = NormalDist().inv_cdf(0.975)
-
-
 _STEPS = 2000
 
 
@@ -35,10 +34,8 @@ def share(count: int, total: int) -> Estimate:
     """With Wilson's interval, which stays honest for few questions, and at 0% and 100%."""
     if not 0 <= count <= total or not total:
         raise ValueError(f"{count} of {total} is not a share")
-    value = count / total
-    centre = (count + _Z**2 / 2) / (total + _Z**2)
-    half = _Z * sqrt(count * (1 - value) + _Z**2 / 4) / (total + _Z**2)
-    return Estimate(value, centre - half if count else 0.0, centre + half if value < 1 else 1.0)
+    low, high = binomtest(count, total).proportion_ci(method="wilson")
+    return Estimate(count / total, float(low), float(high))
 
 
 def mean(estimates: Sequence[Estimate]) -> Estimate:

@@ -37,6 +37,13 @@ def mcnemar(first: Mask, second: Mask) -> float:
     return float(binomtest(only_first, disagreements).pvalue) if disagreements else 1.0
 
 
+def _counts(first: Mask, second: Mask) -> tuple[int, int, int, int]:
+    if len(first) != len(second):
+        raise ValueError(f"{len(first)} results do not pair with {len(second)}")
+    neither, only_second, only_first, both = np.bincount(2 * first + second, minlength=4).tolist()
+    return both, only_first, only_second, neither
+
+
 def holm(p_values: Sequence[float]) -> list[float]:
     """Adjusted, so that a threshold bounds the chance of any false finding among them all."""
     order = np.argsort(p_values)
@@ -74,10 +81,3 @@ def weakness_within_classes(wrong: Mask, classes: Ints, slices: Mask) -> Floats:
     scores = sums.round(3) / np.maximum(sums.std(axis=0), 1e-3)
     p_values: Floats = (scores.max(axis=1)[:, np.newaxis] >= scores[0]).mean(axis=0)
     return p_values
-
-
-def _counts(first: Mask, second: Mask) -> tuple[int, int, int, int]:
-    if len(first) != len(second):
-        raise ValueError(f"{len(first)} results do not pair with {len(second)}")
-    neither, only_second, only_first, both = np.bincount(2 * first + second, minlength=4).tolist()
-    return both, only_first, only_second, neither

@@ -42,15 +42,6 @@ def sentence(candidate: Candidate) -> str:
     return f"a photo of a {name}{'' if said else f' {noun}'}"
 
 
-def embed_names(encoder: TextEncoder, names: Sequence[Candidate], progress: Progress) -> Floats:
-    """A unit vector for each name."""
-    if _reads_taxonomy(encoder.checkpoint):
-        texts = [taxonomic_text(name) or sentence(name) for name in names]
-    else:
-        texts = list(map(sentence, names))
-    return embed_sentences(encoder, texts, progress)
-
-
 def noun_for(lineage: tuple[str, ...]) -> str | None:
     if "crop" in lineage:  # These names are whole descriptions already.
         return None
@@ -73,23 +64,15 @@ def taxonomic_text(candidate: Candidate) -> str | None:
     return f"a photo of {ranks} {taxon} with common name {candidate.name}."
 
 
-def order_and_family(genus: str) -> tuple[str, ...]:
-    """Empty for a genus that the table lacks."""
-    return tuple(ranks_by_genus().get(genus, "").split()[-2:])
-
-
-def _reads_taxonomy(checkpoint: Checkpoint) -> bool:
-    """Nothing in a checkpoint's files says so, which leaves its name."""
-    path = Path(checkpoint.model)
-    # The hub's cache keeps a model in models--OWNER--NAME/snapshots/REVISION.
-    name = path.parent.parent.name if path.parent.name == "snapshots" else path.name
-    return "bioclip" in name.lower()
-
-
 def _typed_in_latin(candidate: Candidate) -> re.Match[str] | None:
     """A checklist of one column may hold species that the lexicon lacks."""
     latin = None if candidate.lineage else _LATIN.fullmatch(candidate.name)
     return latin if latin and latin[2] else None
+
+
+def order_and_family(genus: str) -> tuple[str, ...]:
+    """Empty for a genus that the table lacks."""
+    return tuple(ranks_by_genus().get(genus, "").split()[-2:])
 
 
 @cache
@@ -101,3 +84,20 @@ def ranks_by_genus() -> dict[str, str]:
         for *ranks, names in (line.split("\t") for line in lines)
         for name in names.split(";")
     }
+
+
+def embed_names(encoder: TextEncoder, names: Sequence[Candidate], progress: Progress) -> Floats:
+    """A unit vector for each name."""
+    if _reads_taxonomy(encoder.checkpoint):
+        texts = [taxonomic_text(name) or sentence(name) for name in names]
+    else:
+        texts = list(map(sentence, names))
+    return embed_sentences(encoder, texts, progress)
+
+
+def _reads_taxonomy(checkpoint: Checkpoint) -> bool:
+    """Nothing in a checkpoint's files says so, which leaves its name."""
+    path = Path(checkpoint.model)
+    # The hub's cache keeps a model in models--OWNER--NAME/snapshots/REVISION.
+    name = path.parent.parent.name if path.parent.name == "snapshots" else path.name
+    return "bioclip" in name.lower()

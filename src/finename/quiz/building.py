@@ -9,7 +9,7 @@ from pathlib import Path
 
 import numpy as np
 
-from finename.arrays import Floats
+from finename.arrays import Floats, Ints
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
 from finename.errors import FinenameError
 from finename.naming.spelling import name_key
@@ -17,19 +17,14 @@ from finename.photos.loader import PhotoError
 from finename.progress import Progress
 from finename.quiz.formats.jpegs import plain_jpegs
 from finename.quiz.formats.tsv_writer import check_output, write_quiz
-from finename.quiz.questions import (
-    LETTERS,
-    RANDOM,
-    QuizQuestion,
-    balanced_orders,
-    best_wrong_classes,
-)
+from finename.quiz.questions import LETTERS, RANDOM, QuizQuestion
 from finename.quiz.wording import public_name
 from finename.quiz.zero_shot import ZeroShot
 
 QUESTION = "What exactly is shown in this photo?"
 PAPER_MINER = "laion/CLIP-ViT-L-14-laion2B-s32B-b82K"
 _BATCH = 128
+_WRONG = len(LETTERS) - 1
 
 
 @dataclass
@@ -148,3 +143,28 @@ class Building:
                 else:
                     yield photo, jpeg
                 advance(1)
+
+
+def best_wrong_classes(scores: Floats, truth: Ints) -> Ints:
+    """Each photo's four wrong classes with the highest `scores`, which are (photos, classes).
+
+    A tie goes to the first class, as in `argmax`, so the top class is always among the options.
+    """
+    rows, left = np.arange(len(truth)), scores.copy()
+    taken = [truth]
+    for _ in range(_WRONG):
+        left[rows, taken[-1]] = -np.inf
+        taken.append(left.argmax(axis=1))
+    return np.stack(taken[1:], axis=1)
+
+
+def balanced_orders(random: np.random.Generator) -> Iterator[list[int]]:
+    """Endless orders of the options, in which 0 stands for the true class.
+
+    It comes once under each letter in every five questions, so a quiz is balanced wherever it ends.
+    """
+    while True:
+        for place in random.permutation(len(LETTERS)).tolist():
+            order = (1 + random.permutation(_WRONG)).tolist()
+            order.insert(place, 0)
+            yield order

@@ -161,6 +161,18 @@ def compare(sheets: Sequence[Sheet], models: ModelTable) -> Comparison:
     return Comparison(results, [Summary(group, models) for group in groups.values()])
 
 
+def _rank(each: Sheet | ModelScore) -> tuple[int, float, str]:
+    return MODES.index(each.mode), -each.lenient.value, each.model
+
+
+def _test(one: Sheet, other: Sheet) -> Iterator[PairedTest]:
+    if shared := [index for index in one.outcomes if index in other.outcomes]:
+        right = {s: np.array([s.outcomes[i] == "right" for i in shared]) for s in (one, other)}
+        better, worse = sorted(right, key=lambda sheet: -right[sheet].sum())
+        pair = right[better], right[worse]
+        yield PairedTest(better, worse, len(shared), difference(*pair), mcnemar(*pair))
+
+
 def model_key(model: str) -> str:
     """A table may leave out the publisher, and differ in case."""
     return tidy(short_name(model)).casefold()
@@ -191,18 +203,6 @@ def read_model_table(path: Path) -> ModelTable:
     if not table.encoders and not table.general:
         raise TableError(path, None, "no model has an encoder, or a score for every benchmark")
     return table
-
-
-def _rank(each: Sheet | ModelScore) -> tuple[int, float, str]:
-    return MODES.index(each.mode), -each.lenient.value, each.model
-
-
-def _test(one: Sheet, other: Sheet) -> Iterator[PairedTest]:
-    if shared := [index for index in one.outcomes if index in other.outcomes]:
-        right = {s: np.array([s.outcomes[i] == "right" for i in shared]) for s in (one, other)}
-        better, worse = sorted(right, key=lambda sheet: -right[sheet].sum())
-        pair = right[better], right[worse]
-        yield PairedTest(better, worse, len(shared), difference(*pair), mcnemar(*pair))
 
 
 def _is_given(cell: str) -> bool:

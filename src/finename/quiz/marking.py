@@ -97,7 +97,7 @@ def mark_sheets(
     """A sheet for each mode in which some question has had all its turns."""
     ended = {turn: each for turn, each in attempts.items() if each.reply or each.failure}
     for mode in sorted({turn.mode for turn in ended}, key=MODES.index):
-        finder = ClassFinder(quiz.questions) if mode == "open" else None
+        finder = _ClassFinder(quiz.questions) if mode == "open" else None
         by_question = {}
         for question in quiz.questions:
             turns = turns_of(question, mode)
@@ -110,7 +110,7 @@ def mark_sheets(
             yield Sheet(quiz, model, respondent, mode, by_question)
 
 
-class ClassFinder:
+class _ClassFinder:
     """Knows a quiz's classes by their own names, the quiz's aliases and the lexicon's."""
 
     def __init__(self, questions: Sequence[QuizQuestion]) -> None:
@@ -142,7 +142,9 @@ class ClassFinder:
         return next(iter(classes)) if len(classes) == 1 else None
 
 
-def _mark(turn: Turn, question: QuizQuestion, attempt: Attempt, finder: ClassFinder | None) -> Mark:
+def _mark(
+    turn: Turn, question: QuizQuestion, attempt: Attempt, finder: _ClassFinder | None
+) -> Mark:
     if (reply := attempt.reply) is None:
         return Mark(turn, question, attempt, "failed")
     letter = None

@@ -1,19 +1,13 @@
-"""A quiz's questions: the options that each offers, and the ways of putting it."""
+"""A quiz's questions, and the ways of putting each."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Literal, NamedTuple, Self, get_args
 
-import numpy as np
-
-from finename.arrays import Floats, Ints
-
 # Stands in for the miner of a quiz whose wrong options were drawn by chance.
 RANDOM = "random"
 
 LETTERS = "ABCDE"
-_WRONG = len(LETTERS) - 1
-
 
 Mode = Literal["plain", "circular", "blind", "open"]
 MODES: tuple[Mode, ...] = get_args(Mode)
@@ -54,31 +48,6 @@ class Quiz:
     miner: str = ""
     """The encoder that chose the wrong options, or `RANDOM`. Empty for a quiz from elsewhere."""
     miner_revision: str = ""
-
-
-def best_wrong_classes(scores: Floats, truth: Ints) -> Ints:
-    """Each photo's four wrong classes with the highest `scores`, which are (photos, classes).
-
-    A tie goes to the first class, as in `argmax`, so the top class is always among the options.
-    """
-    rows, left = np.arange(len(truth)), scores.copy()
-    taken = [truth]
-    for _ in range(_WRONG):
-        left[rows, taken[-1]] = -np.inf
-        taken.append(left.argmax(axis=1))
-    return np.stack(taken[1:], axis=1)
-
-
-def balanced_orders(random: np.random.Generator) -> Iterator[list[int]]:
-    """Endless orders of the options, in which 0 stands for the true class.
-
-    It comes once under each letter in every five questions, so a quiz is balanced wherever it ends.
-    """
-    while True:
-        for place in random.permutation(len(LETTERS)).tolist():
-            order = (1 + random.permutation(_WRONG)).tolist()
-            order.insert(place, 0)
-            yield order
 
 
 class Turn(NamedTuple):

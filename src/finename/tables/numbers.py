@@ -55,8 +55,7 @@ def with_plain_numbers(path: Path, rows: Sequence[Row], columns: Iterable[str]) 
 
     plain = list(rows)
     for column in columns if rows else ():
-        part = "cells" if column in rows[0].cells else "others"
-        cells = [getattr(row, part)[column] for row in rows]
+        cells = [(row.cells if column in row.cells else row.others)[column] for row in rows]
         distinct = set(cells) - {""}
         unclear = {c for c in distinct if _HAS_THOUSANDS.search(c) and len(_values(c)) > 1}
         # A few remarks, such as "unknown", leave it a column of numbers.
@@ -70,9 +69,14 @@ def with_plain_numbers(path: Path, rows: Sequence[Row], columns: Iterable[str]) 
                 one, other = (f"{value:g}" for value in sorted(_values(cell), reverse=True))
                 cause = f'"{cell}" under {column} could be {one} or {other}'
                 raise TableError(path, row.number, f"{cause}; write {one}, or {float(other):.4f}")
-            text = f"{_readings(cell)[mark]:.15g}"
-            plain[place] = replace(row, **{part: {**getattr(row, part), column: text}})
+            plain[place] = _with_cell(row, column, f"{_readings(cell)[mark]:.15g}")
     return plain
+
+
+def _with_cell(row: Row, column: str, text: str) -> Row:
+    if column in row.cells:
+        return replace(row, cells={**row.cells, column: text})
+    return replace(row, others={**row.others, column: text})
 
 
 def _readings(cell: str) -> dict[str, float]:

@@ -63,6 +63,28 @@ class LexiconNamer(_NamesNoPhoto):
         return vocabulary.with_priors(np.array([c.prior for c in vocabulary.candidates]) + odds)
 
 
+def hinted_odds(candidates: Sequence[Candidate], about: str) -> Floats:
+    """Log odds for each name whose branch, lineage or group the hint mentions, as "gulls"."""
+    words = re.findall(r"[\w'-]+", about)
+    phrases = {
+        name_key(" ".join(words[start : start + length]))
+        for start in range(len(words))
+        for length in range(1, _LONGEST_HEADING + 1)
+    }
+
+    @cache
+    def key(heading: str) -> str:
+        """Whoever says "coffee leaves" means the coffee plant."""
+        is_crop = heading.endswith(" plant") and name_key(heading) not in phrases
+        return name_key(heading.removesuffix(" plant") if is_crop else heading)
+
+    @cache
+    def mentions(*headings: str) -> int:
+        return len(phrases.intersection(map(key, headings)))
+
+    return np.array([_LOG_ODDS * mentions(c.branch, *c.lineage, *c.groups) for c in candidates])
+
+
 class ChecklistNamer(_NamesNoPhoto):
     """Keeps the user's spelling, and takes lineages and other names from the lexicon.
 
@@ -98,28 +120,6 @@ class ChecklistNamer(_NamesNoPhoto):
 
     def _matches(self, listed: ListedName) -> list[Candidate]:
         return self._lexicon.find(listed.name) or self._lexicon.find(listed.scientific_name or "")
-
-
-def hinted_odds(candidates: Sequence[Candidate], about: str) -> Floats:
-    """Log odds for each name whose branch, lineage or group the hint mentions, as "gulls"."""
-    words = re.findall(r"[\w'-]+", about)
-    phrases = {
-        name_key(" ".join(words[start : start + length]))
-        for start in range(len(words))
-        for length in range(1, _LONGEST_HEADING + 1)
-    }
-
-    @cache
-    def key(heading: str) -> str:
-        """Whoever says "coffee leaves" means the coffee plant."""
-        is_crop = heading.endswith(" plant") and name_key(heading) not in phrases
-        return name_key(heading.removesuffix(" plant") if is_crop else heading)
-
-    @cache
-    def mentions(*headings: str) -> int:
-        return len(phrases.intersection(map(key, headings)))
-
-    return np.array([_LOG_ODDS * mentions(c.branch, *c.lineage, *c.groups) for c in candidates])
 
 
 def _is_latin(candidate: Candidate) -> bool:

@@ -1,8 +1,4 @@
-"""The region that a user names, or that their description of a folder speaks of.
-
-Countless kinds are named after places, so a place counts only where the words around it show
-that it is meant as one.
-"""
+"""The region that a user names, or that their description of a folder speaks of."""
 
 import re
 import unicodedata
@@ -22,8 +18,6 @@ _PLAIN = str.maketrans(
 )
 _SUBDIVISION_CODE = re.compile(r"\s*([A-Z]{2})-[A-Z0-9]{1,3}\s*", re.IGNORECASE)
 _LONGEST_QUOTE = 60
-_TOKEN = re.compile(r"(?:[A-Za-z]\.){2,}|[Ss]t\.|[\w\u0300-\u036f'\u2019]+|[&,;:.!?()/]|\s-\s")
-_MOST_WORDS = 8
 
 
 class Place(NamedTuple):
@@ -58,97 +52,6 @@ def place_key(text: str) -> str:
     if len(words) > 1:
         words = ["saint" if word == "st" else word for word in words if word != "the"]
     return " ".join(words)
-
-
-def _words(text: str) -> frozenset[str]:
-    return frozenset(text.split())
-
-
-# No kind is called "<place> birds" or "birds of <place>", as some are "<place> geese".
-_NATURE = _words(
-    "wildlife nature biodiversity fauna flora animals mammals birds birding songbirds seabirds "
-    "waterbirds shorebirds waders raptors reptiles amphibians fishes insects butterflies moths "
-    "dragonflies bumblebees spiders plants wildflowers weeds trees fungi mushrooms lichens species "
-    "camera cameras trail trailcam trailcams safari safaris survey trip rainforest rainforests "
-    "forest forests woodland woodlands wetlands savanna savannah coast mountains countryside"
-)
-_BEFORE_OF = _NATURE | _words(
-    "fish bats bees beetles frogs snakes lizards orchids flowers ferns grasses deer owls parts "
-    "north south east west highlands lowlands islands rivers lakes parks woods"
-)
-_AROUND_NATURE = _words(
-    "wild native common backyard feeder farmland cloud rain trap traps trapping cam cams photos "
-    "pictures images frames footage"
-)
-_PREPOSITIONS = _words("in from across around throughout near")
-_JOURNEYS = _words("trip visit holiday expedition travel")
-_QUALIFIERS = _words(
-    "the north south east west northern southern eastern western central northeastern "
-    "northwestern southeastern southwestern coastal rural tropical lowland"
-)
-_JOINS = _words("and or ,")
-_AFTER = _JOINS | _NATURE | _words("; in on at from during with by for since last this taken")
-# With any of these, the place is not where the kinds live wild.
-_VETOES = _words(
-    "zoo zoos aquarium aquariums captive museum herbarium botanic botanical greenhouse pet pets "
-    "made imported not outside except"
-)
-# Also things, breeds or people. These need a capital, and are never read as adjectives.
-_ALSO_WORDS = _words(
-    "turkey china guinea jersey guernsey chad chile jordan java madeira labrador newfoundland "
-    "brittany victoria virginia reunion amazon sierra tristan heard gough ascension acre para goa "
-    "chihuahua tabasco niger"
-)
-
-
-def region_in(about: str | None) -> Region | None:
-    """The region in text such as "birds of Costa Rica", or None if there is any doubt."""
-    typed = _TOKEN.findall(about or "")
-    words = [place_key(token) or ("," if token in ",(" else ";") for token in typed]
-    if _VETOES.intersection(words):
-        return None
-    meant: list[Region] = []
-    last_end = -1
-    for start, end, places in _mentions(words):
-        key = " ".join(words[start:end])
-        if key == "us" and not typed[start].isupper():
-            continue
-        if key in _ALSO_WORDS and not typed[start][0].isupper():
-            continue
-        before = words[:start]
-        while before and before[-1] in _QUALIFIERS:
-            before.pop()
-        is_joined = len(before) == last_end + 1 and bool(before) and before[-1] in _JOINS
-        is_plain = key not in _ALSO_WORDS
-        is_noun = any(place.kind != "adjective" for place in places)
-        stands_alone = end == len(words) or words[end] in _AFTER or words[end].isdigit()
-        # With no word before it, a lesser place may be a breed in a list: "Bengal, Serengeti".
-        is_heading = is_plain and (not before or before[-1] in ",;") and places[0].kind != "area"
-        is_heading &= _NATURE.isdisjoint(words[end : end + 1])
-        if (is_plain and _describes_nature(words[end:])) or (
-            is_noun and stands_alone and (is_joined or is_heading or _leads_to_a_place(before))
-        ):
-            last_end = end
-            # Georgia is a country and a state, so it says nothing.
-            claims = _best_claims(places) | {p.region for p in places if p.kind == "state"}
-            if len(claims) == 1:
-                meant += claims
-    # "Panama, Central America" is Panama.
-    narrowest = [r for r in meant if not any(r.contains(other) and r != other for other in meant)]
-    return smallest_around(narrowest)
-
-
-@cache
-def _all_places() -> dict[str, list[Place]]:
-    """The places of each key, with the best claim first."""
-    places: dict[str, list[Place]] = {}
-    for key, name, kind, code in read_table("places.tsv"):
-        places.setdefault(key, []).append(Place(name, kind, all_regions()[code]))
-    return places
-
-
-def _best_claims(places: list[Place]) -> set[Region]:
-    return {place.region for place in places if place.kind == places[0].kind}
 
 
 def _shared_by(parts: list[str]) -> set[Region]:
@@ -188,6 +91,103 @@ def _only(text: str, regions: set[Region]) -> Region:
 
 def _quoted(text: str) -> str:
     return repr(" ".join(text.split())[:_LONGEST_QUOTE])
+
+
+@cache
+def _all_places() -> dict[str, list[Place]]:
+    """The places of each key, with the best claim first."""
+    places: dict[str, list[Place]] = {}
+    for key, name, kind, code in read_table("places.tsv"):
+        places.setdefault(key, []).append(Place(name, kind, all_regions()[code]))
+    return places
+
+
+def _best_claims(places: list[Place]) -> set[Region]:
+    return {place.region for place in places if place.kind == places[0].kind}
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+_TOKEN = re.compile(r"(?:[A-Za-z]\.){2,}|[Ss]t\.|[\w\u0300-\u036f'\u2019]+|[&,;:.!?()/]|\s-\s")
+_MOST_WORDS = 8
+# No kind is called "<place> birds" or "birds of <place>", as some are "<place> geese".
+_NATURE = _words(
+    "wildlife nature biodiversity fauna flora animals mammals birds birding songbirds seabirds "
+    "waterbirds shorebirds waders raptors reptiles amphibians fishes insects butterflies moths "
+    "dragonflies bumblebees spiders plants wildflowers weeds trees fungi mushrooms lichens species "
+    "camera cameras trail trailcam trailcams safari safaris survey trip rainforest rainforests "
+    "forest forests woodland woodlands wetlands savanna savannah coast mountains countryside"
+)
+_BEFORE_OF = _NATURE | _words(
+    "fish bats bees beetles frogs snakes lizards orchids flowers ferns grasses deer owls parts "
+    "north south east west highlands lowlands islands rivers lakes parks woods"
+)
+_AROUND_NATURE = _words(
+    "wild native common backyard feeder farmland cloud rain trap traps trapping cam cams photos "
+    "pictures images frames footage"
+)
+_PREPOSITIONS = _words("in from across around throughout near")
+_JOURNEYS = _words("trip visit holiday expedition travel")
+_QUALIFIERS = _words(
+    "the north south east west northern southern eastern western central northeastern "
+    "northwestern southeastern southwestern coastal rural tropical lowland"
+)
+_JOINS = _words("and or ,")
+_AFTER = _JOINS | _NATURE | _words("; in on at from during with by for since last this taken")
+# With any of these, the place is not where the kinds live wild.
+_VETOES = _words(
+    "zoo zoos aquarium aquariums captive museum herbarium botanic botanical greenhouse pet pets "
+    "made imported not outside except"
+)
+# Also things, breeds or people. These need a capital, and are never read as adjectives.
+_ALSO_WORDS = _words(
+    "turkey china guinea jersey guernsey chad chile jordan java madeira labrador newfoundland "
+    "brittany victoria virginia reunion amazon sierra tristan heard gough ascension acre para goa "
+    "chihuahua tabasco niger"
+)
+
+
+def region_in(about: str | None) -> Region | None:
+    """The region in text such as "birds of Costa Rica", or None if there is any doubt.
+
+    Countless kinds are named after places, so a place counts only where the words around it show
+    that it is meant as one.
+    """
+    typed = _TOKEN.findall(about or "")
+    words = [place_key(token) or ("," if token in ",(" else ";") for token in typed]
+    if _VETOES.intersection(words):
+        return None
+    meant: list[Region] = []
+    last_end = -1
+    for start, end, places in _mentions(words):
+        key = " ".join(words[start:end])
+        if key == "us" and not typed[start].isupper():
+            continue
+        if key in _ALSO_WORDS and not typed[start][0].isupper():
+            continue
+        before = words[:start]
+        while before and before[-1] in _QUALIFIERS:
+            before.pop()
+        is_joined = len(before) == last_end + 1 and bool(before) and before[-1] in _JOINS
+        is_plain = key not in _ALSO_WORDS
+        is_noun = any(place.kind != "adjective" for place in places)
+        stands_alone = end == len(words) or words[end] in _AFTER or words[end].isdigit()
+        # With no word before it, a lesser place may be a breed in a list: "Bengal, Serengeti".
+        is_heading = is_plain and (not before or before[-1] in ",;") and places[0].kind != "area"
+        is_heading &= _NATURE.isdisjoint(words[end : end + 1])
+        if (is_plain and _describes_nature(words[end:])) or (
+            is_noun and stands_alone and (is_joined or is_heading or _leads_to_a_place(before))
+        ):
+            last_end = end
+            # Georgia is a country and a state, so it says nothing.
+            claims = _best_claims(places) | {p.region for p in places if p.kind == "state"}
+            if len(claims) == 1:
+                meant += claims
+    # "Panama, Central America" is Panama.
+    narrowest = [r for r in meant if not any(r.contains(other) and r != other for other in meant)]
+    return smallest_around(narrowest)
 
 
 def _mentions(words: list[str]) -> Iterator[tuple[int, int, list[Place]]]:

@@ -30,6 +30,7 @@ _SPREADSHEET_CELL_CHARACTERS = 32_767
 _LONGEST_REFERENCE = 64
 _ROTATION_STEP = 1_000_000
 
+_NOT_TEXT = "this is not UTF-8 text; a spreadsheet cuts photos short, so use the TSV as it was"
 _HEADER_LINES = 20
 # The default of 131,072 is less than one photo. This still bounds an unclosed quotation mark.
 _CELL_CHARACTERS = 100_000_000
@@ -44,7 +45,7 @@ class _Row(NamedTuple):
     image_row: str
 
 
-class Record(NamedTuple):
+class _Record(NamedTuple):
     """`number` is its first line. `cells` has every column asked for, be it empty."""
 
     number: int
@@ -57,7 +58,7 @@ class QuizFile:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._records = Records(path, _REQUIRED, _OPTIONAL)
+        self._records = _Records(path, _REQUIRED, _OPTIONAL)
         header = self._records.header
         headed = {name: header.headings[at] for name, at in header.positions.items()}
         # Beside options A and B, a column x is something else.
@@ -93,7 +94,7 @@ class QuizFile:
         except PhotoError as error:
             raise TableError(self.path, number, f"the image is unusable: {error}") from error
 
-    def _add(self, record: Record) -> None:
+    def _add(self, record: _Record) -> None:
         number, offset, cells = record
         version = _whole(cells["finename_format"])
         if version.isdecimal() and int(version) > FORMAT:
@@ -167,7 +168,7 @@ class QuizFile:
         return hashlib.sha256(json.dumps(parts).encode()).hexdigest()
 
 
-class Records:
+class _Records:
     """Opens the file anew for each reading, so threads can share it."""
 
     def __init__(self, path: Path, required: Sequence[str], optional: Sequence[str]) -> None:
@@ -177,13 +178,13 @@ class Records:
         with self._opened() as file:
             self.header = _find_header(path, list(islice(file, _HEADER_LINES)), required, optional)
 
-    def __iter__(self) -> Iterator[Record]:
+    def __iter__(self) -> Iterator[_Record]:
         with self._opened() as file:
             for _ in range(self.header.number):
                 file.readline()
             yield from self._read(file, self.header.number + 1)
 
-    def again(self, number: int, offset: int) -> Record | None:
+    def again(self, number: int, offset: int) -> _Record | None:
         with self._opened() as file:
             file.seek(offset)
             return next(self._read(file, number), None)
@@ -196,12 +197,12 @@ class Records:
             with self._path.open(encoding=encoding) as file:
                 yield file
         except UnicodeError as error:
-            raise TableError(self._path, None, "this is not UTF-8 text") from error
+            raise TableError(self._path, None, _NOT_TEXT) from error
         except OSError as error:
             cause = f"cannot read the file ({error.strerror})"
             raise TableError(self._path, None, cause) from error
 
-    def _read(self, file: TextIO, first_line: int) -> Iterator[Record]:
+    def _read(self, file: TextIO, first_line: int) -> Iterator[_Record]:
         # By `readline`, since a file that is iterated over cannot tell its offset. Files that were
         # joined end to end have byte-order marks in the middle, and repeat their header.
         lines = (line.removeprefix("\ufeff") for line in iter(file.readline, ""))
@@ -218,12 +219,7 @@ class Records:
                 raise TableError(self._path, number, "there are more cells than headings")
             if any(cells) and cells != self.header.headings:
                 found = {n: cells[at] for n, at in self.header.positions.items() if at < len(cells)}
-                yield Record(number, offset, dict.fromkeys(self._columns, "") | found)
-
-
-def _whole(cell: str) -> str:
-    """pandas writes the whole numbers of a column that has a gap as 1.0."""
-    return re.sub(r"^(\d+)\.0+$", r"\1", cell)
+                yield _Record(number, offset, dict.fromkeys(self._columns, "") | found)
 
 
 def _find_header(
@@ -234,3 +230,8 @@ def _find_header(
     nearest = find_header(path, lines, (), required, {})
     missing = [name for name in required if not nearest or name not in nearest.positions]
     raise TableError(path, None, f"found no column for {', '.join(missing)}")
+
+
+def _whole(cell: str) -> str:
+    """pandas writes the whole numbers of a column that has a gap as 1.0."""
+    return re.sub(r"^(\d+)\.0+$", r"\1", cell)
