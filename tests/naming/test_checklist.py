@@ -50,6 +50,7 @@ def read(tmp_path):
         json.dumps([{"id": 1, "commonName": name} for name in NAMES], indent=2),
         "\n".join(json.dumps({"name": name}) for name in NAMES),
         repr(NAMES),
+        "// Seen in May\n" + json.dumps(NAMES),
         # As TextEdit and WordPad save a list, and Word a table.
         "{\\rtf1\\ansi\\ansicpg1252{\\fonttbl\\f0 Helvetica;}\n\\f0\\fs24 Gull, Herring\\\n"
         "Cooper's hawk\\\nM\\uc0\\u333 l\\u299 }",
@@ -114,6 +115,7 @@ SPARROW, STORK = "Passer domesticus", "Ciconia ciconia"
         "Nr.,Deutscher Name,Wissenschaftlicher Name\n1,Gorrión,{0}\n2,Cigüeña blanca,{1}",
         "Nom latin\tMilieu\tNom français\n{0}\tville\tGorrión\n{1}\tmarais\tCigüeña blanca",
         "Tudományos név;Magyar név\n{0};Gorrión\n{1};Cigüeña blanca",
+        "Informe anual,\nAutor,Ana\nNombre científico,Nombre\n{0},Gorrión\n{1},Cigüeña blanca",
         "和名,学名\nGorrión,{0}\nCigüeña blanca,{1}",
         "Name;Art\nGorrión;{0}\nCigüeña blanca;{1}",
         "Gorrión,{0}\nCigüeña blanca,{1}",

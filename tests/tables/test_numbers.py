@@ -19,6 +19,7 @@ def column(*cells, beside=""):
 )
 def test_a_number_that_can_be_read_one_way(cell):
     assert number(cell) == 1201.5
+    assert number("".join(chr(ord(c) + 0xFEE0) if "!" < c < "~" else c for c in cell)) == 1201.5
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,7 @@ def read(tmp_path):
     [
         TRUTH,
         TRUTH.rstrip(),
+        TRUTH + "Total,2\n\n",
         TRUTH.encode("utf-8-sig"),
         TRUTH.encode("utf-16"),
         TRUTH.encode("cp1252"),

@@ -15,6 +15,7 @@ MONTHS = (
 WHOLE_YEAR = tuple(range(1, 13))
 
 _YEAR_LAST = re.compile(r"(?<![\d:./-])(\d\d?)([-/. ]) ?(\d\d?)\2 ?(?:\d{4}|\d\d)(?![\d:])")
+_COUNT_OF_DAYS = re.compile(r"\d{5}([.,]\d+)?")
 _EXIF_DATE = re.compile(r"^(\d{4}):(\d\d):")
 _YEAR_AND_MONTH = re.compile(r"^(\d{4})\.(?=\d\d?$)")
 # dateutil gives "UTC+3" the sign of POSIX, which is the opposite of what people mean.
@@ -97,8 +98,10 @@ def _readings(cell: str, day_first: bool | None) -> tuple[datetime, datetime]:
     parts = {int(order[1]), int(order[3])} if order else set()
     if day_first is None and len(parts) == 2 and max(parts) <= 12:
         raise ValueError(f'the day could be first or second in "{cell}"; write 2024-05-31')
+    if _COUNT_OF_DAYS.fullmatch(text):
+        raise ValueError(f'"{cell}" is not a date; in a spreadsheet, format its column as dates')
     no_date = f'"{cell}" is not a date; write it as 2024-05-31'
-    if text.isdecimal() and len(text) not in (4, 8):  # As a spreadsheet's count of days is.
+    if text.isdecimal() and len(text) not in (4, 8):
         raise ValueError(no_date)
     try:
         early, late = (

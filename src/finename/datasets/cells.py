@@ -33,10 +33,15 @@ def tidy(label: str) -> str:
 
 
 def usual_spellings(labels: Iterable[str]) -> dict[str, str]:
-    """Map each label to the commonest of those that differ from it only in letter case."""
+    """Map each label to the commonest of those that were only typed another way."""
     by_frequency = [label for label, _ in Counter(labels).most_common()]
     usual: dict[str, str] = {}
-    return {label: usual.setdefault(label.casefold(), label) for label in by_frequency}
+    return {label: usual.setdefault(_label_key(label), label) for label in by_frequency}
+
+
+def _label_key(label: str) -> str:
+    """Letter case, full-width letters and a last full stop make no other class."""
+    return unicodedata.normalize("NFKC", label).casefold().removesuffix(".") or label
 
 
 def are_names(labels: Iterable[str]) -> bool:

@@ -102,4 +102,4 @@ def left_out(what: str, examples: Sequence[str]) -> list[str]:
 
 def merged(spellings: Mapping[str, str]) -> list[str]:
     pairs = [f'"{label}" as "{usual}"' for label, usual in spellings.items() if label != usual]
-    return with_example("Merged labels that differ only in letter case", pairs)
+    return with_example("Merged labels that differ only in letter case or a full stop", pairs)

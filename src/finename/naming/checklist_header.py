@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from finename.naming.sentences import ranks_by_genus
 from finename.tables.header import DELIMITERS, Header, Synonyms, TopRow, top_rows
@@ -68,13 +69,7 @@ def _foreign_header(rows: Sequence[TopRow]) -> Header | None:
     if not (found := _binomial_columns(wide, range(width))):
         return None
     latin = found[0]
-    first = next(row for row in wide if _is_entry(row, latin))
-    above = [row for row in wide if row.number < first.number and _cell(row, latin)]
-    # The first entries may name a genus alone, and a title has fewer cells than a header.
-    above = [row for row in above if not _is_known_genus(_cell(row, latin))]
-    top = max(above, key=lambda row: sum(map(bool, row.cells)), default=None)
-    if top and sum(map(bool, top.cells)) < 2:
-        return None
+    top = _heading_row(wide, latin)
     body = [row for row in wide if top is None or row.number > top.number]
     worded = [c for c in range(width) if c not in found and _holds_names(body, c)]
     if top is None:
@@ -82,7 +77,8 @@ def _foreign_header(rows: Sequence[TopRow]) -> Header | None:
             return None
         headings = [f"column {column + 1}" for column in range(width)]
         positions = {"name": worded[0], "scientific_name": latin}
-        return Header(wide[0].number - 1, wide[0].delimiter, headings, positions)
+        first = next(row for row in wide if sum(map(bool, row.cells)) > 1 or _is_latin(row, latin))
+        return Header(first.number - 1, first.delimiter, headings, positions)
     # Notes and habitats are words too, so only a heading can vouch for a column of names.
     words = set(_cell(top, latin).casefold().split())
     named = [
@@ -92,6 +88,22 @@ def _foreign_header(rows: Sequence[TopRow]) -> Header | None:
     ]
     positions = {"name": [*named, latin][0], "scientific_name": latin}
     return Header(top.number, top.delimiter, top.cells, positions)
+
+
+def _heading_row(rows: Sequence[TopRow], latin: int) -> TopRow | None:
+    """Above the first sure binomial stand titles, the header, and entries that are less sure."""
+    above = [
+        row
+        for row in takewhile(lambda row: not _is_latin(row, latin), rows)
+        if _cell(row, latin) and sum(map(bool, row.cells)) > 1
+    ]
+    for row in reversed(above):
+        if _SAYS_SCIENTIFIC.search(_cell(row, latin)) or any(map(_SAYS_NAME.search, row.cells)):
+            return row
+    for row in reversed(above):
+        if not (_BINOMIAL.fullmatch(cell := _cell(row, latin)) or _is_known_genus(cell)):
+            return row
+    return None
 
 
 def _lone_heading(rows: Sequence[TopRow]) -> Header | None:
@@ -108,22 +120,17 @@ def _binomial_columns(rows: Sequence[TopRow], columns: Sequence[int]) -> list[in
     counts = {}
     for column in columns:
         cells = [cell for row in rows if (cell := _cell(row, column))]
-        shaped = [match for cell in cells if (match := _BINOMIAL.fullmatch(cell))]
-        latin = sum(map(_is_latin, shaped))
-        if 2 * len(shaped) >= len(cells) and 2 * latin >= len(shaped) and latin:
+        shaped = sum(_BINOMIAL.fullmatch(cell) is not None for cell in cells)
+        latin = sum(_is_latin(row, column) for row in rows)
+        if 2 * shaped >= len(cells) and 2 * latin >= shaped > 0:
             counts[column] = latin
     return sorted(counts, key=lambda column: -counts[column])
 
 
-def _is_entry(row: TopRow, column: int) -> bool:
-    """A heading such as "Nom latin" has the shape of a binomial too."""
-    match = _BINOMIAL.fullmatch(cell := _cell(row, column))
-    is_heading = _SAYS_SCIENTIFIC.search(cell) or any(map(_SAYS_NAME.search, row.cells))
-    return match is not None and (_is_latin(match) or not is_heading)
-
-
-def _is_latin(binomial: re.Match[str]) -> bool:
-    genus, epithet = binomial.group("genus", "epithet")
+def _is_latin(row: TopRow, column: int) -> bool:
+    if not (match := _BINOMIAL.fullmatch(_cell(row, column))):
+        return False
+    genus, epithet = match.group("genus", "epithet")
     return _is_known_genus(genus) or _LATIN_ENDINGS.fullmatch(f"{genus} {epithet}") is not None
 
 

@@ -15,12 +15,12 @@ _START = re.compile(r"""\s*(\[\s*([\[\]{"']|\d+\s*,)|\{\s*([}"']|\d+\s*:))""")
 
 
 def is_json(lines: Sequence[str]) -> bool:
-    return _START.match("".join(lines[:10])) is not None
+    return _START.match("".join(_uncommented(lines[:10]))) is not None
 
 
 def as_csv(path: Path, lines: Sequence[str], column: str) -> list[str]:
     """With a header. `column` heads the values of a plain list."""
-    entries = _entries(_parsed(path, lines))
+    entries = _entries(_parsed(path, _uncommented(lines)))
     if entries is not None and all(isinstance(each, str) for each in entries):
         entries = [{column: each} for each in entries]
     if entries is None or not all(isinstance(each, dict) for each in entries):
@@ -29,6 +29,10 @@ def as_csv(path: Path, lines: Sequence[str], column: str) -> list[str]:
     keys = list(dict.fromkeys(key for each in entries for key in each)) or [column]
     rows = [keys, *(map(each.get, keys) for each in entries)]
     return [",".join(map(_quoted, row)) + "\n" for row in rows]
+
+
+def _uncommented(lines: Sequence[str]) -> list[str]:
+    return ["\n" if line.lstrip().startswith(("//", "#")) else line for line in lines]
 
 
 def _parsed(path: Path, lines: Sequence[str]) -> object:

@@ -21,6 +21,7 @@ def _form(thousands: str, mark: str) -> re.Pattern[str]:
 # By decimal mark.
 _FORMS = {".": _form(",", "."), ",": _form(".", ",")}
 _HAS_THOUSANDS = re.compile(r"\d[.,\s'\u2019]\d{3}(?!\d)")
+_FULL_WIDTH = {code: code - 0xFEE0 for code in range(0xFF01, 0xFF5F)}
 _HUNDREDS = re.compile(r"[1-9]\d\d")
 
 
@@ -81,9 +82,9 @@ def _with_cell(row: Row, column: str, text: str) -> Row:
 
 def _readings(cell: str) -> dict[str, float]:
     """The value under each decimal mark that gives one."""
-    readings = {}
+    readings, text = {}, cell.translate(_FULL_WIDTH).strip()
     for mark, form in _FORMS.items():
-        if (match := form.fullmatch(cell.strip())) and (match[2] or match[3]):
+        if (match := form.fullmatch(text)) and (match[2] or match[3]):
             sign, whole, decimals, exponent = match.groups("")
             digits = "".join(filter(str.isdecimal, whole))
             if math.isfinite(value := float(f"{digits}.{decimals}{exponent}")):

@@ -17,6 +17,7 @@ _CELL_BOUNDARY = re.compile(r'[\t;|]|,\S|",')
 _QUOTED = re.compile(r'"((?:[^"]|"")*)"')
 # Excel's delimiter hint, a ruled line, or a heading with its colon.
 _NOT_AN_ENTRY = re.compile(r"sep=|[-=*_]{3,}|.*:\**")
+_TOTALS = re.compile(r"(grand )?(totals?|sum):?(\t[-\d.,% ]+)+", re.IGNORECASE)
 _INDENT = re.compile(r'"?([^\S\t\n]*)')
 _IF_HEADING = 'start a heading with "# "'
 
@@ -54,7 +55,8 @@ def read_table(
     """Read the named columns of a workbook, or of text with commas, semicolons or tabs.
 
     Headings match in any letter case and with any spaces or underscores. A title above the
-    header, empty rows, comments and other columns are passed over. Markdown and JSON are read too.
+    header, empty rows, comments, a last row of totals and other columns are passed over. Markdown
+    and JSON are read too.
 
     Args:
         path: The file.
@@ -101,7 +103,8 @@ def read_table(
             continue
         for column in required:
             if not row.cells.get(column) and column not in may_be_blank:
-                raise TableError(path, row.number, f"the {column} is empty")
+                what = "file's name" if column == "file" else column
+                raise TableError(path, row.number, f"the {what} is empty")
         table.append(Row(row.number, {**blank, **row.cells}, row.others, row.indent))
     return table
 
@@ -125,6 +128,8 @@ def _table_rows(
     width = len(header.headings)
     headed = max(position for position, heading in enumerate(header.headings) if heading) + 1
     for number, cells in _records(path, lines, header):
+        if _TOTALS.fullmatch("\t".join(filter(None, cells))) and _is_last(lines, number):
+            return
         if len(cells) > width and any(cells[headed:]):
             cause = f"more cells than headings; put any cell with {header.delimiter!r} in quotes"
             raise TableError(path, number, cause)
@@ -137,6 +142,10 @@ def _table_rows(
             indent = _INDENT.match(lines[number - 1]) if header.positions.get("file") == 0 else None
             rest = {heading: cells[i] for heading, i in others.items()}
             yield Row(number, asked, rest, indent[1] if indent else "")
+
+
+def _is_last(lines: Sequence[str], number: int) -> bool:
+    return not any(line.strip(DELIMITERS + " \n") for line in islice(lines, number, None))
 
 
 def _records(path: Path, lines: Sequence[str], header: Header) -> Iterator[tuple[int, list[str]]]:
