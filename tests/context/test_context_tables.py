@@ -38,6 +38,23 @@ def test_dates_as_people_write_them(saved, typed):
     assert entries(saved("file,date", f"a.jpg,{typed}"))["a.jpg"].taken_at[:7] == "2021-05"
 
 
+@pytest.mark.parametrize(
+    ("typed", "meant"),
+    [
+        ("2021", "2021"),
+        ("May 2021", "2021-05"),
+        ("3 May 75", "1975-05-03"),
+        ("3 May 2021 2:22 PM", "2021-05-03T14:22"),
+        ("2021:05:03 14:22:01", "2021-05-03T14:22:01"),
+        ("2021-05-03 14:22 UTC+3", "2021-05-03T14:22+03:00"),
+        ("2021-05-03 14:22:01 UTC", "2021-05-03T14:22:01Z"),
+        ("2021-05-03T14:22:01.5+00:00", "2021-05-03T14:22:01+00:00"),
+    ],
+)
+def test_a_date_is_as_exact_as_it_was_typed(saved, typed, meant):
+    assert entries(saved("file,date", f"a.jpg,{typed}"))["a.jpg"].taken_at == meant
+
+
 @pytest.mark.parametrize(("other", "month"), [("25/12/2020", 4), ("12/25/2020", 3)])
 def test_the_rest_of_the_column_tells_day_from_month(saved, other, month):
     entry = entries(saved("file,date", "a.jpg,03/04/2021", f"b.jpg,{other}"))["a.jpg"]
@@ -121,7 +138,8 @@ def test_the_table_fills_in_and_outranks_exif(saved):
 def test_a_column_with_thousands_separators_holds_numbers(saved, cells):
     files = [FileRecord(path, 1, 1, digest=path) for path in FILES]
     table = saved("file;height", *map(";".join, zip(FILES, cells, strict=True)))
-    assert facts_of(files, files, entries(table)).numbers["height"].tolist() == [1200, 850, 1201000]
+    heights = facts_of(files, files, read_photo_table(table, None, FILES)[0]).numbers["height"]
+    assert heights.tolist() == [1200, 850, 1201000]
 
 
 @pytest.mark.parametrize(

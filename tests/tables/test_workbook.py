@@ -4,8 +4,11 @@ import csv
 import zipfile
 from datetime import date, datetime, time
 
+import as_a_user
 import openpyxl
 import pytest
+from as_a_user import command
+from toy_runs import toy_run
 
 from finename.audit.inputs import read_predictions
 from finename.context.photo_table import read_photo_table
@@ -44,7 +47,7 @@ def predictions(path):
 READERS = {
     "checklist": (read_checklist, [["Cigüeña blanca"], ["Gull, Herring"], [747]]),
     "context": (
-        lambda path: read_photo_table(path, path.parent, FILES),
+        lambda path: read_photo_table(path, path.parent, FILES)[0].by_file,
         [
             ["file", "date", "lat", "lon", "height"],
             [A, date(2024, 5, 3), 55.68, -3.5, 1200],
@@ -83,6 +86,25 @@ def test_a_workbook_and_windows_csv_read_as_utf_8_does(tmp_path, read, rows):
     expected = as_csv("utf-8", ",")
     assert as_csv("cp1252", ";") == expected
     assert read(saved(tmp_path / "table", data=rows)) == expected
+
+
+def test_answers_new_names_and_a_spot_check_come_from_workbooks(tmp_path):
+    run, path = toy_run(tmp_path).run, tmp_path / "t.xlsx"
+    saved(path, data=[["class", "new name"], [1, "Chochín"]])
+    command("rename", run, "--table", path).succeeded()
+    saved(path, data=[["file", "label"], ["0012.jpg", "Chochín"]])
+    command("answers", run, "--import", path).succeeded()
+    assert (
+        as_a_user.rows(run)["0000.jpg"]["label"]
+        == as_a_user.rows(run)["0012.jpg"]["label"]
+        == "Chochín"
+    )
+
+    command("audit", run, "--draw", 30).succeeded()
+    drawn = [row["file"] for row in as_a_user.table(run / "spot-check-1.csv")]
+    saved(path, data=[["file", "answer"], *([file, "sí"] for file in drawn)])
+    command("audit", run, "--answers", path).succeeded()
+    assert all(as_a_user.rows(run)[file]["reviewed_by"] for file in drawn)
 
 
 def test_rows_keep_the_numbers_that_the_sheet_shows(tmp_path):
