@@ -71,6 +71,7 @@ def test_each_built_in_trait_is_listed_once_and_has_an_alternative():
     "reply",
     [
         json.dumps({"differences": [BREAST]}),
+        pytest.param('{"first":' + "[" * 5000 + "}" + json.dumps(BREAST), id="too deep"),
         repr([BREAST]).replace("}", ",}"),
         f"Here you are:\n```json\n[{json.dumps(BREAST).replace('first', 'First')}]\n```",
         f'{{"differences": [{json.dumps(BREAST)}, {{"part": "tail", "first": "a co',

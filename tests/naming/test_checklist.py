@@ -38,6 +38,7 @@ def read(tmp_path):
         "**Birds:**\n\n* Gull, Herring\n* **Cooper's hawk**\n---\nOthers:\n* Mōlī\n",
         "Species\n1. Gull, Herring\n2) Cooper's hawk\n10.\tMōlī\n",
         "# Birds\n- [x] Gull, Herring\n- [ ] Cooper's hawk\n\u2022\tMōlī\n",
+        "Nombre común\nGull, Herring\nCooper's hawk\nMōlī\n",
         "Breeds\nGull, Herring\nCooper's hawk\nMōlī\n",
         "Gull, Herring\nCooper's hawk\n\n# Species\nMōlī\n",
         "| Name |\n|---|\n| Gull, Herring |\n| Cooper's hawk |\n| Mōlī |\n",
@@ -133,6 +134,12 @@ def test_a_column_of_binomials_is_known_in_any_language(read, text):
 )
 def test_binomials_are_the_names_where_no_column_is_headed_as_names(read, text):
     assert read(text.format(SPARROW, STORK)) == [ListedName(n, n, ()) for n in (SPARROW, STORK)]
+
+
+@pytest.mark.parametrize("header", ["", "Dansk navn,Latinsk navn\n"])
+def test_a_row_for_a_family_is_an_entry_and_no_header(read, header):
+    listed = read(f"{header}Ænder,Anatidae\nGråspurv,{SPARROW}")
+    assert listed == [ListedName("Ænder", "Anatidae", ()), ListedName("Gråspurv", SPARROW, ())]
 
 
 def test_two_plain_words_are_no_binomial(read):

@@ -36,6 +36,7 @@ def test_a_recording_round_trips_with_relative_paths(tmp_path):
         f"\r\n{ROW}\r\n  \r\n".encode("utf-8-sig"),
         f"{ROW}\r\n".encode("utf-16"),
         f"{ROW}\n".encode("utf-8-sig") * 2,
+        ROW.encode("cp1252"),
         ROW.replace("/", "\\\\").encode(),
         ROW.replace('["Beagle"]', '"beagles", "reply": null, "seconds": 2').encode(),
     ],

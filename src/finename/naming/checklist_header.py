@@ -19,6 +19,9 @@ SYNONYMS: Synonyms = {
         ("species name", "breed name", "product name", "label name"),
         ("species", "breed", "breeds", "label", "labels", "product", "products"),
         *_SCIENTIFIC_HEADINGS,
+        # A list with no binomials has only its heading to go by.
+        ("nombre común", "nombre comun", "nom commun", "nom vernaculaire", "nome comum"),
+        ("nom français", "deutscher name", "nome comune", "nederlandse naam"),
         # Beside a scientific name, these hold a rank such as Aves, or a Red List status.
         ("class name",),
         ("class", "classes", "category", "categories"),
@@ -101,7 +104,7 @@ def _heading_row(rows: Sequence[TopRow], latin: int) -> TopRow | None:
         if _SAYS_SCIENTIFIC.search(_cell(row, latin)) or any(map(_SAYS_NAME.search, row.cells)):
             return row
     for row in reversed(above):
-        if not (_BINOMIAL.fullmatch(cell := _cell(row, latin)) or _is_known_genus(cell)):
+        if not (_BINOMIAL.fullmatch(cell := _cell(row, latin)) or _is_higher_taxon(cell)):
             return row
     return None
 
@@ -119,7 +122,9 @@ def _binomial_columns(rows: Sequence[TopRow], columns: Sequence[int]) -> list[in
     """The fullest first."""
     counts = {}
     for column in columns:
-        cells = [cell for row in rows if (cell := _cell(row, column))]
+        if not any(_BINOMIAL.fullmatch(_cell(row, column)) for row in rows):
+            continue  # Most lists are spared the reading of the genera.
+        cells = [c for row in rows if (c := _cell(row, column)) and not _is_higher_taxon(c)]
         shaped = sum(_BINOMIAL.fullmatch(cell) is not None for cell in cells)
         latin = sum(_is_latin(row, column) for row in rows)
         if 2 * shaped >= len(cells) and 2 * latin >= shaped > 0:
@@ -131,11 +136,11 @@ def _is_latin(row: TopRow, column: int) -> bool:
     if not (match := _BINOMIAL.fullmatch(_cell(row, column))):
         return False
     genus, epithet = match.group("genus", "epithet")
-    return _is_known_genus(genus) or _LATIN_ENDINGS.fullmatch(f"{genus} {epithet}") is not None
+    return genus in ranks_by_genus() or _LATIN_ENDINGS.fullmatch(f"{genus} {epithet}") is not None
 
 
-def _is_known_genus(word: str) -> bool:
-    return word in ranks_by_genus()
+def _is_higher_taxon(cell: str) -> bool:
+    return cell in ranks_by_genus() or _FAMILY.fullmatch(cell) is not None
 
 
 def _holds_names(rows: Sequence[TopRow], column: int) -> bool:

@@ -1,6 +1,5 @@
 """Several models on the same questions, and over several quizzes."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -19,7 +18,7 @@ from finename.metrics.significance import difference, holm, mcnemar
 from finename.quiz.marking import Sheet
 from finename.quiz.questions import MODES, RANDOM, Mode, Quiz
 from finename.quiz.wording import short_name
-from finename.tables.numbers import number
+from finename.tables import numbers
 from finename.tables.reader import read_table
 from finename.tables.text import TableError
 
@@ -30,7 +29,6 @@ _SYNONYMS = {
     "encoder": [["vision encoder", "vision model"]],
     "general": [["average", "avg", "avg score", "mean", "overall"]],
 }
-_NUMBER = re.compile(r"\d+(?:[.,]\d+)?(?:[eE][+-]?\d+)?\s*%?")
 _NOT_GIVEN = {cell.casefold() for cell in MISSING} | {"\u2013", "\u2014"}
 
 
@@ -183,7 +181,7 @@ def read_model_table(path: Path) -> ModelTable:
     rows = read_table(path, ["model"], ["encoder", "general"], synonyms=_SYNONYMS, keep_others=True)
     has_general = any(_is_given(row.cells["general"]) for row in rows)
     scores = [{"general": row.cells["general"]} if has_general else row.others for row in rows]
-    numeric = (column for own in scores for column in own if _NUMBER.fullmatch(own[column]))
+    numeric = (column for own in scores for column in own if numbers.share(own[column]) is not None)
     table = ModelTable({}, {}, list(dict.fromkeys(numeric)))
     seen: dict[str, int] = {}
     for row, own in zip(rows, scores, strict=True):
@@ -210,7 +208,7 @@ def _is_given(cell: str) -> bool:
 
 
 def _score(path: Path, row: int, column: str, cell: str) -> float:
-    if (score := number(cell.removesuffix("%"))) is not None and 0 <= score <= 100:
+    if (score := numbers.number(cell.removesuffix("%"))) is not None and 0 <= score <= 100:
         return score
     cause = f'"{cell}" under {column} is not a score from 0 to 100'
     raise TableError(path, row, f'{cause}; head the one column to use "general"')

@@ -115,7 +115,10 @@ class AskedTraits:
 def differences(reply: str) -> Iterator[tuple[str, str, str]]:
     """The part, and what the first class and the second show there."""
     for found in _FLAT_OBJECT.findall(reply):
-        mended = json_repair.loads(found)
+        try:
+            mended = json_repair.loads(found)
+        except (ValueError, RecursionError):
+            continue
         fields = {k.lower(): v for k, v in mended.items()} if isinstance(mended, dict) else {}
         values = [fields.get("part") or "", fields.get("first"), fields.get("second")]
         if all(isinstance(value, str) and len(value) <= MOST_CHARACTERS for value in values):
