@@ -7,7 +7,7 @@ import pytest
 from as_a_user import command, imports_of, rows, summary
 from PIL import Image, ImageFilter
 from toy_runs import toy_run
-from toy_videos import brightening, write_video
+from toy_videos import write_video
 
 import finename
 from finename.arrays import unit
@@ -31,7 +31,7 @@ def field(samples, sample_run, exif, tmp_path_factory):
         frame.save(photos / name, exif=exif(f"2021:05:03 10:00:0{second}", "Trap"))
     cat = Image.open(next(photos.glob("chelsea.*"))).convert("RGB").resize(dark.size)
     write_video(photos / "clip.mp4", [dark, cat, dark, dark], rate=2)
-    write_video(photos / "flower.MOV", brightening(3))
+    write_video(photos / "flower.MOV", [sharp.resize(dark.size)] * 3)
     (photos / "broken.avi").write_bytes(b"RIFF" + bytes(99))
     finename.discover(photos, folder / "run")
     return photos, folder / "run"
