@@ -1,9 +1,10 @@
-"""The space in which one domain's photos are compared by looks."""
+"""The space in which photos are compared by looks, in discovery and in learning alike."""
 
 from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+from scipy.linalg import cholesky, solve_triangular
 from scipy.sparse import csr_array
 
 from finename.arrays import Floats, Ints, blocks, unit
@@ -15,41 +16,47 @@ _OWN_SHARE = 0.8
 
 @dataclass(frozen=True)
 class Space:
-    """Centres each encoder's vector, gives the two equal weight, and projects them."""
+    """Centres each encoder's vector, gives them all equal weight, and projects them."""
 
     centre: Floats
+    # The columns at which the second and later encoders start.
+    edges: Ints
     # (width, axes)
     projection: Floats
-    # Where the second encoder's columns start.
-    text_width: int
 
     @classmethod
     def of(cls, photos: Floats, text_width: int, class_count: float) -> Self:
         """The principal axes of `photos`, which show about `class_count` classes."""
         centre = photos.mean(axis=0) * np.float32(1 - _OWN_SHARE / np.sqrt(class_count))
-        even = balanced(photos - centre, [text_width])
+        edges = np.array([text_width])
+        even = balanced(photos - centre, edges)
         if len(photos) < photos.shape[1]:
             axes = unit(np.linalg.eigh(even @ even.T).eigenvectors.T[-AXES:] @ even).T
         else:
             axes = np.linalg.eigh(even.T @ even).eigenvectors[:, -AXES:]
-        return cls(centre, axes, text_width)
+        return cls(centre, edges, axes)
 
     def __call__(self, photos: Floats) -> Floats:
-        return unit(balanced(photos - self.centre, [self.text_width]) @ self.projection)
+        return unit(balanced(photos - self.centre, self.edges) @ self.projection)
 
     def whitened(self, looks: Floats, shares: csr_array, shrinkage: float) -> Self:
-        """Shrink what varies within classes, such as pose and background."""
         return replace(self, projection=self.projection @ whitening(looks, shares, shrinkage))
 
 
-def whitening(looks: Floats, shares: csr_array, shrinkage: float) -> Floats:
-    """An (axes, axes) matrix, from `looks` (photos, axes) and `shares` (photos, classes)."""
-    sums = shares.T @ looks
+def whitening(looks: Floats, shares: csr_array, shrinkage: float, floor: float = 1e-5) -> Floats:
+    """An (axes, axes) matrix that shrinks what varies within classes, such as pose and background.
+
+    `looks` is (photos, axes) and `shares` (photos, classes). Each direction's spread gains
+    `shrinkage` times the mean spread. `floor` keeps classes of one photo, which have no spread,
+    from amplifying rounding.
+    """
+    weights, sums = shares.sum(axis=1)[:, np.newaxis], shares.T @ looks
     counts = np.maximum(shares.sum(axis=0), 1e-6)[:, np.newaxis]
-    spread, directions = np.linalg.eigh(looks.T @ looks - sums.T @ (sums / counts))
-    spread = np.maximum(spread, 0) / len(looks)
-    # The constant keeps classes of one photo, which have no spread, from amplifying rounding.
-    matrix: Floats = directions / np.sqrt(spread + shrinkage * spread.mean() + 1e-5)
+    spread = ((weights * looks).T @ looks - sums.T @ (sums / counts)) / weights.sum()
+    identity = np.eye(len(spread), dtype=spread.dtype)
+    spread += (shrinkage * max(np.trace(spread), 0) / len(spread) + floor) * identity
+    root = cholesky(spread, check_finite=False)
+    matrix: Floats = solve_triangular(root, identity, check_finite=False)
     return matrix
 
 

@@ -64,7 +64,7 @@ class Expert:
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Floats], text_width: int) -> Self:
         return cls(
-            Space(arrays["centre"], arrays["projection"], text_width),
+            Space(arrays["centre"], np.array([text_width]), arrays["projection"]),
             Field(arrays["counts"], arrays["sums"], Balance(*arrays["balance"].tolist())),
             arrays["tightness"],
         )

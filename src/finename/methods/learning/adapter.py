@@ -11,14 +11,13 @@ from dataclasses import dataclass, fields, replace
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
-from scipy.linalg import cholesky, solve_triangular
 from scipy.optimize import minimize
 from scipy.sparse import csr_array, vstack
 from scipy.special import expit, log_softmax, softmax
 
 from finename.arrays import Floats, Ints, Mask, blocks, unit
 from finename.methods.discovery.inputs import Names
-from finename.methods.space import balanced
+from finename.methods.space import Space, balanced, whitening
 from finename.methods.verdicts import Model, Verdicts
 
 # Added to each direction's spread before whitening, in units of the mean spread.
@@ -48,36 +47,9 @@ _LABELLED_WEIGHT, _MOST_UNLABELLED = 1.5, 4
 
 
 @dataclass(frozen=True)
-class Whitening:
-    """Gives each encoder equal weight, and shrinks what varies within a class."""
-
-    centre: Floats
-    # The columns at which the second and later encoders start.
-    edges: Ints
-    # (width, width)
-    projection: Floats
-
-    @classmethod
-    def fit(cls, photos: Floats, edges: Ints, shares: csr_array) -> Self:
-        """`shares` is (photos, classes)."""
-        centre = photos.mean(axis=0) * np.float32(1 - 1 / shares.shape[1])
-        even, weights = balanced(photos - centre, edges), shares.sum(axis=1)[:, np.newaxis]
-        sums, counts = shares.T @ even, np.maximum(shares.sum(axis=0), 1e-6)[:, np.newaxis]
-        spread = ((weights * even).T @ even - sums.T @ (sums / counts)) / weights.sum()
-        # The constant keeps classes of one photo, which have no spread, from amplifying rounding.
-        identity = np.eye(len(spread), dtype=np.float32)
-        spread += (_SHRINKAGE * max(np.trace(spread), 0) + 0.01) / len(spread) * identity
-        root = cholesky(spread.astype(np.float32), check_finite=False)
-        return cls(centre, edges, solve_triangular(root, identity, check_finite=False))
-
-    def __call__(self, photos: Floats) -> Floats:
-        return unit(balanced(photos - self.centre, self.edges) @ self.projection)
-
-
-@dataclass(frozen=True)
 class Adapter(Model):
     kind: ClassVar = "learned"
-    whitening: Whitening
+    space: Space
     # (classes, width) and (classes, width of the text space), each in logits.
     prototypes: Floats
     texts: Floats
@@ -88,7 +60,7 @@ class Adapter(Model):
 
     def scores(self, photos: Floats) -> Floats:
         worded = photos[:, : self.texts.shape[1]] @ self.texts.T
-        scores: Floats = self.whitening(photos) @ self.prototypes.T + worded
+        scores: Floats = self.space(photos) @ self.prototypes.T + worded
         return scores
 
     def label(self, photos: Floats, is_crop: Mask | bool = False) -> Verdicts:
@@ -106,13 +78,13 @@ class Adapter(Model):
 
     def arrays(self) -> dict[str, Any]:
         own = {f.name: getattr(self, f.name) for f in fields(self)[1:]}
-        return vars(self.whitening) | own
+        return vars(self.space) | own
 
     @classmethod
     def from_arrays(cls, arrays: Mapping[str, Any]) -> Self:
         arrays = {"sharpness": np.ones(1), **arrays}  # Format 2 has none.
-        whitening = Whitening(*(arrays[field.name] for field in fields(Whitening)))
-        return cls(whitening, *(arrays[field.name] for field in fields(cls)[1:]))
+        space = Space(*(arrays[field.name] for field in fields(Space)))
+        return cls(space, *(arrays[field.name] for field in fields(cls)[1:]))
 
 
 @dataclass(frozen=True)
@@ -128,6 +100,13 @@ class Labelled:
 
     def of_photos(self, rows: Ints) -> "Labelled":
         return replace(self, photos=self.photos[rows], shares=self.shares[rows])
+
+    def space(self) -> Space:
+        """With every axis, whitened by these classes."""
+        centre = self.photos.mean(axis=0) * np.float32(1 - 1 / self.shares.shape[1])
+        even = balanced(self.photos - centre, self.edges)
+        projection = whitening(even, self.shares, _SHRINKAGE, floor=0.01 / len(centre))
+        return Space(centre, self.edges, projection.astype(np.float32))
 
     def texts(self) -> Floats:
         """Each class's borrowed name, plus its given name as far as that fits its photos."""
@@ -167,10 +146,10 @@ def fit_adapter(
         guessed = (guessed * room / np.maximum(guessed.sum(axis=0), room)).astype(np.float32)
         both = vstack([_LABELLED_WEIGHT * labelled.shares, csr_array(guessed)])
         every = replace(labelled, photos=photos, shares=csr_array(both, dtype=np.float32))
-        whitening = Whitening.fit(photos, every.edges, every.shares)
-        whitened = whitening(photos)
+        space = every.space()
+        whitened = space(photos)
         sums, texts = every.shares.T @ whitened, np.float32(words * words_factor) * every.texts()
-        adapter = Adapter(whitening, np.float32(looks) * unit(sums), texts, threshold, sharpness)
+        adapter = Adapter(space, np.float32(looks) * unit(sums), texts, threshold, sharpness)
         products = whitened[len(labelled.photos) :] @ sums.T
         squares = np.square(sums).sum(axis=1) - 2 * guessed * products + guessed**2
         cosines = (products - guessed) / np.sqrt(np.maximum(squares, 0) + 0.01)
@@ -192,8 +171,8 @@ def _validate(labelled: Labelled, looks: float, words: float) -> tuple[float, Fl
     for held_out in _folds(labelled.shares) if len(present) > 1 else ():
         rest = labelled.of_photos(np.setdiff1d(np.arange(len(labelled.photos)), held_out))
         rows, texts = held_out[:_MOST_HELD_OUT], rest.texts()
-        whitening = Whitening.fit(rest.photos, rest.edges, rest.shares)
-        cosines = whitening(labelled.photos[rows]) @ unit(rest.shares.T @ whitening(rest.photos)).T
+        space = rest.space()
+        cosines = space(labelled.photos[rows]) @ unit(rest.shares.T @ space(rest.photos)).T
         logits = labelled.photos[rows, : texts.shape[1]] @ texts.T
         parts.append(np.stack([looks * cosines, words * logits], axis=2))
         truth.append(labelled.shares[rows].toarray())
