@@ -23,7 +23,7 @@ class Fatal(finename.Progress):
     def task(self, title, total):
         yield lambda steps: os.kill(os.getpid(), signal.SIGKILL)
 
-finename.discover(*sys.argv[1:], device="cpu", progress=Fatal())
+finename.discover(*sys.argv[1:], device="cpu", subjects="whole", progress=Fatal())
 """
 
 DIE_WHILE_PUBLISHING = """
@@ -51,11 +51,12 @@ def test_killed_while_reading_it_reads_only_the_rest(samples, run, own_cache, tm
 
     killed = Process(photos, run, prelude=DIE_AFTER_ONE_BATCH).finish()
     assert killed.status == -signal.SIGKILL, killed.err
-    watcher = Watcher()
-    resumed = finename.discover(photos, run, device="cpu", progress=watcher)
+    # Otherwise the kill would come while the files are listed, before any is embedded.
+    watcher, settings = Watcher(), {"device": "cpu", "subjects": "whole"}
+    resumed = finename.discover(photos, run, progress=watcher, **settings)
 
     assert 0 < watcher.tasks["Reading photos"] < count
-    assert resumed.labels == finename.discover(photos, tmp_path / "whole", device="cpu").labels
+    assert resumed.labels == finename.discover(photos, tmp_path / "whole", **settings).labels
 
 
 def test_killed_during_calls_it_repeats_only_the_call_in_flight(samples, run, server, tmp_path):

@@ -175,7 +175,8 @@ def test_a_key_covers_all_that_shapes_the_reply():
 
 def test_nothing_heavy_is_imported_before_a_model_is_asked():
     code = (
-        "import sys, finename.naming.namers.from_photos, finename.models.lmms.local;"
+        "import sys, finename.naming.namers.from_photos, finename.naming.namers.recording;"
+        "import finename.models.lmms.local;"
         "assert not {'openai', 'torch', 'transformers'} & set(sys.modules)"
     )
     subprocess.run([sys.executable, "-c", code], check=True)
