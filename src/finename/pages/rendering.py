@@ -6,16 +6,18 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from finename.tables.atomic import replacing
 
+# One for all pages, so that a template is compiled once.
+_TEMPLATES = Environment(
+    loader=PackageLoader("finename.pages"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.filters["count"] = "{:,}".format
+_TEMPLATES.filters["percent"] = "{:.0%}".format
+
 
 def write_page(path: Path, template: str, **values: object) -> None:
-    environment = Environment(
-        loader=PackageLoader("finename.pages"),
-        autoescape=True,
-        undefined=StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    environment.filters["count"] = "{:,}".format
-    environment.filters["percent"] = "{:.0%}".format
     with replacing(path) as temporary:
-        temporary.write_text(environment.get_template(template).render(values), encoding="utf-8")
+        temporary.write_text(_TEMPLATES.get_template(template).render(values), encoding="utf-8")

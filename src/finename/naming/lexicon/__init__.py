@@ -78,17 +78,9 @@ class Lexicon:
 
     @cached_property
     def _at_hand(self) -> tuple[Vocabulary, Vocabulary]:
-        both = self._shipped_or_probes()
-        # The plain sentences come first, so that both parts are views of the one large array.
-        plain = sum(each.branch == PLAIN for each in both.candidates)
-        return (
-            Vocabulary(both.candidates[:plain], both.vectors[:plain], both.logit_scale),
-            Vocabulary(both.candidates[plain:], both.vectors[plain:], both.logit_scale),
-        )
+        return _shipped() if self._is_shipped else _plain_and_kinds(self._probes())
 
-    def _shipped_or_probes(self) -> Vocabulary:
-        if self._is_shipped:
-            return Vocabulary(self.entries, read_vectors(), self.logit_scale)
+    def _probes(self) -> Vocabulary:
         probes = []
         for branch, members in groupby(self.entries, key=lambda entry: entry.branch):
             ranked = sorted(members, key=lambda entry: -entry.prior)
@@ -127,3 +119,18 @@ class Lexicon:
         if candidates:
             vectors = embed_names(self._text_encoder(), candidates, self._progress)
         return Vocabulary(candidates, vectors, self.logit_scale)
+
+
+@cache
+def _shipped() -> tuple[Vocabulary, Vocabulary]:
+    """Shared, since a program that opens many runs should work out their arrays once."""
+    return _plain_and_kinds(Vocabulary(read_entries(), read_vectors(), defaults.LOGIT_SCALE))
+
+
+def _plain_and_kinds(both: Vocabulary) -> tuple[Vocabulary, Vocabulary]:
+    # The plain sentences come first, so that both parts are views of the one large array.
+    plain = sum(each.branch == PLAIN for each in both.candidates)
+    return (
+        Vocabulary(both.candidates[:plain], both.vectors[:plain], both.logit_scale),
+        Vocabulary(both.candidates[plain:], both.vectors[plain:], both.logit_scale),
+    )
