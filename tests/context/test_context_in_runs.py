@@ -89,6 +89,7 @@ def test_a_column_of_true_labels_is_not_used(made, run):
     assert rows(run) == before
 
 
+@pytest.mark.slow
 def test_an_unchanged_run_with_a_table_stays_light(made, run, tmp_path):
     again(made, run, "--context", sites(made, tmp_path / "t.csv")).succeeded()
     before = rows(run)

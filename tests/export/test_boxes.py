@@ -51,6 +51,7 @@ def detections(export, *options):
     }
 
 
+@pytest.mark.slow
 def test_megadetector_has_each_box_with_its_category_and_class(survey):
     found = detections(survey)
     assert found.keys() == SURVEY.keys()
@@ -105,6 +106,7 @@ def test_a_whole_frame_is_its_own_box(export):
     assert {tuple(each["bbox"]) for each in COCO(export.out).anns.values()} == {(0, 0, 64, 48)}
 
 
+@pytest.mark.slow
 def test_a_videos_boxes_keep_their_frames_through_megadetector(samples, run, tmp_path):
     (photos := tmp_path / "photos").mkdir()
     shutil.copy(samples / "flower.jpg", photos)

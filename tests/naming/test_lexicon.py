@@ -31,6 +31,7 @@ def lexicon():
     return Lexicon(checkpoint, lambda: encoder, Progress())
 
 
+@pytest.mark.slow
 def test_the_shipped_vectors_are_those_of_the_entries(lexicon):
     assert vectors.read_fingerprint() == vectors.fingerprint(map(sentence, lexicon.entries))
     sample = lexicon.kinds_at_hand[np.arange(0, len(lexicon.kinds_at_hand), 1500)]
@@ -43,6 +44,7 @@ def test_the_lexicon_leaves_room_in_a_wheel_of_60_megabytes():
     assert sum(len(zlib.compress(path.read_bytes(), 1)) for path in files) < 45e6
 
 
+@pytest.mark.slow
 def test_the_stored_index_is_that_of_the_entries(lexicon):
     made = NameIndex(lexicon.entries)
     names = [name for entry in lexicon.entries[::7] for name in entry.spellings]

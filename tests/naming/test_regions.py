@@ -266,6 +266,7 @@ def test_a_winter_range_is_never_read_as_home(countries):
     assert all(region.realms <= found.visited for region in away)
 
 
+@pytest.mark.slow
 def test_the_tables_are_what_the_sources_give():
     built = {
         "regions.tsv": atlas.region_rows(),

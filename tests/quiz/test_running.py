@@ -53,6 +53,7 @@ def test_a_run_goes_on_from_its_cap_and_pays_for_nothing_twice(quiz, server, rep
     assert len(server.requests) == len({each.images[0] for each in server.requests}) == 21
 
 
+@pytest.mark.slow
 def test_a_killed_run_keeps_every_reply_that_had_come(quiz, replies):
     is_stuck = threading.Event()
 
