@@ -5,6 +5,7 @@ import shlex
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 from urllib.request import ProxyHandler, build_opener
 
 import pytest
@@ -138,3 +139,11 @@ def test_the_python_page_names_all_that_is_public():
     functions = [name for name in metrics.__all__ if name.islower()]
 
     assert [name for name in (*finename.__all__, *functions) if name not in page] == []
+
+
+def test_the_developers_page_names_functions_that_exist():
+    named = re.findall(r"`([\w/]+)\.py: ([\w.]+)`", text_of(ROOT / "docs" / "development.md"))
+
+    assert len(named) > 20
+    for path, name in named:
+        assert resolve_name(f"finename.{path.replace('/', '.')}:{name}")
