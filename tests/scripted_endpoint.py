@@ -9,6 +9,7 @@ played in order with its last step repeating.
 
 import base64
 import json
+import math
 import threading
 from collections.abc import Callable
 from contextlib import suppress
@@ -36,8 +37,8 @@ class Request:
         return [base64.b64decode(url.removeprefix("data:image/jpeg;base64,")) for url in urls]
 
     @property
-    def token_limit(self) -> int:
-        return self.body.get("max_tokens") or self.body["max_completion_tokens"]
+    def token_limit(self) -> float:
+        return self.body.get("max_tokens") or self.body.get("max_completion_tokens", math.inf)
 
     @property
     def asks_for_profile(self) -> bool:
@@ -126,7 +127,7 @@ def only_fields(*known: str, then: Step) -> Step:
     return step
 
 
-def reasoning_model(then: Step, *, thinks_for: int = 2000) -> Step:
+def reasoning_model(then: Step, *, thinks_for: int = 2000, cut_off: Step | None = None) -> Step:
     """Refuses `max_tokens` and any temperature, and says nothing until it has had its think."""
 
     def step(request):
@@ -140,9 +141,30 @@ def reasoning_model(then: Step, *, thinks_for: int = 2000) -> Step:
             return error(
                 400, "Unsupported value: 'temperature' does not support 0 with this model."
             )
-        return then if request.token_limit > thinks_for else answer("", finish_reason="length")
+        has_room = request.token_limit > thinks_for
+        return then if has_room else cut_off or answer("", finish_reason="length")
 
     return step
+
+
+def small_context(then: Step, *, tokens: int = 4096) -> Step:
+    """Refuses a limit that does not fit beside the prompt, and needs none, as vLLM does."""
+
+    def step(request):
+        if (limit := request.body.get("max_tokens", 0)) <= tokens - 100:
+            return then
+        return error(
+            400,
+            f"'max_tokens' or 'max_completion_tokens' is too large: {limit}. This model's maximum "
+            f"context length is {tokens} tokens and your request has 100 input tokens.",
+        )
+
+    return step
+
+
+def no_message(finish_reason: str) -> Response:
+    """As Gemini sends where it has nothing to say."""
+    return Response(200, {"choices": [{"finish_reason": finish_reason, "index": 0}]})
 
 
 def one_image_only(then: Step) -> Step:

@@ -29,3 +29,26 @@ def save_tiny_clip(folder, seed):
     vocabulary = {token: number for number, token in enumerate(tokens)}
     CLIPTokenizer(vocab=vocabulary, merges=[], unk_token="?").save_pretrained(folder)
     return folder
+
+
+def save_tiny_detector(folder, class_name):
+    """A closed-set detector that is sure of `class_name` in the middle of any frame."""
+    import torch
+    import transformers
+
+    config = transformers.YolosConfig(
+        hidden_size=8,
+        num_hidden_layers=1,
+        num_attention_heads=1,
+        intermediate_size=8,
+        image_size=[32, 32],
+        num_detection_tokens=3,
+        id2label={0: "person", 1: class_name},
+    )
+    model = transformers.YolosForObjectDetection(config)
+    with torch.no_grad():
+        model.class_labels_classifier.layers[-1].bias[1] = 9
+    model.save_pretrained(folder)
+    size = {"shortest_edge": 32, "longest_edge": 64}
+    transformers.YolosImageProcessor(size=size).save_pretrained(folder)
+    return folder

@@ -1,5 +1,6 @@
 """SQLite, set up once for every file that the program keeps."""
 
+import os
 import sqlite3
 from pathlib import Path
 
@@ -19,6 +20,11 @@ def connect(path: Path, *, durable: bool) -> sqlite3.Connection:
     connection.execute(f"PRAGMA synchronous = {'FULL' if durable else 'NORMAL'}")
     connection.execute("PRAGMA foreign_keys = ON")
     return connection
+
+
+def is_read_only(path: Path) -> bool:
+    """Whether the database cannot be changed or made. A change puts a journal beside it."""
+    return any(each.exists() and not os.access(each, os.W_OK) for each in (path, path.parent))
 
 
 def is_damage(error: sqlite3.Error) -> bool:

@@ -1,6 +1,7 @@
 """Faults of the machine, as the one sentence that users see."""
 
 import errno
+import os
 import sqlite3
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -9,6 +10,20 @@ from pathlib import Path
 from finename.database import is_damage
 from finename.errors import FinenameError
 from finename.models.cache import cache_folder
+from finename.models.device import gpu_fault
+
+_NO_MEMORY = "There is not enough memory for this run."
+
+
+def check_writable(output: Path, flag: str) -> None:
+    """Refuse, before the long work, a file or folder that could not be written at its end."""
+    nearest = next(path for path in (output, *output.absolute().parents) if path.exists())
+    if nearest == output and output.is_file():  # It is replaced by one written beside it.
+        nearest = output.resolve().parent
+    elif nearest != output and not nearest.is_dir():
+        raise FinenameError(f"{nearest} is a file: give {flag} another place.")
+    if not os.access(nearest, os.W_OK):
+        raise FinenameError(f"{nearest} is read-only: give {flag} another place.")
 
 
 @contextmanager
@@ -33,4 +48,10 @@ def plain_errors(destination: Path) -> Iterator[None]:
             ) from error
         raise FinenameError(f"A database in {places} cannot be used: {error}.") from error
     except MemoryError as error:
-        raise FinenameError("There is not enough memory for this run.") from error
+        raise FinenameError(_NO_MEMORY) from error
+    except RuntimeError as error:
+        if "DefaultCPUAllocator" in str(error):  # torch raises no MemoryError.
+            raise FinenameError(_NO_MEMORY) from error
+        if fault := gpu_fault(error):
+            raise FinenameError(f"The GPU {fault}: add --device cpu.") from error
+        raise

@@ -3,13 +3,15 @@ import time
 import traceback
 from concurrent.futures import ThreadPoolExecutor
 from email.utils import formatdate
+from math import inf
 
 import pytest
 import scripted_endpoint as script
 from scripted_endpoint import Response, ScriptedEndpoint, answer, error, gemini_error
 
+from finename.models.lmms.caller import reply_key
 from finename.models.lmms.endpoint import Endpoint
-from finename.models.lmms.lmm import CallFailed, LmmUnusable, Question, Reply
+from finename.models.lmms.lmm import CallFailed, LmmUnusable, OutOfTokens, Question, Reply
 
 KEY = "correct-horse-battery"
 QUESTION = Question("Which breed?", (b"\xff\xd8photo",), {"type": "object"}, max_tokens=64)
@@ -117,6 +119,8 @@ def test_a_guess_that_did_not_help_is_forgotten(connect):
         answer("Beagle", reasoning_content="A pug?"),
         answer("<think>A pug?\nNo.</think>\n\nBeagle"),
         answer("A pug? No.</think>Beagle"),
+        answer("◁think▷A pug?◁/think▷Beagle"),
+        answer("[THINK]A pug?[/THINK]Beagle"),
         answer([{"type": "thinking", "thinking": "A pug?"}, {"type": "text", "text": "Beagle"}]),
     ],
 )
@@ -135,18 +139,114 @@ def test_truncation_with_no_answer_is_retried_with_room_and_then_fails(connect, 
     assert [request.token_limit > 8000 for request in server.requests] == [False, True]
 
 
-def test_a_long_answer_that_was_cut_off_is_a_reply(connect):
-    with ScriptedEndpoint(answer("It is a beagle. " * 20, finish_reason="length")) as server:
-        assert connect(server.url).ask(QUESTION).truncated
+UNFINISHED = error(
+    400,
+    "Could not finish the message because max_tokens or model output limit was reached. "
+    "Please try again with higher max_tokens.",
+)
+MUSING = "The ears hang low, so this could be a basset hound, or perhaps it is a foxhound, or a"
+
+
+@pytest.mark.parametrize("cut_off", [UNFINISHED, script.no_message("length")])
+def test_a_model_that_reasons_in_private_is_given_room_and_keeps_its_schema(connect, cut_off):
+    with ScriptedEndpoint(script.reasoning_model(BEAGLE, cut_off=cut_off)) as server:
+        endpoint = connect(server.url)
+        assert [endpoint.ask(QUESTION).text for _ in range(2)] == ["Beagle"] * 2
+    assert len(server.requests) == 4 + 1
+    assert all("response_format" in request.body for request in server.requests)
+    with ScriptedEndpoint(cut_off) as server, pytest.raises(OutOfTokens):
+        connect(server.url).ask(QUESTION)
+
+
+@pytest.mark.parametrize(
+    "whole",
+    [answer(f"{MUSING}</think>Beagle"), answer("Beagle", reasoning_content=MUSING), BEAGLE],
+)
+def test_reasoning_that_is_cut_off_with_no_tag_is_not_the_answer(connect, whole):
+    cut_off = answer(MUSING, finish_reason="length")
+    with ScriptedEndpoint(lambda request: whole if request.token_limit > 64 else cut_off) as server:
+        endpoint = connect(server.url)
+        assert [endpoint.ask(QUESTION).text for _ in range(2)] == ["Beagle"] * 2
+    assert len(server.requests) == 3
+
+
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [answer(f"Okay, let me look. {MUSING}", finish_reason="length")],
+        [answer(MUSING, finish_reason="length", reasoning_content=MUSING)],
+        [answer("Hm.</think>Pug"), answer(MUSING, finish_reason="length")],
+    ],
+)
+def test_reasoning_that_is_cut_off_though_it_had_room_is_no_answer(connect, steps):
+    with ScriptedEndpoint(steps) as server:
+        endpoint = connect(server.url)
+        assert all(endpoint.ask(QUESTION).text == "Pug" for _ in steps[1:])
+        with pytest.raises(OutOfTokens):
+            endpoint.ask(QUESTION)
+
+
+@pytest.mark.parametrize("opening", ["It is a beagle. ", "Okay, it is a beagle. "])
+def test_a_model_that_is_only_wordy_is_given_room_once_and_keeps_its_limit(connect, opening):
+    cut_off, whole = answer(opening * 20, finish_reason="length"), answer(opening * 30)
+    with ScriptedEndpoint(lambda request: whole if request.token_limit > 64 else cut_off) as server:
+        endpoint = connect(server.url)
+        replies = [endpoint.ask(QUESTION) for _ in range(3)]
+    assert {(each.text, each.truncated) for each in replies} == {((opening * 20).strip(), True)}
+    assert [request.token_limit > 64 for request in server.requests] == [False, True, False, False]
+
+
+def test_a_small_context_gives_a_reasoning_model_all_the_room_that_it_has(connect):
+    def thinks(request):
+        return BEAGLE if request.token_limit > 3900 else answer("", finish_reason="length")
+
+    with ScriptedEndpoint(script.small_context(thinks)) as server:
+        endpoint = connect(server.url)
+        assert [endpoint.ask(QUESTION).text for _ in range(2)] == ["Beagle"] * 2
+    assert [request.token_limit for request in server.requests] == [64, 8256, inf, inf]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "max_tokens=64 cannot be greater than max_model_len=max_total_tokens=32.",
+        "This model's maximum context length is 128 tokens. However, you requested 164 tokens.",
+        "max_tokens is too large: 64. This model supports at most 32 completion tokens.",
+        "Range of max_tokens should be [1, 32]",
+        "`inputs` tokens + `max_new_tokens` must be <= 128.",
+    ],
+)
+def test_a_limit_that_does_not_fit_is_left_out_of_that_call_alone(connect, said):
+    with ScriptedEndpoint([error(400, said), BEAGLE]) as server:
+        endpoint = connect(server.url)
+        assert [endpoint.ask(QUESTION).text for _ in range(2)] == ["Beagle"] * 2
+    assert [request.token_limit for request in server.requests] == [64, inf, 64]
+    with ScriptedEndpoint(error(400, said)) as server, pytest.raises(CallFailed):
+        connect(server.url).ask(QUESTION)
+    assert len(server.requests) == 2
+
+
+@pytest.mark.parametrize(
+    "fault",
+    [
+        script.no_message("content_filter: PROHIBITED_CONTENT"),
+        script.no_message("SAFETY"),
+        answer("It is a bea", finish_reason="content_filter"),
+        Response(200, {"object": "chat.completion", "choices": []}),
+        error(400, "The response was filtered due to Azure OpenAI's content management policy."),
+        error(403, "Your input was flagged by moderation"),
+    ],
+)
+def test_a_filtered_reply_fails_alone_with_its_cause(connect, fault):
+    with ScriptedEndpoint(fault) as server, pytest.raises(CallFailed, match="content filter"):
+        connect(server.url).ask(QUESTION)
     assert len(server.requests) == 1
 
 
-def test_a_larger_limit_that_is_refused_is_not_kept(connect):
-    too_large = error(400, "'max_tokens' or 'max_completion_tokens' is too large: 8256.")
-    with ScriptedEndpoint([answer("Bea", finish_reason="length"), too_large, BEAGLE]) as server:
-        endpoint = connect(server.url)
-        assert [endpoint.ask(QUESTION).text for _ in range(2)] == ["Bea", "Beagle"]
-    assert server.requests[-1].body["max_tokens"] == 64
+def test_a_reply_keeps_the_key_under_which_the_release_stored_it():
+    identity = Endpoint("llava", "http://127.0.0.1:1/v1").identity
+    released = "211e295c7fea564146c12f9bf0e07c465ab28459a1687ab32fb7deb3198f4296"
+    assert reply_key(identity, QUESTION) == released
 
 
 @pytest.mark.parametrize(
@@ -210,11 +310,7 @@ def test_a_fault_that_no_retry_can_mend_stops_at_once(connect, fault, message):
 
 @pytest.mark.parametrize(
     "fault",
-    [
-        error(403, "Your input was flagged by moderation"),
-        error(400, "Invalid image"),
-        answer(None, finish_reason="content_filter"),
-    ],
+    [error(400, "Invalid image"), answer(None)],
 )
 def test_a_refused_photo_fails_alone_with_no_retry(connect, fault):
     with ScriptedEndpoint(fault) as server, pytest.raises(CallFailed):

@@ -15,7 +15,7 @@ from quiz.toy_quiz import (
     seeing,
     write_tsv,
 )
-from scripted_endpoint import HANG, NO_CREDIT, ScriptedEndpoint, answer, error
+from scripted_endpoint import HANG, NO_CREDIT, ScriptedEndpoint, answer, error, no_message
 from served_lmm import MODEL
 
 
@@ -51,6 +51,36 @@ def test_a_run_goes_on_from_its_cap_and_pays_for_nothing_twice(quiz, server, rep
     ask(quiz, server).succeeded()
 
     assert len(server.requests) == len({each.images[0] for each in server.requests}) == 21
+
+
+def test_an_encoder_keeps_to_the_most_calls_too(quiz, clip, tmp_path):
+    def asked(model, *options):
+        return command("quiz", "run", quiz, "--encoder", model, *options).succeeded()
+
+    assert "21, and --max-calls allows 0" in asked(clip, "--max-calls", 0).err
+    assert list(tmp_path.iterdir()) == [quiz]
+    assert "has 8 replies" in asked(clip, "--max-calls", 8).out
+    assert "ask the other 13" in asked(clip, "--max-calls", 0).out
+    assert "has 21 replies" in asked(clip).out
+
+
+@pytest.mark.parametrize("mode", ["blind", "open"])
+def test_unparsed_and_failed_replies_count_apart_and_only_failures_are_asked_again(
+    quiz, replies, out, mode
+):
+    steps = [answer("I cannot tell."), no_message("content_filter: OTHER"), answer("...")]
+    with ScriptedEndpoint(steps) as server:
+        said = ask(quiz, server, "--mode", mode, "--concurrency", 1).succeeded().out
+        (before,), made = scores(out, replies).values(), len(server.requests)
+        ask(quiz, server, "--mode", mode).succeeded()
+    (after,) = scores(out, replies).values()
+
+    assert "1 call failed, the last with: The model model gave no answer: a content filter" in said
+    assert [(each["unparsed"], each["failed"], each["right"]) for each in (before, after)] == [
+        ("20", "1", "0"),
+        ("21", "0", "0"),
+    ]
+    assert len(server.requests) == made + 1
 
 
 @pytest.mark.slow

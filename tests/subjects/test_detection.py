@@ -6,6 +6,7 @@ import pytest
 from as_a_user import table
 from PIL import Image
 from real_photos import real_set
+from tiny_models import save_tiny_detector
 
 from finename.errors import FinenameError
 from finename.models import cache, defaults, hub
@@ -54,34 +55,11 @@ def test_real_animals_are_boxed_where_they_are():
         assert max(map(finding.found[0].box.overlap, boxes)) > 0.5
 
 
-def tiny_detector(folder, class_name):
-    """A closed-set detector that is sure of `class_name` in the middle of any frame."""
-    import torch
-    import transformers
-
-    config = transformers.YolosConfig(
-        hidden_size=8,
-        num_hidden_layers=1,
-        num_attention_heads=1,
-        intermediate_size=8,
-        image_size=[32, 32],
-        num_detection_tokens=3,
-        id2label={0: "person", 1: class_name},
-    )
-    model = transformers.YolosForObjectDetection(config)
-    with torch.no_grad():
-        model.class_labels_classifier.layers[-1].bias[1] = 9
-    model.save_pretrained(folder)
-    size = {"shortest_edge": 32, "longest_edge": 64}
-    transformers.YolosImageProcessor(size=size).save_pretrained(folder)
-    return folder
-
-
 @pytest.mark.parametrize(
     ("class_name", "category"), [("Zebra", "animal"), ("truck", "vehicle"), ("hot dog", None)]
 )
 def test_a_detector_with_its_own_classes_gives_categories(samples, tmp_path, class_name, category):
-    (finding,) = find(samples, ["china.jpg"], tiny_detector(tmp_path, class_name))
+    (finding,) = find(samples, ["china.jpg"], save_tiny_detector(tmp_path, class_name))
     (found,) = finding.found
     assert found.category == category
     assert found.box == pytest.approx(Box(0.25, 0.25, 0.5, 0.5), abs=0.01)
@@ -143,7 +121,7 @@ def test_grounding_dino_s_tokens_count_for_the_category_of_their_word(tmp_path):
 
 def test_boxes_are_cached_until_the_cache_is_cleared(photos, tmp_path, monkeypatch):
     monkeypatch.setenv("FINENAME_CACHE", str(tmp_path / "cache"))
-    model = str(tiny_detector(tmp_path / "model", "cat"))
+    model = str(save_tiny_detector(tmp_path / "model", "cat"))
     folder = open_folder(photos)
     frame = FileRecord("china.jpg", 0, 0, digest=folder.open("china.jpg").digest)
     gone = FileRecord("gone.jpg", 0, 0, digest="0")
@@ -167,7 +145,7 @@ def test_a_model_that_is_no_detector_is_named(samples):
 def test_a_detector_saved_without_its_heads_is_refused(samples, tmp_path):
     import transformers
 
-    whole = tiny_detector(tmp_path / "whole", "cat")
+    whole = save_tiny_detector(tmp_path / "whole", "cat")
     transformers.YolosModel.from_pretrained(whole).save_pretrained(tmp_path / "bare")
     shutil.copy(whole / "preprocessor_config.json", tmp_path / "bare")
     with pytest.raises(FinenameError, match="bare is not a detector"):

@@ -24,9 +24,10 @@ from finename.audit.report import PHOTOS, Report, write_report
 from finename.audit.spot_check import spot_check
 from finename.audit.truth import match_truth, read_truth
 from finename.errors import FinenameError
-from finename.failures import plain_errors
+from finename.failures import check_writable, plain_errors
 from finename.labelling.opened import open_run
 from finename.progress import Progress
+from finename.run.folder import can_change
 
 # Where the audit of a table goes. That of a run goes into the run.
 USUAL_FOLDER = Path("finename-audit")
@@ -61,10 +62,17 @@ def audit(request: Request, progress: Progress) -> Report:
         if given.resolve() == (folder / PHOTOS).resolve():
             raise FinenameError(f"The audit would replace {given}: choose another --out.")
     with plain_errors(folder):
+        check_writable(folder, "--out")
         if not source.is_dir():
             with audited_table(source, request.photos, request.device, progress) as (table, notes):
                 return _report(request, table, folder, notes)
-        with open_run(source, progress, photos=request.photos, device=request.device) as opened:
+        with open_run(
+            source,
+            progress,
+            photos=request.photos,
+            device=request.device,
+            only_to_read=not can_change(source),
+        ) as opened:
             current = opened.current_labels()
             return _report(request, audited_run(opened, current), folder, [], current.is_given)
 

@@ -32,19 +32,20 @@ def answers(
     from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
     from finename.curation.importing import import_answers
-    from finename.export.destination import can_remember, check_files
+    from finename.export.destination import check_files
     from finename.export.formats.answer_table import write_answers
     from finename.failures import plain_errors
     from finename.labelling.opened import open_run
     from finename.labelling.teaching import catch_up, is_behind
     from finename.paths import typed_path
+    from finename.run.folder import can_change
 
     given = {"--all-rows": all_rows, "--as-typed": as_typed, "--dry-run": dry_run}
     for flag, is_given in (given | {"--reviewer": reviewer is not None}).items():
         if is_given and source is None:
             raise FinenameError(f"{flag} goes only with --import.")
     run, output = typed_path(run), output and typed_path(output)
-    only_to_read = dry_run or (source is None and not can_remember(run))
+    only_to_read = dry_run or (source is None and not can_change(run))
     with (
         plain_errors(run),
         open_run(

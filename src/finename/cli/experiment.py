@@ -44,7 +44,7 @@ def experiment(
     from finename.cli.terminal import TerminalProgress
     from finename.datasets.reading import read_labelled
     from finename.experiment.running import Experiment
-    from finename.failures import plain_errors
+    from finename.failures import check_writable, plain_errors
     from finename.paths import typed_path
 
     out = typed_path(out)
@@ -63,6 +63,7 @@ def experiment(
         if dry_run:
             job.plan()
             return
+        check_writable(out, "--out")
         results = job.run()
     _show(results, out)
 

@@ -43,13 +43,14 @@ def explain(
     from finename.explain.page import check_output, write
     from finename.explain.summary import summary
     from finename.explain.traits.sources import trait_source
-    from finename.failures import plain_errors
+    from finename.failures import check_writable, plain_errors
     from finename.labelling.opened import open_run
     from finename.paths import typed_path
 
     run, output, progress = typed_path(run), typed_path(output), TerminalProgress()
     with plain_errors(output):
         check_output(output)
+        check_writable(output, "--output")
         # Only an LMM's reply is stored.
         with open_run(run, progress, photos=photos, device=device, only_to_read=not lmm) as opened:
             current = opened.current_labels()

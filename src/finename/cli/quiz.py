@@ -47,7 +47,7 @@ def build(
     """Write a quiz with five options a photo, as a VLMEvalKit TSV."""
     from finename.cli import quiz_report
     from finename.cli.terminal import TerminalProgress
-    from finename.failures import plain_errors
+    from finename.failures import check_writable, plain_errors
     from finename.models import defaults
     from finename.quiz.building import PAPER_MINER, QUESTION, Building
     from finename.quiz.sources import read_source
@@ -59,6 +59,7 @@ def build(
     miner = (encoder or defaults.ENCODER) if negatives == "hard" else None
     progress = TerminalProgress()
     with plain_errors(output):
+        check_writable(typed_path(output), "--output")
         labelled = read_source(typed_path(source), truth and typed_path(truth), split, photos)
         for note in labelled.notes:
             progress.note(note)
@@ -86,8 +87,11 @@ def run(
         Option(metavar="FILE", help="Where to keep the replies.  [default: QUIZ.MODEL.replies]"),
     ] = None,
     max_calls: Annotated[
-        int, Option(metavar="N", help="The most new calls. 0 only says how many are needed.")
-    ] = 1000,
+        int | None,
+        Option(
+            metavar="N", help="The most new calls. 0 only counts them.  [default: 1000 for an LMM]"
+        ),
+    ] = None,
     max_tokens: Annotated[int, Option(metavar="N", min=1, help="The longest reply.")] = 512,
     concurrency: Concurrency = 4,
     device: Device = "auto",
@@ -114,7 +118,7 @@ def run(
         if lmm:
             tally = job.ask_lmm(settings, max_tokens, concurrency)
         else:
-            tally = job.ask_encoder(settings.encoder)
+            tally = job.ask_encoder(settings.encoder, max_calls)
     quiz_report.show_tally(tally, output)
 
 
@@ -137,10 +141,11 @@ def score(
     """Score stored replies, and compare the models that gave them. No model is asked."""
     from finename.cli import quiz_report
     from finename.cli.terminal import TerminalProgress
-    from finename.failures import plain_errors
+    from finename.failures import check_writable, plain_errors
     from finename.quiz.scoring import PAGE, score_files
 
     with plain_errors(out):
+        check_writable(typed_path(out), "--out")
         comparison = score_files(
             [typed_path(file) for file in files],
             models and typed_path(models),

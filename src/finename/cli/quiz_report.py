@@ -32,7 +32,8 @@ def show_built(built: "Built", miner: str | None, output: Path) -> None:
 
 
 def show_tally(tally: "Tally", output: Path) -> None:
-    say(f"{output} has {counted(tally.answered, 'reply', 'replies')} in this mode.")
+    if output.exists():
+        say(f"{output} has {counted(tally.answered, 'reply', 'replies')} in this mode.")
     if tally.failed:
         say(f"{counted(tally.failed, 'call')} failed, the last with: {tally.cause}")
     if left := tally.failed + tally.unasked:

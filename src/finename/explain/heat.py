@@ -82,7 +82,9 @@ class Tracers:
     def __init__(self, photos: RunPhotos) -> None:
         # A later space with the same weights is a closer look, which lies on no fixed grid.
         checkpoints = dict.fromkeys(encoder.checkpoint for encoder in photos.embedder.encoders)
-        self._tracers = [Tracer(each, photos.engine.device) for each in checkpoints]
+        self._tracers = [
+            Tracer(each, photos.engine.device, photos.engine.way_back) for each in checkpoints
+        ]
 
     def __call__(self, image: Image.Image) -> list[Trace]:
         return [tracer(image) for tracer in self._tracers]

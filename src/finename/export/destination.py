@@ -1,16 +1,16 @@
 """Where an export may write."""
 
 import hashlib
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 
 from finename.errors import FinenameError
+from finename.failures import check_writable
 from finename.labelling.opened import OpenRun
 from finename.photos.formats import PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
 from finename.photos.libraries import is_in_library
-from finename.run.folder import is_kept_by_run
+from finename.run.folder import can_change, is_kept_by_run
 
 _NEVER_REPLACED = PHOTO_EXTENSIONS | VIDEO_EXTENSIONS | {".xmp", ".sqlite", ".safetensors"}
 
@@ -26,9 +26,10 @@ def check_place(opened: OpenRun, output: Path) -> None:
             raise FinenameError(f"{output} belongs to the run: give --output another name.")
         # A run that lies among the photos is hidden from them, with all that it holds.
         if photos and run.is_relative_to(photos):
-            return
+            photos = None
     if photos and target.is_relative_to(photos):
         raise FinenameError(f"{output} is among the photos: give --output a place outside them.")
+    check_writable(output, "--output")
 
 
 def check_files(opened: OpenRun, paths: Sequence[Path], *, overwrite: bool) -> None:
@@ -53,12 +54,8 @@ def remembering(opened: OpenRun, paths: Sequence[Path]) -> Iterator[None]:
     """Notes what the block writes, so that the next export may replace it."""
     yield
     for path in paths:
-        if path.is_file() and can_remember(opened.run.folder):
+        if path.is_file() and can_change(opened.run.folder):
             opened.run.exports.add_written(_checksum(path))
-
-
-def can_remember(run: Path) -> bool:
-    return os.access(run, os.W_OK)
 
 
 def _checksum(path: Path) -> str:

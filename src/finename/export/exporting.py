@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from finename.errors import FinenameError
-from finename.export.destination import can_remember, check_files, remembering
+from finename.export.destination import check_files, remembering
 from finename.export.formats import (
     camtrap_dp,
     coco,
@@ -24,6 +24,7 @@ from finename.failures import plain_errors
 from finename.labelling.opened import OpenRun, open_run
 from finename.labelling.views.label_table import write_labels
 from finename.progress import Progress
+from finename.run.folder import can_change
 
 _WITH_BOXES = (Format.MEGADETECTOR, Format.COCO, Format.CAMTRAP_DP)
 _TABLES = (Format.CSV, Format.XLSX, Format.DARWIN_CORE, Format.PARQUET, *_WITH_BOXES)
@@ -44,7 +45,7 @@ def export_run(
     run: Path, output: Path, options: Options, progress: Progress, *, photos: str | None = None
 ) -> Exported:
     """`photos` says where the run's photo folder is now, if it has moved."""
-    only_to_read, needs_photos = not can_remember(run), options.format not in _TABLES
+    only_to_read, needs_photos = not can_change(run), options.format not in _TABLES
     with (
         plain_errors(output),
         open_run(

@@ -12,7 +12,6 @@ from finename.context.bursts import ALONE, burst_numbers
 from finename.datasets.labelled import left_out, with_example
 from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
-from finename.export.destination import can_remember
 from finename.export.options import Files, Format, Options
 from finename.export.taxa import is_person
 from finename.labelling.labels.current import CurrentLabels
@@ -23,6 +22,7 @@ from finename.methods.diagnostics.duplicates import duplicate_groups, joined
 from finename.methods.diagnostics.train_test import deal
 from finename.run.classes import PERSON, PhotoClass
 from finename.run.files import FileRecord
+from finename.run.folder import can_change
 from finename.run.subjects import Subject, first_rows
 
 # Withholding an animal costs less than publishing a person.
@@ -191,7 +191,7 @@ def _split_sides(
     # A side is a photo's, so it outlasts a new search for subjects.
     known, digests = exports.sides(seed, test_share), [r.digest or "" for r in photos.records]
     if not all(digest in known for digest in digests):
-        if not can_remember(opened.run.folder):
+        if not can_change(opened.run.folder):
             raise FinenameError(
                 f"{opened.run.folder} is read-only, and a run must store its split."
             )

@@ -1,16 +1,14 @@
 """Picks the way that each model is run here: int8, half precision on a GPU, or plain fp32."""
 
-import platform
-import re
-import shutil
 from collections.abc import Callable
 from functools import cached_property
 from typing import TYPE_CHECKING, TypeVar
 
-from finename.errors import FinenameError, first_clause
+from finename.errors import first_clause
 from finename.models import defaults, hub
 from finename.models.detectors.detector import Detector
 from finename.models.detectors.transformers_detector import TorchDetector
+from finename.models.device import Note, choose_device
 from finename.models.encoders.encoder import Encoder, TextEncoder
 from finename.models.encoders.open_clip_encoder import OpenClipEncoder
 from finename.models.encoders.transformers_encoder import TorchEncoder
@@ -29,8 +27,10 @@ class Engine:
     """Makes encoders and detectors. `exact` asks for plain fp32 on photos decoded at full size."""
 
     def __init__(self, progress: Progress, *, device: str = "auto", exact: bool = False) -> None:
-        self._progress = progress
+        self.progress = progress
         self._asked_device = device
+        # A GPU that the user asked for is never left.
+        self.way_back = progress.note if device == "auto" else None
         self.exact = exact
         self._int8_failed: set[str] = set()
         self._torch: dict[Checkpoint, TorchEncoder | OpenClipEncoder] = {}
@@ -39,12 +39,12 @@ class Engine:
 
     @cached_property
     def device(self) -> str:
-        return _choose_device(self._asked_device)
+        return choose_device(self._asked_device, self.progress.note)
 
     def checkpoint(self, model: str, revision: str | None = None) -> Checkpoint:
         found = self._checkpoints.get((model, revision)) or hub.find(model, revision)
         if not found:
-            with self._progress.task(f"Downloading {model}", None):
+            with self.progress.task(f"Downloading {model}", None):
                 found = hub.fetch(model, revision)
         self._checkpoints[model, revision] = found
         return found
@@ -80,7 +80,7 @@ class Engine:
             return Int8Detector(checkpoint, quick=quick)
 
         converted = checkpoint.model == defaults.DETECTOR and self._converted(checkpoint, fast)
-        return converted or TorchDetector(checkpoint, self.device, exact=self.exact)
+        return converted or TorchDetector(checkpoint, self.device, self.way_back, exact=self.exact)
 
     def _converted(self, checkpoint: Checkpoint, make: Callable[[], _Fast]) -> _Fast | None:
         is_default = defaults.REVISIONS.get(checkpoint.model) == checkpoint.revision
@@ -90,13 +90,13 @@ class Engine:
         try:
             encoder = make()
             if not encoder.tower.is_converted:
-                with self._progress.task(f"Converting {checkpoint.model} to int8, once", None):
+                with self.progress.task(f"Converting {checkpoint.model} to int8, once", None):
                     encoder.tower.convert()
         except (ImportError, RuntimeError) as error:
             # A fault of the detector's own must not change the recipe of a run's vectors.
             is_own = checkpoint.model == defaults.DETECTOR and not isinstance(error, ImportError)
             self._int8_failed.update([checkpoint.model] if is_own else defaults.REVISIONS)
-            self._progress.note(
+            self.progress.note(
                 f"The fast int8 path cannot run on this machine ({first_clause(error)}), "
                 "so torch is used, which is slower."
             )
@@ -105,33 +105,15 @@ class Engine:
 
     def _torch_encoder(self, checkpoint: Checkpoint) -> TorchEncoder | OpenClipEncoder:
         if checkpoint not in self._torch:
-            self._torch[checkpoint] = torch_encoder(checkpoint, self.device, exact=self.exact)
+            self._torch[checkpoint] = torch_encoder(
+                checkpoint, self.device, self.way_back, exact=self.exact
+            )
         return self._torch[checkpoint]
 
 
 def torch_encoder(
-    checkpoint: Checkpoint, device: str, *, exact: bool
+    checkpoint: Checkpoint, device: str, way_back: Note | None, *, exact: bool
 ) -> TorchEncoder | OpenClipEncoder:
     """Through the library whose format the checkpoint is in."""
     kind = OpenClipEncoder if checkpoint.needs_open_clip else TorchEncoder
-    return kind(checkpoint, device, exact=exact)
-
-
-def _choose_device(asked: str) -> str:
-    """Turn `auto` into the best device here, and check any other."""
-    if not re.fullmatch(r"auto|cpu|mps|cuda(:\d+)?", asked):
-        raise FinenameError(f"The device must be auto, cpu, cuda, cuda:N or mps, not {asked!r}.")
-    # Importing torch takes seconds, which a machine with no GPU should not pay to learn that.
-    is_apple = (platform.system(), platform.machine()) == ("Darwin", "arm64")
-    if asked == "cpu" or (asked == "auto" and not is_apple and not shutil.which("nvidia-smi")):
-        return "cpu"
-
-    import torch
-
-    cards = [f"cuda:{card}" for card in range(torch.cuda.device_count())]
-    present = ["cuda", *cards] if cards else ["mps"] if torch.backends.mps.is_available() else []
-    if asked == "auto":
-        return present[0] if present else "cpu"
-    if asked not in present:
-        raise FinenameError(f"This machine has no {asked} device that torch can use.")
-    return asked
+    return kind(checkpoint, device, way_back, exact=exact)

@@ -6,7 +6,9 @@ from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from finename.database import is_read_only
 from finename.errors import FinenameError
+from finename.failures import check_writable
 from finename.labelling.fitters.namers import make_lmm
 from finename.labelling.settings import Settings
 from finename.models.engine import Engine
@@ -65,32 +67,53 @@ class Running:
         """Ask the LMM of `settings`, in at most its `max_calls` new calls."""
         lmm = make_lmm(settings, Engine(self.progress, device=self.device), concurrency)
         assert lmm
+        sent = "" if self.mode == "blind" else ", which is sent the photos"
+        where = f"at {settings.lmm_url}{sent}" if settings.lmm_url else "here"
+        who, most = f"{settings.lmm} {where}", settings.max_calls
+        if not most and not self.output.exists():
+            return self._count(who)
         model = public_name(settings.lmm or "")
         with self._replies(Respondent(model, lmm.identity, max_tokens)) as replies:
             waiting = self._waiting(replies)
-            self._announce(len(waiting), settings)
-            if waiting and settings.max_calls:
-                self._call(_Examinee(lmm), waiting, replies, max_tokens, settings.max_calls)
+            self._announce(len(waiting), who, most)
+            if waiting and most:
+                self._call(_Examinee(lmm), waiting, replies, max_tokens, most)
             return self._tally(replies)
 
-    def ask_encoder(self, model: str) -> Tally:
+    def ask_encoder(self, model: str, max_calls: int | None = None) -> Tally:
         """The encoder's reply is the letter of the option that is nearest to the photo."""
         if self.mode in ("blind", "open"):
             raise FinenameError(
                 f"An encoder needs both photo and options: --mode {self.mode} is for LMMs."
             )
+        who = f"{model} here"
+        if max_calls == 0 and not self.output.exists():
+            return self._count(who)
+        checkpoint = Engine(self.progress).checkpoint(model)
         names = {name for each in self.file.quiz.questions for name in each.options.values()}
-        with closing(ZeroShot(model, names, self.device, self.progress)) as encoder:
-            checkpoint = encoder.checkpoint
-            respondent = Respondent(public_name(checkpoint.model), checkpoint.revision)
-            with self._replies(respondent) as replies:
-                self._choose(encoder, self._waiting(replies), replies)
-                return self._tally(replies)
+        respondent = Respondent(public_name(checkpoint.model), checkpoint.revision)
+        with self._replies(respondent) as replies:
+            waiting = self._waiting(replies)
+            if max_calls is not None:
+                self._announce(len(waiting), who, max_calls)
+            if allowed := waiting[:max_calls]:
+                with closing(ZeroShot(model, names, self.device, self.progress)) as encoder:
+                    self._choose(encoder, allowed, replies)
+            return self._tally(replies)
+
+    def _count(self, who: str) -> Tally:
+        """With no replies yet, counting needs neither the model nor a file."""
+        turns = sum(1 for _ in all_turns(self.file.quiz.questions, self.mode))
+        self._announce(turns, who, 0)
+        return Tally(0, 0, turns, None)
 
     @contextmanager
     def _replies(self, respondent: Respondent) -> Iterator[RepliesFile]:
         if self.output.suffix.lower() == ".tsv":  # `quiz score` would take it for a quiz.
             raise FinenameError("Replies are not kept as a .tsv file: choose another --output.")
+        check_writable(self.output, "--output")
+        if is_read_only(self.output):
+            raise FinenameError(f"{self.output} is read-only: give --output a copy of it.")
         self.output.parent.mkdir(parents=True, exist_ok=True)
         # A second run waits, and then finds the replies there that it would have paid for again.
         with (
@@ -108,11 +131,9 @@ class Running:
         again = [turn for turn, attempt in attempts.items() if turn in every and not attempt.reply]
         return [(turn, every[turn]) for turn in new + again]
 
-    def _announce(self, waiting: int, settings: Settings) -> None:
-        sent = "" if self.mode == "blind" else ", which is sent the photos"
-        where = f"at {settings.lmm_url}{sent}" if settings.lmm_url else "here"
-        capped = f", and --max-calls allows {settings.max_calls:,}" * (waiting > settings.max_calls)
-        self.progress.note(f"Calls needed to {settings.lmm} {where}: {waiting:,}{capped}.")
+    def _announce(self, waiting: int, who: str, max_calls: int) -> None:
+        capped = f", and --max-calls allows {max_calls:,}" * (waiting > max_calls)
+        self.progress.note(f"Calls needed to {who}: {waiting:,}{capped}.")
 
     def _call(
         self, lmm: Lmm, waiting: _Waiting, replies: RepliesFile, max_tokens: int, max_calls: int

@@ -7,7 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock, Timeout
 
-from finename.database import connect
+from finename.database import connect, is_read_only
 from finename.errors import FinenameError
 from finename.photos.libraries import is_in_library
 from finename.photos.scan import RUN_MARKER
@@ -38,6 +38,10 @@ _VIEWS = (LABELS, SUBJECTS, EVENTS, CLASSES, SUMMARY, PAGE, THUMBNAILS, CLASSIFI
 
 def is_run(folder: Path) -> bool:
     return (folder / RUN_MARKER).is_file()
+
+
+def can_change(folder: Path) -> bool:
+    return not is_read_only(folder / RUN_MARKER)
 
 
 def is_kept_by_run(name: str) -> bool:
@@ -73,6 +77,12 @@ class Run:
     """
 
     def __init__(self, folder: Path, *, only_to_read: bool = False) -> None:
+        if not only_to_read and not can_change(folder):
+            raise FinenameError(
+                f"{folder} is read-only, and this command must write to the run: use a copy of it."
+                if is_run(folder)
+                else f"{folder} is read-only: give --out another place."
+            )
         folder.mkdir(parents=True, exist_ok=True)
         self.folder = folder
         self._connection = connect(folder / RUN_MARKER, durable=True)

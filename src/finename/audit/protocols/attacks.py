@@ -27,7 +27,7 @@ def attacks_section(relabeller: Relabeller, sample: int = SAMPLE) -> Section:
     photos, rows = relabeller.opened.photos, sample_of(relabeller.scored_rows, sample)
     # A closer look repeats a checkpoint, and its crop has no gradient.
     checkpoints = list(dict.fromkeys(encoder.checkpoint for encoder in photos.embedder.encoders))
-    gradients = PixelGradients(checkpoints, photos.engine.device)
+    gradients = PixelGradients(checkpoints, photos.engine.device, photos.engine.way_back)
     results, strips = [], list[Strip]()
     with relabeller.audited.progress.task("Attacking photos", len(rows)) as advance:
         for row, picture in relabeller.pictures(rows):

@@ -129,7 +129,8 @@ def make_lmm(settings: Settings, engine: Engine, concurrency: int) -> Lmm | None
             settings.lmm_url,
             concurrency=concurrency,
             temperature=settings.temperature,
+            note=engine.progress.note,
         )
     if settings.lmm:
-        return LocalLmm(settings.lmm, engine.device, engine.checkpoint)
+        return LocalLmm(settings.lmm, engine.device, engine.checkpoint, engine.way_back)
     return None

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from finename.models.detectors.detector import (
     edges_of,
     prompted_rows,
 )
+from finename.models.device import Device, Note
 from finename.models.hub import Checkpoint
 
 # As large as the input of any common detector.
@@ -35,9 +36,12 @@ _CLASS_WORDS = {
 class TorchDetector:
     """A `Detector`. One that takes words gets the queries, and any other keeps its own classes."""
 
-    def __init__(self, checkpoint: Checkpoint, device: str, *, exact: bool) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, device: str, way_back: Note | None = None, *, exact: bool
+    ) -> None:
         self.checkpoint = checkpoint
-        self._device = device
+        unload = partial(vars(self).pop, "_loaded", None)
+        self._device = Device(device, checkpoint.model, unload, way_back)
         # Half precision overflows in some detectors, and would round the edges of all.
         self.recipe = "fp32" if exact else "fp32 reduced"
         self.min_side = None if exact else _REDUCED_SIDE
@@ -47,6 +51,9 @@ class TorchDetector:
         return image
 
     def detect(self, prepared: Sequence[Image.Image]) -> list[Floats]:
+        return self._device.run(partial(self._detect, prepared))
+
+    def _detect(self, prepared: Sequence[Image.Image]) -> list[Floats]:
         import torch
 
         model, _ = self._loaded
@@ -80,13 +87,13 @@ class TorchDetector:
 
     def _run(self, inputs: Any) -> tuple[Floats, Floats]:  # noqa: ANN401
         model, _ = self._loaded
-        output = model(**inputs.to(self._device))
+        output = model(**inputs.to(self._device.name))
         edges = edges_of(output.pred_boxes[0].cpu().numpy())
         return edges, output.logits[0].sigmoid().cpu().numpy()
 
     def _of_own_classes(self, image: Image.Image) -> Floats:
         model, processor = self._loaded
-        output = model(**processor(images=image, return_tensors="pt").to(self._device))
+        output = model(**processor(images=image, return_tensors="pt").to(self._device.name))
         (found,) = processor.post_process_object_detection(output, threshold=0.0)
         edges, scores, labels = (found[key].cpu().numpy() for key in ("boxes", "scores", "labels"))
         classes = np.unique(labels)
@@ -119,7 +126,7 @@ class TorchDetector:
                 folder, dtype=torch.float32, trust_remote_code=False, output_loading_info=True
             )
             processor = processors.from_pretrained(folder, trust_remote_code=False)
-            model = model.to(self._device).eval()
+            model = model.to(self._device.name).eval()
         except Exception as error:  # A damaged checkpoint fails in many ways.
             raise self._unusable("could not be loaded", error) from error
         # Saved without its heads, a model would load with random ones.

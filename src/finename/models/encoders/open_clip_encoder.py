@@ -10,6 +10,7 @@ from PIL import Image
 
 from finename.arrays import Floats
 from finename.errors import FinenameError, first_clause
+from finename.models.device import Device, Note
 from finename.models.hub import Checkpoint, check_open_clip_extra
 
 # open_clip's own, for a configuration that states none.
@@ -20,10 +21,11 @@ _PREPROCESSING = ("mean", "std", "interpolation", "resize_mode", "fill_color")
 class OpenClipEncoder:
     """An `Encoder` and a `TextEncoder`, with the checkpoint's preprocessing and tokenizer."""
 
-    def __init__(self, checkpoint: Checkpoint, device: str, *, exact: bool) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, device: str, way_back: Note | None = None, *, exact: bool
+    ) -> None:
         check_open_clip_extra(checkpoint.model)
         self.checkpoint = checkpoint
-        self._device = device
         self._half = device != "cpu" and not exact
         self.recipe = f"open_clip {'fp16' if self._half else 'fp32'}{'' if exact else ' reduced'}"
         config = checkpoint.open_clip_config()
@@ -35,6 +37,8 @@ class OpenClipEncoder:
         self._parts: dict[str, Any] = {}
         self._loading = threading.Lock()
         self._reading = threading.Lock()
+        unload = partial(self._parts.pop, "model", None)
+        self.device = Device(device, checkpoint.model, unload, way_back)
 
     @property
     def model(self) -> Any:  # noqa: ANN401
@@ -51,17 +55,22 @@ class OpenClipEncoder:
     def embed(self, prepared: Sequence[Any]) -> Floats:
         import torch
 
-        return self._run(self.model.encode_image, torch.stack(list(prepared)))
+        return self.device.in_batches(
+            lambda some: self._run(self.model.encode_image, torch.stack(list(some))), prepared
+        )
 
     def traced_vector(self, prepared: Any) -> Any:  # noqa: ANN401
         """One photo's vector, as a tensor that keeps its gradient."""
-        return self.model.encode_image(prepared[None].to(self._device))[0]
+        return self.model.encode_image(prepared[None].to(self.device.name))[0]
 
     @property
     def logit_scale(self) -> float:
-        return float(self.model.logit_scale.detach().exp())
+        return float(self.device.run(lambda: self.model).logit_scale.detach().exp())
 
     def embed_texts(self, texts: Sequence[str]) -> Floats:
+        return self.device.in_batches(self._embed_texts, texts)
+
+    def _embed_texts(self, texts: Sequence[str]) -> Floats:
         """The tokenizer cleans each text as the checkpoint's training did."""
         tokens = self._part("tokenizer", self._load_tokenizer)(list(texts))
         with self._reading:  # `_encode_text` swaps two of the model's tensors while it runs.
@@ -70,9 +79,10 @@ class OpenClipEncoder:
     def _run(self, forward: Callable[[Any], Any], inputs: Any) -> Floats:  # noqa: ANN401
         import torch
 
-        precision = torch.autocast(torch.device(self._device).type, torch.half, enabled=self._half)
+        kind = torch.device(self.device.name).type
+        precision = torch.autocast(kind, torch.half, enabled=self._half and kind != "cpu")
         with torch.inference_mode(), precision:
-            vectors: Floats = forward(inputs.to(self._device)).float().cpu().numpy()
+            vectors: Floats = forward(inputs.to(self.device.name)).float().cpu().numpy()
         return vectors
 
     def _part(self, name: str, load: Callable[[Any], Any]) -> Any:  # noqa: ANN401
@@ -101,7 +111,7 @@ class OpenClipEncoder:
     def _load_model(self, open_clip: Any) -> Any:  # noqa: ANN401
         return open_clip.create_model(
             f"local-dir:{self.checkpoint.folder}",
-            device=self._device,
+            device=self.device.name,
             output_dict=True,
             require_pretrained=True,
             weights_only=True,

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Any
 
 import numpy as np
 from PIL import Image
@@ -36,9 +35,14 @@ class PatchEncoder:
 
     def __call__(self, image: Image.Image, count: int = PATCH_COUNT) -> Patches:
         """About `count` cells of an RGB image, as nearly square as its shape allows."""
+        return self._encoder.device.run(lambda: self._patches(image, count))
+
+    def _patches(self, image: Image.Image, count: int) -> Patches:
         import torch
 
-        model, (rows, columns) = self._model, grid_shape(image.size, count)
+        model, (rows, columns) = self._encoder.model, grid_shape(image.size, count)
+        # The fused kernels do not give up their attention weights.
+        model.set_attn_implementation("eager")
         side, settings = model.config.patch_size, self._encoder.checkpoint.preprocessing()
         resized = image.resize((columns * side, rows * side), Image.Resampling.BICUBIC)
         scaled = (np.asarray(resized) / 255 - settings["image_mean"]) / settings["image_std"]
@@ -55,13 +59,7 @@ class PatchEncoder:
     @cached_property
     def _encoder(self) -> TorchEncoder:
         checkpoint = self._engine.checkpoint(defaults.SECOND_ENCODER)
-        return TorchEncoder(checkpoint, self._engine.device, exact=True)
-
-    @cached_property
-    def _model(self) -> Any:  # noqa: ANN401
-        # The fused kernels do not give up their attention weights.
-        self._encoder.model.set_attn_implementation("eager")
-        return self._encoder.model
+        return TorchEncoder(checkpoint, self._engine.device, self._engine.way_back, exact=True)
 
 
 def grid_shape(size: tuple[int, int], count: int = PATCH_COUNT) -> tuple[int, int]:

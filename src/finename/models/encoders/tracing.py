@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from math import isqrt
 from typing import Any, NamedTuple
 
@@ -11,7 +11,9 @@ import numpy as np
 from PIL import Image
 
 from finename.arrays import Floats, unit
+from finename.models.device import Note
 from finename.models.encoders.open_clip_encoder import OpenClipEncoder
+from finename.models.encoders.transformers_encoder import TorchEncoder
 from finename.models.engine import torch_encoder
 from finename.models.hub import Checkpoint
 
@@ -66,10 +68,13 @@ class Trace:
 class Tracer:
     """Making one loads nothing. It traces one photo at a time."""
 
-    def __init__(self, checkpoint: Checkpoint, device: str) -> None:
-        self._encoder = torch_encoder(checkpoint, device, exact=True)
+    def __init__(self, checkpoint: Checkpoint, device: str, way_back: Note | None = None) -> None:
+        self._encoder = torch_encoder(checkpoint, device, way_back, exact=True)
 
     def __call__(self, image: Image.Image) -> Trace:
+        return self._encoder.device.run(partial(self._trace, image))
+
+    def _trace(self, image: Image.Image) -> Trace:
         import torch
 
         if isinstance(self._encoder, OpenClipEncoder):
@@ -105,7 +110,7 @@ class Tracer:
         left, top = ((1 - min(image.size) / side) / 2 if is_cropped else 0 for side in image.size)
         return Trace((left, top, 1 - left, 1 - top), None, vector, _later(readings))
 
-    @cached_property
+    @property
     def _model(self) -> Any:  # noqa: ANN401
         return self._encoder.model.requires_grad_(False)
 
@@ -123,8 +128,10 @@ class Tracer:
 class PixelGradients:
     """Through each checkpoint's own preprocessing and its weights in fp32."""
 
-    def __init__(self, checkpoints: Sequence[Checkpoint], device: str) -> None:
-        self._encoders = [torch_encoder(each, device, exact=True) for each in checkpoints]
+    def __init__(
+        self, checkpoints: Sequence[Checkpoint], device: str, way_back: Note | None = None
+    ) -> None:
+        self._encoders = [torch_encoder(each, device, way_back, exact=True) for each in checkpoints]
 
     def __call__(self, pixels: Floats, slope_at: Callable[[Floats], Floats]) -> Floats:
         """The gradient of a loss at `pixels`, which are (height, width, 3) and from 0 to 1.
@@ -134,21 +141,24 @@ class PixelGradients:
         import torch
 
         leaf = torch.tensor(pixels, dtype=torch.float32, requires_grad=True)
-        parts = []
-        for encoder in self._encoders:
-            model = encoder.model.requires_grad_(False)
-            # The processor takes a tensor as it does an image, and then keeps its gradient.
-            image: Any = leaf.permute(2, 0, 1)
-            if isinstance(encoder, OpenClipEncoder):
-                output = encoder.traced_vector(encoder.prepare(image))
-            else:
-                inputs = encoder.prepare(255 * image).to(model.device)
-                output = getattr(model, "get_image_features", model)(**inputs).pooler_output[0]
-            parts.append(output / output.norm())
-        vector = torch.cat(parts).cpu()
+        vector = torch.cat(
+            [each.device.run(partial(_traced_unit, each, leaf)) for each in self._encoders]
+        )
         slope = torch.from_numpy(slope_at(vector.detach().numpy()).astype(np.float32))
         gradient: Floats = torch.autograd.grad(vector, leaf, slope)[0].numpy()
         return gradient
+
+
+def _traced_unit(encoder: TorchEncoder | OpenClipEncoder, pixels: Any) -> Any:  # noqa: ANN401
+    model = encoder.model.requires_grad_(False)
+    # The processor takes a tensor as it does an image, and then keeps its gradient.
+    image = pixels.permute(2, 0, 1)
+    if isinstance(encoder, OpenClipEncoder):
+        output = encoder.traced_vector(encoder.prepare(image))
+    else:
+        inputs = encoder.prepare(255 * image).to(model.device)
+        output = getattr(model, "get_image_features", model)(**inputs).pooler_output[0]
+    return (output / output.norm()).cpu()
 
 
 @contextmanager

@@ -2,12 +2,14 @@
 
 import threading
 from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 from PIL import Image
 
 from finename.arrays import Floats
 from finename.errors import FinenameError, first_clause
+from finename.models.device import Device, Note
 from finename.models.encoders.vector_cache import for_siglip
 from finename.models.hub import Checkpoint
 
@@ -20,15 +22,18 @@ _SIGLIP_TOKENS = 64
 class TorchEncoder:
     """An `Encoder`, and a `TextEncoder` where the checkpoint has a text tower."""
 
-    def __init__(self, checkpoint: Checkpoint, device: str, *, exact: bool) -> None:
+    def __init__(
+        self, checkpoint: Checkpoint, device: str, way_back: Note | None = None, *, exact: bool
+    ) -> None:
         self.checkpoint = checkpoint
-        self._device = device
         self._half = device != "cpu" and not exact
         self.recipe = ("fp16" if self._half else "fp32") + ("" if exact else " reduced")
         self.min_side = None if exact else _input_side(checkpoint)
         self.batch_size = 8 if device == "cpu" else 128
         self._parts: dict[str, Any] = {}
         self._loading = threading.Lock()
+        unload = partial(self._parts.pop, "AutoModel", None)
+        self.device = Device(device, checkpoint.model, unload, way_back)
 
     @property
     def model(self) -> Any:  # noqa: ANN401
@@ -39,17 +44,23 @@ class TorchEncoder:
         return self._part("AutoImageProcessor")(images=[image], return_tensors="pt")
 
     def embed(self, prepared: Sequence[Any]) -> Floats:
+        return self.device.in_batches(self._embed, prepared)
+
+    @property
+    def logit_scale(self) -> float:
+        return float(self.device.run(self._text_model).logit_scale.detach().float().exp())
+
+    def embed_texts(self, texts: Sequence[str]) -> Floats:
+        return self.device.in_batches(self._embed_texts, texts)
+
+    def _embed(self, prepared: Sequence[Any]) -> Floats:
         import torch
 
         model = self._part("AutoModel")
         inputs = {key: torch.cat([item[key] for item in prepared]) for key in prepared[0]}
         return self._run(getattr(model, "get_image_features", model), inputs)
 
-    @property
-    def logit_scale(self) -> float:
-        return float(self._text_model().logit_scale.detach().float().exp())
-
-    def embed_texts(self, texts: Sequence[str]) -> Floats:
+    def _embed_texts(self, texts: Sequence[str]) -> Floats:
         model = self._text_model()
         siglip = "siglip" in model.config.model_type
         inputs = self._part("AutoTokenizer")(
@@ -79,7 +90,7 @@ class TorchEncoder:
 
         dtype = self._part("AutoModel").dtype
         moved = {
-            key: tensor.to(self._device, dtype if tensor.is_floating_point() else tensor.dtype)
+            key: tensor.to(self.device.name, dtype if tensor.is_floating_point() else tensor.dtype)
             for key, tensor in inputs.items()
         }
         with torch.inference_mode():
@@ -103,9 +114,10 @@ class TorchEncoder:
         try:
             if auto_class != "AutoModel":
                 return load(self.checkpoint.folder, trust_remote_code=False)
-            dtype = torch.float16 if self._half else torch.float32
+            # Back on the CPU, fp32 stands in for the recipe's fp16, which only rounds it.
+            dtype = torch.float16 if self._half and self.device.name != "cpu" else torch.float32
             model = load(self.checkpoint.folder, dtype=dtype, trust_remote_code=False)
-            return model.to(self._device).eval()
+            return model.to(self.device.name).eval()
         except Exception as error:  # A damaged checkpoint fails in many ways.
             raise FinenameError(
                 f"The model {self.checkpoint.model} could not be loaded ({first_clause(error)})."

@@ -2,6 +2,7 @@
 
 import json
 import random
+import re
 import threading
 import time
 from collections.abc import Callable, Iterable
@@ -12,18 +13,24 @@ import openai
 from pydantic import ValidationError
 
 from finename.models.lmms.endpoint_access import Access
-from finename.models.lmms.endpoint_faults import Fault, diagnose
+from finename.models.lmms.endpoint_faults import Fault, diagnose, is_out_of_tokens
 from finename.models.lmms.endpoint_format import Completion, Quirk, request_body
 from finename.models.lmms.lmm import CallFailed, LmmUnusable, OutOfTokens, Question, Reply
 
 _CONNECT_SECONDS = 10.0
+_THINKING_ALOUD = re.compile(
+    r"(ok(ay)?|alright|hmm+|so|well|got it|first),|let(.s| me)\b|the user\b|(i|we) need\b"
+    r"|thinking process",
+    re.I,
+)
 
 
 class Endpoint:
     """Asks `model` at the base `url`, such as `http://localhost:11434/v1`.
 
     The key comes from the environment. `timeout` is the most seconds to wait for one response,
-    and `sleep` makes the pause before a retry. Nothing is sent until the first `ask`.
+    and `sleep` makes the pause before a retry. Nothing is sent until the first `ask`, which tells
+    `note` of a key that is about to leave this machine.
     """
 
     def __init__(
@@ -35,6 +42,7 @@ class Endpoint:
         temperature: float = 0.0,
         timeout: float = 180.0,
         sleep: Callable[[float], None] = time.sleep,
+        note: Callable[[str], None] = lambda _: None,
     ) -> None:
         if concurrency < 1:
             raise LmmUnusable(f"The number of calls at once must be at least 1, not {concurrency}.")
@@ -43,9 +51,15 @@ class Endpoint:
         self._temperature = float(temperature)
         self._timeout = timeout
         self._sleep = sleep
+        self._note, self._notice = note, self._access.notice
         self._lock = threading.Lock()
         self._quirks: frozenset[Quirk] = frozenset()
+        # What a request that leaves room for reasoning needs besides.
+        self._roomy = frozenset({Quirk.THINKS_FIRST})
+        self._thinks_first = False
         self._has_answered = False
+        self._shows_reasoning = False
+        self._is_wordy = False
         self.concurrency = concurrency
         self.identity = json.dumps([self._access.url, model, {"temperature": self._temperature}])
         self._client = openai.OpenAI(
@@ -56,7 +70,10 @@ class Endpoint:
             # The SDK would retry an empty account's 429, and would not retry an error under 200.
             max_retries=0,
             # Photos go to the endpoint that the user named, and nowhere that it points to.
-            http_client=openai.DefaultHttpxClient(follow_redirects=False),
+            http_client=openai.DefaultHttpxClient(
+                follow_redirects=False,
+                event_hooks={"request": [] if self._access.is_openai else [self._bare_headers]},
+            ),
         )
 
     def ask(self, question: Question) -> Reply:
@@ -66,32 +83,62 @@ class Endpoint:
             raise LmmUnusable(
                 f"The endpoint {access.url} needs a key: put it in {access.key_variable}."
             )
-        quirks = self._quirks
-        completions = [self._complete(question, quirks)]
-        first = completions[0]
-        # With fewer characters than it was allowed tokens, the rest went on reasoning.
-        starved = first.truncated and len(first.text) < question.max_tokens
-        if starved and Quirk.THINKS_FIRST not in quirks:
-            try:
-                completions.append(self._complete(question, self._quirks | {Quirk.THINKS_FIRST}))
-            except CallFailed:
-                if not first.text:
-                    raise
+        with self._lock:
+            if self._notice:
+                self._note(self._notice)
+                self._notice = None
 
-        last = completions[-1]
-        if not last.text and not last.truncated:
-            cause = f"its reply was empty (finish reason: {access.redact(str(last.finish_reason))})"
-            raise CallFailed(f"The model {self._model} gave no answer: {cause}.")
-        usages = [completion.usage for completion in completions if completion.usage]
+        answering, paid_for = self._with_room_to_reason(question)
+        if answering.filtered or not (answering.text or answering.truncated):
+            cause = "a content filter stopped it" if answering.filtered else "its reply was empty"
+            reason = access.redact(str(answering.finish_reason))
+            raise CallFailed(
+                f"The model {self._model} gave no answer: {cause} (finish reason: {reason})."
+            )
+        usages = [completion.usage for completion in paid_for if completion.usage]
         reply = Reply(
-            text=access.redact_reply(last.text),
-            truncated=last.truncated,
+            text="" if self._is_all_reasoning(answering) else access.redact_reply(answering.text),
+            truncated=answering.truncated,
             prompt_tokens=_total(usage.prompt_tokens for usage in usages),
             completion_tokens=_total(usage.completion_tokens for usage in usages),
         )
-        if not last.text:
+        if not reply.text:
             raise OutOfTokens(self._model, reply)
         return reply
+
+    def _with_room_to_reason(self, question: Question) -> tuple[Completion, list[Completion]]:
+        """The completion that answers, and all that were paid for.
+
+        Where a chat template opens the tag, reasoning that is cut off looks like a long answer.
+        Only asking again with room can tell them apart, and once is enough to know the model.
+        """
+        has_room = self._thinks_first
+        first = self._complete(question, self._quirks | self._roomy if has_room else self._quirks)
+        if has_room or not first.truncated:
+            return first, [first]
+        # With fewer characters than it was allowed tokens, the rest went on reasoning.
+        has_reasoned = len(first.text) < question.max_tokens or self._shows_reasoning
+        if not has_reasoned and (self._is_wordy or first.text.startswith(("{", "```"))):
+            return first, [first]
+        try:
+            second = self._complete(question, self._quirks | self._roomy)
+        except CallFailed:
+            if self._is_all_reasoning(first):
+                raise
+            self._is_wordy = True
+            return first, [first]
+        is_shorter = len(second.text) < len(first.text)
+        if has_reasoned or self._shows_reasoning or is_shorter or self._is_all_reasoning(second):
+            self._thinks_first = True
+            return second, [first, second]
+        self._is_wordy = True
+        return first, [first, second]
+
+    def _is_all_reasoning(self, completion: Completion) -> bool:
+        if not completion.truncated or completion.sets_reasoning_apart or not completion.text:
+            return not completion.text
+        opens_so = not self._is_wordy and _THINKING_ALOUD.match(completion.text)
+        return self._shows_reasoning or bool(opens_so)
 
     def _complete(self, question: Question, quirks: frozenset[Quirk]) -> Completion:
         """Send `question` until it brings a completion, adapting to refusals on the way."""
@@ -116,8 +163,11 @@ class Endpoint:
             else:
                 # Only a request that worked proves its quirks, so a wrong guess is not kept.
                 with self._lock:
-                    self._quirks |= quirks
+                    self._quirks |= quirks - {Quirk.THINKS_FIRST, Quirk.HAS_LESS_ROOM}
                     self._has_answered = True
+                    self._shows_reasoning |= completion.sets_reasoning_apart
+                    if Quirk.THINKS_FIRST in quirks:
+                        self._roomy |= quirks & {Quirk.HAS_LESS_ROOM}
                 return completion
 
     def _post(self, body: dict[str, Any]) -> Completion:
@@ -130,8 +180,10 @@ class Endpoint:
         if response.is_success:
             with suppress(ValidationError):
                 completion = Completion.model_validate_json(response.content)
-                if completion.finish_reason != "error":
+                if not completion.is_error:
                     return completion
+        if is_out_of_tokens(response.text):
+            return Completion.out_of_tokens()
         raise diagnose(
             response.status_code,
             response.headers,
@@ -139,6 +191,22 @@ class Endpoint:
             body,
             self._access,
             has_answered=self._has_answered,
+        )
+
+    def _bare_headers(self, request: Any) -> None:  # noqa: ANN401
+        """The SDK adds OpenAI's organisation, project and custom headers from the environment."""
+        request.headers.clear()
+        request.headers.update(
+            {
+                "Host": request.url.netloc.decode(),
+                "User-Agent": self._client.user_agent,
+                "Authorization": f"Bearer {self._client.api_key}",
+                "Accept": "application/json",
+                "Content-Type": "application/json",
+                "Content-Length": str(len(request.content)),
+                # The SDK reads this back, to know that the response is wanted unparsed.
+                "X-Stainless-Raw-Response": "true",
+            }
         )
 
     def _connection_fault(self, error: openai.APIConnectionError) -> Fault:

@@ -3,22 +3,34 @@
 import os
 import re
 from dataclasses import dataclass, field
+from ipaddress import ip_address
 from urllib.parse import parse_qsl, urlsplit
 
 from finename.models.lmms.lmm import LmmUnusable
 
 OWN_VARIABLE = "FINENAME_API_KEY"
-_COMPATIBLE_VARIABLES = ("OPENAI_API_KEY",)
-_PROVIDER_VARIABLES = {
-    "api.openai.com": ("OPENAI_API_KEY",),
-    "generativelanguage.googleapis.com": ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
-    "openrouter.ai": ("OPENROUTER_API_KEY",),
-    "api.anthropic.com": ("ANTHROPIC_API_KEY",),
-    "api.mistral.ai": ("MISTRAL_API_KEY",),
-    "api.groq.com": ("GROQ_API_KEY",),
-    "api.together.xyz": ("TOGETHER_API_KEY",),
-    "api.x.ai": ("XAI_API_KEY",),
-    "router.huggingface.co": ("HF_TOKEN",),
+_OPENAI_VARIABLE = "OPENAI_API_KEY"
+_OPENAI = r"(.+\.)?api\.openai\.com"
+# By a pattern of the whole host name. Many users keep any service's key in OpenAI's variable, so
+# some take that last, as does a host that is not here.
+_SERVICE_VARIABLES = {
+    _OPENAI: (_OPENAI_VARIABLE,),
+    r"generativelanguage\.googleapis\.com": ("GEMINI_API_KEY", "GOOGLE_API_KEY"),
+    r"openrouter\.ai": ("OPENROUTER_API_KEY",),
+    r"api\.anthropic\.com": ("ANTHROPIC_API_KEY",),
+    r"api\.mistral\.ai": ("MISTRAL_API_KEY",),
+    r"api\.groq\.com": ("GROQ_API_KEY",),
+    r"api\.x\.ai": ("XAI_API_KEY",),
+    r"router\.huggingface\.co": ("HF_TOKEN",),
+    r"api\.together\.xyz": ("TOGETHER_API_KEY",),
+    r"api\.together\.ai": ("TOGETHER_API_KEY", _OPENAI_VARIABLE),
+    r"(.+\.)?ollama\.com": ("OLLAMA_API_KEY", _OPENAI_VARIABLE),
+    r".+\.(openai|cognitiveservices|services\.ai)\.azure\.(com|us|cn)": (
+        "AZURE_OPENAI_API_KEY",
+        _OPENAI_VARIABLE,
+    ),
+    # Not all of aliyuncs.com, where any customer can have a host.
+    r"(.+\.)?(dashscope(-intl|-us)?|maas)\.aliyuncs\.com": ("DASHSCOPE_API_KEY", _OPENAI_VARIABLE),
 }
 _KEY_SHAPE = re.compile(r"\b(?:sk-|AIza|hf_|gsk_|xai-)[\w-]{16,}")
 # Anything shorter is most likely a stand-in, such as "ollama" or "EMPTY".
@@ -34,6 +46,7 @@ class Access:
     key: str | None = field(repr=False)
     key_variable: str
     needs_key: bool
+    host: str
 
     @classmethod
     def from_url(cls, typed: str) -> "Access":
@@ -49,8 +62,9 @@ class Access:
         if not valid or not re.fullmatch(r"[!-~]+", typed.strip()):
             raise LmmUnusable("The endpoint's URL must look like http://localhost:11434/v1.")
 
-        host = parts.hostname or ""
-        variables = (OWN_VARIABLE, *_PROVIDER_VARIABLES.get(host, _COMPATIBLE_VARIABLES))
+        host = (parts.hostname or "").removesuffix(".")
+        usual = _usual_variables(host)
+        variables = (OWN_VARIABLE, *(usual or [_OPENAI_VARIABLE]))
         found = [name for name in variables if os.environ.get(name, "").strip()]
         key = os.environ[found[0]].strip() if found else None
         if key and not re.fullmatch(r"[ -~]+", key):
@@ -69,11 +83,24 @@ class Access:
             )
 
         path = parts.path.rstrip("/").removesuffix("/chat/completions")
-        needs_key = host in _PROVIDER_VARIABLES
-        variable = found[0] if found else variables[1] if needs_key else OWN_VARIABLE
-        return cls(
-            f"{parts.scheme}://{parts.netloc.lower()}{path}", query, key, variable, needs_key
-        )
+        url = f"{parts.scheme}://{parts.netloc.lower()}{path}"
+        return cls(url, query, key, (*found, *usual, OWN_VARIABLE)[0], bool(usual), host)
+
+    @property
+    def is_openai(self) -> bool:
+        return bool(re.fullmatch(_OPENAI, self.host))
+
+    @property
+    def notice(self) -> str | None:
+        """Which key leaves this machine, unless it goes to OpenAI."""
+        if not self.key or self.is_openai or _is_this_machine(self.host):
+            return None
+        sent = f"The key in {self.key_variable} is sent to {self.host}"
+        if self.url.startswith("http:"):
+            sent += ", unencrypted"
+        if self.key_variable != _OPENAI_VARIABLE:
+            return f"{sent}."
+        return f"{sent}: to send another, set {(*_usual_variables(self.host), OWN_VARIABLE)[0]}."
 
     def redact_reply(self, text: str) -> str:
         """Hide the key in a reply, unless it is so short that it could be a word of the answer."""
@@ -86,3 +113,16 @@ class Access:
         if self.key:
             error = re.sub(rf"\b{re.escape(self.key)}\b", "[key]", self.redact_reply(error))
         return _KEY_SHAPE.sub("[key]", error)
+
+
+def _usual_variables(host: str) -> tuple[str, ...]:
+    matches = (names for hosts, names in _SERVICE_VARIABLES.items() if re.fullmatch(hosts, host))
+    return next(matches, ())
+
+
+def _is_this_machine(host: str) -> bool:
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return host == "localhost"
+    return address.is_loopback or address.is_unspecified

@@ -20,7 +20,13 @@ _BAD_KEY = re.compile(r"api[ _]key[ _](not valid|invalid|expired)|(valid|incorre
 # Not "exceeded your current quota": Gemini says that of a limit that lifts within the minute.
 _NO_CREDIT = re.compile(r"insufficient[ _](quota|credit|balance)|credit balance|billing_", re.I)
 _DAILY_QUOTA = re.compile(r"PerDay|per-day")
-_MODERATED = re.compile(r"moderation|flagged|guardrail", re.I)
+_MODERATED = re.compile(
+    r"moderation|flagged|guardrail|content.(filter|policy|management)|inappropriate content", re.I
+)
+# GPT-5 reports as an error that its reasoning took all the tokens, or that it would.
+_OUT_OF_TOKENS = re.compile(r"could not finish the message|tokens.{0,20}below minimum", re.I)
+_LIMIT = re.compile(r"max_?\w*tokens|context (length|window|size)|max_model_len", re.I)
+_TOO_LARGE = re.compile(r"too large|exceed|(greater|less) than|at most|range|maximum|<=| > ", re.I)
 _UNKNOWN_MODEL = re.compile(
     r"model\b.{0,120}(not found|not exist)|model_not_found|not a valid model|server is pinned"
     r"|(unknown|invalid|no such) model",
@@ -36,6 +42,7 @@ _REFUSED_FIELD = re.compile(
     r"support|unknown|unrecogni[sz]ed|unexpected|not permitted|instead", re.I
 )
 _SCHEMA = re.compile(r"response_format|schema|structured|json mode|grammar", re.I)
+_NO_CHOICES = re.compile(r'\A(?!.*"choices"\s*:\s*\[\s*\{).*"chat\.completion"', re.DOTALL)
 _GEMINI_DELAY = re.compile(r'retryDelay"\s*:\s*"(\d+(?:\.\d+)?)s')
 
 
@@ -56,6 +63,11 @@ class Fault(Exception):  # noqa: N818
     retries: int = 0
     wait: float | None = None
     backoff: float = 0.5
+
+
+def is_out_of_tokens(text: str) -> bool:
+    """Whether an error's body says no more than a reply that was cut off would."""
+    return bool(_OUT_OF_TOKENS.search(_wording(_error_in(text))))
 
 
 def diagnose(
@@ -83,7 +95,9 @@ def diagnose(
     wait = _wait_asked_for(headers, text)
     if (status == 402 and wait is None) or _NO_CREDIT.search(text):
         return Fault(f"{subject} says that the account has no credit{quote}.", fatal=True)
-    if status == 403 and not _MODERATED.search(said):
+    if status in (400, 403) and _MODERATED.search(said):
+        return Fault(f"{subject} refused the question by its content filter{quote}.", lasting=True)
+    if status == 403:
         return Fault(f"{subject} denied access{quote}: check {access.key_variable}.", fatal=True)
     if _NO_IMAGES.search(said):
         return Fault(f"The model {model} takes no images{quote}: choose one that does.", fatal=True)
@@ -94,6 +108,8 @@ def diagnose(
     advice = "check the URL" if has_version else f"try {access.url}/v1"
     if status in (404, 405) or 300 <= status < 400:
         return Fault(f"{subject} has no chat completions (HTTP {status}): {advice}.", fatal=True)
+    if status == 200 and not error and _NO_CHOICES.search(text):
+        return Fault(f"{subject} sent no answer, as a content filter may do.")
     if status == 200 and not error:
         return Fault(f"{subject} sent something other than a chat completion: {advice}.", retries=2)
 
@@ -113,6 +129,10 @@ def diagnose(
 def _quirk_behind(
     status: int, said: str, sent: Mapping[str, Any], has_answered: bool
 ) -> Quirk | None:
+    if _LIMIT.search(said) and _TOO_LARGE.search(said):
+        return (
+            Quirk.HAS_LESS_ROOM if sent.keys() & {"max_tokens", "max_completion_tokens"} else None
+        )
     if "max_tokens" in sent and "max_tokens" in said and _REFUSED_FIELD.search(said):
         return Quirk.WANTS_MAX_COMPLETION_TOKENS
     if "temperature" in sent and "temperature" in said.lower():

@@ -1,12 +1,16 @@
 """The bodies of chat-completions requests and responses."""
 
 import base64
+import re
 from enum import Enum, auto
 from typing import Any
 
 from pydantic import BaseModel, Field
 
 from finename.models.lmms.lmm import REASONING_TOKENS, Question, without_reasoning
+
+# Gemini adds its own reason to OpenAI's word, and gateways pass that reason on alone.
+_FILTERED = re.compile(r"content_filter|safety|prohibited|blocklist|recitation|spii", re.I)
 
 
 class Quirk(Enum):
@@ -16,6 +20,7 @@ class Quirk(Enum):
     REFUSES_TEMPERATURE = auto()
     REFUSES_SCHEMA = auto()
     THINKS_FIRST = auto()
+    HAS_LESS_ROOM = auto()
 
 
 def request_body(
@@ -30,7 +35,9 @@ def request_body(
 
     # Ollama knows only `max_tokens`, and OpenAI's reasoning models only the other.
     limit = "max_completion_tokens" if Quirk.WANTS_MAX_COMPLETION_TOKENS in quirks else "max_tokens"
-    body[limit] = question.max_tokens + (REASONING_TOKENS if Quirk.THINKS_FIRST in quirks else 0)
+    # Given no limit, a server allows what is left of its context, which only it can count.
+    if Quirk.HAS_LESS_ROOM not in quirks:
+        body[limit] = question.max_tokens + REASONING_TOKENS * (Quirk.THINKS_FIRST in quirks)
     if Quirk.REFUSES_TEMPERATURE not in quirks:
         body["temperature"] = temperature
     if question.json_schema is not None and Quirk.REFUSES_SCHEMA not in quirks:
@@ -45,13 +52,15 @@ class _Part(BaseModel):
 
 
 class _Message(BaseModel):
-    # `reasoning` and `reasoning_content` are left out on purpose: they are not the answer.
     content: str | list[_Part] | None = None
     refusal: str | None = None
+    reasoning: object = None
+    reasoning_content: object = None
 
 
 class _Choice(BaseModel):
-    message: _Message
+    # Gemini sends none where it filtered the reply, or was still reasoning.
+    message: _Message | None = None
     finish_reason: str | None = None
 
 
@@ -66,14 +75,24 @@ class Completion(BaseModel):
     choices: list[_Choice] = Field(min_length=1)
     usage: _Usage | None = None
 
+    @classmethod
+    def out_of_tokens(cls) -> "Completion":
+        return cls(choices=[_Choice(finish_reason="length")])
+
+    @property
+    def is_error(self) -> bool:
+        return self.finish_reason == "error" or not (self.choices[0].message or self.finish_reason)
+
     @property
     def text(self) -> str:
         """The answer, without reasoning. A refusal is an answer too."""
-        message = self.choices[0].message
-        content = message.content or message.refusal or ""
-        if isinstance(content, list):
-            content = "".join(part.text for part in content if part.type == "text")
-        return without_reasoning(content)
+        # Some servers repeat unfinished reasoning as the content.
+        is_repeated = self.truncated and self._content == self._reasoning
+        return "" if is_repeated else without_reasoning(self._content)
+
+    @property
+    def sets_reasoning_apart(self) -> bool:
+        return bool(self._reasoning) or self.text != self._content
 
     @property
     def finish_reason(self) -> str | None:
@@ -81,4 +100,21 @@ class Completion(BaseModel):
 
     @property
     def truncated(self) -> bool:
-        return self.finish_reason == "length"
+        return (self.finish_reason or "").lower() in ("length", "model_length", "max_tokens")
+
+    @property
+    def filtered(self) -> bool:
+        return bool(_FILTERED.search(self.finish_reason or ""))
+
+    @property
+    def _content(self) -> str:
+        message = self.choices[0].message or _Message()
+        content = message.content or message.refusal or ""
+        if isinstance(content, list):
+            content = "".join(part.text for part in content if part.type == "text")
+        return content.strip()
+
+    @property
+    def _reasoning(self) -> str:
+        message = self.choices[0].message or _Message()
+        return str(message.reasoning or message.reasoning_content or "").strip()

@@ -10,8 +10,11 @@ from finename.errors import FinenameError
 # Added to a question's limit for a model that thinks first: one letter can take it thousands.
 REASONING_TOKENS = 8192
 
+# Most models' tags, then those of Gemma, Kimi and Magistral.
+_OPENS = r"<think(?:ing)?>|<thought>|◁think▷|\[THINK\]"
+_CLOSES = r"</think(?:ing)?>|</thought>|◁/think▷|\[/THINK\]"
 # Some chat templates open the tag themselves, and a reply that is cut off never closes it.
-_REASONING = re.compile(r"\A.*</think(?:ing)?>|<think(?:ing)?>.*\Z", re.DOTALL)
+_REASONING = re.compile(rf"\A.*(?:{_CLOSES})|(?:{_OPENS}).*\Z", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -73,5 +76,5 @@ class Lmm(Protocol):
 
 
 def without_reasoning(text: str) -> str:
-    """Remove what a model wrote inside `<think>` tags."""
+    """Remove what a model wrote inside `<think>` tags, or its own kind of them."""
     return _REASONING.sub("", text).strip()

@@ -6,12 +6,13 @@ import logging
 import re
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 from PIL import Image
 
 from finename.errors import FinenameError, first_clause
+from finename.models.device import Device, Note
 from finename.models.hub import Checkpoint, fetch
 from finename.models.lmms.lmm import (
     REASONING_TOKENS,
@@ -38,7 +39,11 @@ class LocalLmm:
     concurrency = 1
 
     def __init__(
-        self, model: str, device: str = "cpu", fetch: Callable[[str], Checkpoint] = fetch
+        self,
+        model: str,
+        device: str = "cpu",
+        fetch: Callable[[str], Checkpoint] = fetch,
+        way_back: Note | None = None,
     ) -> None:
         if not _HUB_ID.fullmatch(model) and not typed_path(model).is_dir():
             raise LmmUnusable(
@@ -46,7 +51,7 @@ class LocalLmm:
             )
         self._fetch = fetch
         self._model = model
-        self._device = device
+        self._device = Device(device, model, partial(vars(self).pop, "_loaded", None), way_back)
         self._extra_tokens = 0
 
     @cached_property
@@ -64,11 +69,12 @@ class LocalLmm:
 
     def ask(self, question: Question) -> Reply:
         """Answer, or raise `CallFailed` or `LmmUnusable`."""
+        generate = partial(self._generate, question)
         with _quietly():
-            reply = self._generate(question)
+            reply = self._device.run(generate)
             if reply.truncated and not reply.text and not self._extra_tokens:
                 self._extra_tokens = REASONING_TOKENS
-                reply = self._generate(question)
+                reply = self._device.run(generate)
         if reply.truncated and not reply.text:
             raise OutOfTokens(self._model, reply)
         return reply
@@ -89,12 +95,12 @@ class LocalLmm:
 
         folder = self._checkpoint.folder
         # Half precision is many times slower on most CPUs.
-        dtype = "float32" if self._device == "cpu" else "auto"
+        dtype = "float32" if self._device.name == "cpu" else "auto"
         try:
             network: Any = transformers.AutoModelForImageTextToText.from_pretrained(
                 folder, dtype=dtype, trust_remote_code=False
             )
-            network.to(self._device)
+            network.to(self._device.name)
             processors: Any = transformers.AutoProcessor
             processor = processors.from_pretrained(folder, trust_remote_code=False)
             # Tiles make SmolVLM encode up to 17 images for each photo.
@@ -102,7 +108,7 @@ class LocalLmm:
                 processor.image_processor.do_image_splitting = False
         except Exception as error:  # transformers and torch raise from many unrelated families
             raise LmmUnusable(
-                f"The model {self._model} cannot be loaded on {self._device} as one that answers "
+                f"The model {self._model} cannot be loaded as one that answers "
                 f"questions about images ({first_clause(error)})."
             ) from error
         return processor, network
