@@ -12,7 +12,7 @@ from benchmarks.photo_sets import DATA
 from benchmarks.reviewer import Reviewer, reviewing_a_copy
 from benchmarks.sightings import EVERY_SET, discovered
 from finename.arrays import Ints
-from finename.curation.queue import misnamed_class
+from finename.curation.suggestions import misnamed_class
 from finename.tables.writer import write_csv
 
 _COUNTS, _SEEDS, _SINGLES = (1, 3, 10), (100, 101), 100

@@ -12,7 +12,8 @@ from toy_runs import KINDS, toy_run, toy_survey
 import finename
 from finename import FinenameError, Progress
 from finename.curation.curator import Curator
-from finename.curation.queue import look_alikes, next_questions
+from finename.curation.queue import next_questions
+from finename.curation.suggestions import look_alikes
 from finename.labelling.opened import open_run
 from finename.labelling.teaching import catch_up
 from finename.run.classes import PhotoClass

@@ -175,6 +175,7 @@ def test_reasoning_that_is_cut_off_with_no_tag_is_not_the_answer(connect, whole)
     [
         [answer(f"Okay, let me look. {MUSING}", finish_reason="length")],
         [answer(MUSING, finish_reason="length", reasoning_content=MUSING)],
+        [answer(" ".join(f"Spot {n} is brown." for n in range(99)), finish_reason="length")],
         [answer("Hm.</think>Pug"), answer(MUSING, finish_reason="length")],
     ],
 )

@@ -3,7 +3,7 @@ import pytest
 
 from finename import FinenameError
 from finename.arrays import unit
-from finename.curation.splitting import halves
+from finename.curation.suggestions import halves
 
 
 @pytest.mark.parametrize("sizes", [(9, 4), (30, 29), (900, 400)])

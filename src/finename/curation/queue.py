@@ -14,7 +14,7 @@ from finename.labelling.labels.judging import trust_in_name
 from finename.methods.learning import asking
 from finename.methods.learning.likeness import Likeness
 from finename.naming.candidate import PLAIN
-from finename.run.subjects import DRAWN, Subject
+from finename.run.subjects import Subject
 
 # Comparing two classes takes about as long as this many questions about photos.
 _PAIR_COST = 3
@@ -29,10 +29,8 @@ _MOST_A_CLASS = 60
 _MOST_CLASSES = 150
 # Of all classes together, to compare them by.
 _MOST_COMPARED = 12_000
-_LEAST_LEAD = -0.1
 # Going on is worth it while this share of the next answers would change a label.
 _LEAST_YIELD, _NEXT_ANSWERS = 0.2, 10
-_LEAST_RENAMED = 3
 
 
 @dataclass(frozen=True)
@@ -52,7 +50,7 @@ class Outlook(NamedTuple):
 
 
 def outlook(current: CurrentLabels) -> Outlook:
-    is_open = _shows_a_subject(current) & ~current.is_reviewed
+    is_open = shows_a_subject(current) & ~current.is_reviewed
     wrong = 1 - _chance_of_right_name(current)[is_open]
     worst = np.sort(wrong)[-_NEXT_ANSWERS:]
     answered = int((current.is_reviewed & ~current.is_given).sum())
@@ -68,9 +66,9 @@ def next_questions(
     taken: Collection[Question] = (),
 ) -> list[Question]:
     """The best first. They are about different classes, so that no answer spoils the next."""
-    if not (shown := _shows_a_subject(current)).any():
+    if not (shown := shows_a_subject(current)).any():
         return []
-    likeness, members = _likeness(current, vectors), _members(current, shown)
+    likeness, members = likeness_in(current, vectors), _members(current, shown)
     # Whoever skips most photos is better asked about classes.
     skips = [question.about[0] for question in skipped if question.kind == "photo"]
     willing = 1 - len(skips) / (len(skips) + len(current.reviewed) + _PATIENCE)
@@ -95,43 +93,6 @@ def next_questions(
     return chosen
 
 
-def look_alikes(current: CurrentLabels, vectors: Floats, rows: Ints, most: int) -> Ints:
-    """Unreviewed subjects that may need the fix that `rows` have just had, the likeliest first."""
-    # The machine had no label for a drawn box, and a false box says little of any other.
-    shown = _shows_a_subject(current)
-    rows = rows[shown[rows] & [current.subjects[row].found_by != DRAWN for row in rows]]
-    if not len(rows):
-        return np.zeros(0, dtype=int)
-    likeness, old = _likeness(current, vectors), current.machine.classes[rows, 0]
-    found: list[Ints] = [np.zeros(0, dtype=int)]
-    leads: list[Floats] = [np.zeros(0)]
-    for class_id in np.unique(old[old != current.class_ids[rows]]):
-        others = np.flatnonzero((current.class_ids == class_id) & shown & ~current.is_reviewed)
-        fixed = likeness.looks(vectors[rows[old == class_id]])
-        lead = asking.follow_fix(likeness.looks(vectors[others]), fixed)
-        found.append(others[lead > _LEAST_LEAD])
-        leads.append(lead[lead > _LEAST_LEAD])
-    return np.concatenate(found)[np.argsort(-np.concatenate(leads), kind="stable")][:most]
-
-
-def misnamed_class(current: CurrentLabels, vectors: Floats, rows: Ints) -> int | None:
-    """The class that `rows` have just left, if all of it is likely of the kind that they are."""
-    shown = _shows_a_subject(current)
-    rows = rows[shown[rows] & [current.subjects[row].found_by != DRAWN for row in rows]]
-    old, new = set(current.machine.classes[rows, 0].tolist()), set(current.class_ids[rows])
-    if len(old) != 1 or len(new) != 1 or old == new:
-        return None
-    class_id, members = old.pop(), np.flatnonzero(shown)
-    members = members[current.class_ids[members] == class_id]
-    is_plain = current.classes[class_id].source == PLAIN or current.is_nothing[rows].any()
-    if is_plain or len(members) < _LEAST_RENAMED or current.is_reviewed[members].any():
-        return None
-    likeness = _likeness(current, vectors)
-    looks, fixed = (likeness.looks(vectors[each[:_MOST_A_CLASS]]) for each in (members, rows))
-    sure = float(current.machine.confidence[rows, 0].max())
-    return class_id if asking.speaks_for_all(looks, fixed, sure) else None
-
-
 def track_of(current: CurrentLabels, row: int) -> int | None:
     """Of a box that was followed through a burst or a video. Tracks count from 1."""
     subject = current.subjects[row]
@@ -144,8 +105,15 @@ def clarity_of(subject: Subject) -> float:
     return subject.score * sqrt(subject.box.area) if subject.box else 0.0
 
 
-def _shows_a_subject(current: CurrentLabels) -> Mask:
+def shows_a_subject(current: CurrentLabels) -> Mask:
     return ~current.is_vacant & ~current.is_deleted
+
+
+def likeness_in(current: CurrentLabels, vectors: Floats) -> Likeness:
+    if not current.is_vacant.any():
+        return Likeness.of(vectors, len(current.counts))
+    rows = np.flatnonzero(~current.is_vacant)
+    return Likeness.of(vectors[rows[:: 1 + len(rows) // _MOST_COMPARED]], len(current.counts))
 
 
 def _trust_in_names(current: CurrentLabels) -> dict[int, float]:
@@ -173,13 +141,6 @@ def _stakes(current: CurrentLabels) -> Floats:
     found = (influences.get(each.digest) for each in current.subjects)
     tracks = np.array([(each and each.track) or 0 for each in found])
     return np.where(tracks > 0, np.bincount(tracks, own)[tracks], own)
-
-
-def _likeness(current: CurrentLabels, vectors: Floats) -> Likeness:
-    if not current.is_vacant.any():
-        return Likeness.of(vectors, len(current.counts))
-    rows = np.flatnonzero(~current.is_vacant)
-    return Likeness.of(vectors[rows[:: 1 + len(rows) // _MOST_COMPARED]], len(current.counts))
 
 
 def _speaks_for_its_track(current: CurrentLabels, skips: Collection[int]) -> Mask:

@@ -1,6 +1,6 @@
 """Reads which option a reply chose. Where a reply could mean two, or none, it chose none.
 
-The patterns read a reply in which each option's name has become its letter in double brackets.
+The patterns read a reply in which each option's name has become its letter in ⟦ and ⟧.
 """
 
 import re

@@ -64,6 +64,38 @@ def write_quiz_page(path: Path, comparison: Comparison, files: Mapping[str, Quiz
     )
 
 
+def _section(results: QuizResults, file: QuizFile | None) -> _Section:
+    example = {question.label: [question] for question in results.quiz.questions}
+    pairs = [
+        (pair, _photos(file, pair.questions), _photos(file, example.get(pair.said, [])))
+        for pair in confusions(results.sheets)[:_MOST_PAIRS]
+    ]
+    biases = [(sheet, bias) for sheet in results.sheets if (bias := letter_bias(sheet))]
+    return _Section(results, biases, _hardest_first(results.sheets), pairs)
+
+
+def _hardest_first(sheets: Sequence[Sheet]) -> list[tuple[str, dict[Sheet, ClassScore]]]:
+    scores: defaultdict[str, dict[Sheet, ClassScore]] = defaultdict(dict)
+    for sheet in sheets:
+        for label, score in class_scores(sheet).items() if sheet.mode != "blind" else ():
+            scores[label][sheet] = score
+
+    def accuracy(label: str) -> float:
+        right, asked = map(sum, zip(*scores[label].values(), strict=True))
+        return float(right / asked)
+
+    return [(label, scores[label]) for label in sorted(scores, key=accuracy)]
+
+
+def _photos(file: QuizFile | None, questions: Sequence[QuizQuestion]) -> list[_Photo]:
+    if file is None:
+        return []
+    return [
+        _Photo(data_url(photo_from_bytes(file.jpeg(question), ".jpg").pixels(SIDE)), question)
+        for question in questions[:_MOST_PHOTOS]
+    ]
+
+
 @styled
 def _accuracy_plot(summary: Summary) -> Markup:
     model_scores = summary.model_scores
@@ -99,38 +131,6 @@ def _general_plot(summary: Summary) -> Markup:
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.set(xlabel="General score", ylabel="Fine-grained accuracy")
     return svg(figure)
-
-
-def _section(results: QuizResults, file: QuizFile | None) -> _Section:
-    example = {question.label: [question] for question in results.quiz.questions}
-    pairs = [
-        (pair, _photos(file, pair.questions), _photos(file, example.get(pair.said, [])))
-        for pair in confusions(results.sheets)[:_MOST_PAIRS]
-    ]
-    biases = [(sheet, bias) for sheet in results.sheets if (bias := letter_bias(sheet))]
-    return _Section(results, biases, _hardest_first(results.sheets), pairs)
-
-
-def _hardest_first(sheets: Sequence[Sheet]) -> list[tuple[str, dict[Sheet, ClassScore]]]:
-    scores: defaultdict[str, dict[Sheet, ClassScore]] = defaultdict(dict)
-    for sheet in sheets:
-        for label, score in class_scores(sheet).items() if sheet.mode != "blind" else ():
-            scores[label][sheet] = score
-
-    def accuracy(label: str) -> float:
-        right, asked = map(sum, zip(*scores[label].values(), strict=True))
-        return float(right / asked)
-
-    return [(label, scores[label]) for label in sorted(scores, key=accuracy)]
-
-
-def _photos(file: QuizFile | None, questions: Sequence[QuizQuestion]) -> list[_Photo]:
-    if file is None:
-        return []
-    return [
-        _Photo(data_url(photo_from_bytes(file.jpeg(question), ".jpg").pixels(SIDE)), question)
-        for question in questions[:_MOST_PHOTOS]
-    ]
 
 
 def _dots(

@@ -36,6 +36,11 @@ class Tally:
     cause: str | None
 
 
+def default_output(quiz: Path, model: str) -> Path:
+    name = re.sub(r"[^\w.-]+", "-", short_name(public_name(model)))
+    return quiz.with_name(f"{quiz.stem}.{name}.replies")
+
+
 class _Examinee:
     """An LMM that reasons until its tokens are gone has replied: it is truncated, and paid for."""
 
@@ -48,11 +53,6 @@ class _Examinee:
             return self._lmm.ask(question)
         except OutOfTokens as failure:
             return failure.reply
-
-
-def default_output(quiz: Path, model: str) -> Path:
-    name = re.sub(r"[^\w.-]+", "-", short_name(public_name(model)))
-    return quiz.with_name(f"{quiz.stem}.{name}.replies")
 
 
 @dataclass(frozen=True)

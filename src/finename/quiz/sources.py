@@ -26,7 +26,7 @@ def read_source(
     return _reviewed_set(source, moved_photos).select(split)
 
 
-def _reviewed_set(run_folder: Path, moved_photos: str | None = None) -> LabelledSet:
+def _reviewed_set(run_folder: Path, moved_photos: str | None) -> LabelledSet:
     with open_run(run_folder, Progress(), photos=moved_photos, only_to_read=True) as opened:
         current, records = opened.current_labels(), opened.photos.records
     if (root := opened.photos.folder.local_path) is None:

@@ -1,7 +1,4 @@
-"""The web application: its routes, its static files, and how a failure is told.
-
-An answer that is sent again, because its reply was lost, is stored only once.
-"""
+"""The web application: its routes, its static files, and how a failure is told."""
 
 import asyncio
 import mimetypes
@@ -17,7 +14,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from finename.errors import FinenameError
 from finename.review.guard import Guard
-from finename.review.routes import answers, classes, explanations, photos, queue, spot_check, state
+from finename.review.routes import answers, classes, photos, queue, spot_check, state
 from finename.review.served_run import NotReadyError, ServedRun
 
 _STATIC = Path(__file__).with_name("static")
@@ -28,14 +25,13 @@ def review_app(served: ServedRun, token: str) -> Guard:
     mimetypes.add_type("text/javascript", ".js")
     app = FastAPI(openapi_url=None)
     app.state.served = served
-    views = (classes, photos, explanations, queue, state, photos, spot_check, state)
-    for routes in (answers, state, *views):
+    for routes in (answers, state, classes, photos, queue, spot_check):
         app.include_router(routes.router, prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.add_route("/", lambda request: FileResponse(_STATIC / "index.html"))
     app.add_exception_handler(FinenameError, _refused)
     app.add_exception_handler(RequestValidationError, _malformed)
-    return Guard(Once(app), token)
+    return Guard(_Once(app), token)
 
 
 async def _refused(request: Request, error: Exception) -> JSONResponse:
@@ -47,8 +43,11 @@ async def _malformed(request: Request, error: Exception) -> JSONResponse:
     return JSONResponse({"detail": "The server cannot read that request."}, 422)
 
 
-class Once:
-    """A request with the `Idempotency-Key` of one that succeeded gets that one's reply."""
+class _Once:
+    """Stores only once an answer that is sent again because its reply was lost.
+
+    A request with the `Idempotency-Key` of one that succeeded gets that one's reply.
+    """
 
     def __init__(self, app: ASGIApp) -> None:
         self._app = app

@@ -1,14 +1,12 @@
 """What the requests of one server share."""
 
-import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from copy import copy
 from threading import Lock
-from typing import TYPE_CHECKING, Annotated, Literal
+from typing import TYPE_CHECKING, Annotated
 
 from fastapi import Depends, Request
-from pydantic import BaseModel
 
 from finename.arrays import Floats
 from finename.curation.curator import Curator
@@ -16,16 +14,13 @@ from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
 from finename.failures import plain_errors
 from finename.labelling.opened import OpenRun
+from finename.review.claims import Claims
 from finename.review.learner import Learner, learnt_to
 from finename.review.snapshot import Frames, Snapshot
 from finename.run.folder import Run
 
 if TYPE_CHECKING:
     from finename.explain.explainer import Explainer
-
-
-# A tab that has asked for nothing in this many seconds has probably been left.
-_HELD_FOR = 300
 
 
 class NotReadyError(FinenameError):
@@ -113,36 +108,3 @@ async def _served(request: Request) -> ServedRun:
 
 
 Served = Annotated[ServedRun, Depends(_served)]
-
-
-class Asked(BaseModel, frozen=True):
-    """A subject goes by its digest, since a new fit changes the rows."""
-
-    kind: Literal["photo", "same", "name"]
-    digest: str | None = None
-    ids: tuple[int, ...] = ()
-
-
-class Claims:
-    def __init__(self) -> None:
-        self._held: dict[str, tuple[float, list[Asked]]] = {}
-        self._lock = Lock()
-
-    def deal(
-        self, tab: str, shown: list[Asked], choose: Callable[[list[Asked]], list[Asked]]
-    ) -> list[Asked]:
-        """The next questions of a tab that has `shown`. `choose` is told which ones are taken."""
-        with self._lock:
-            now = time.monotonic()
-            self._held = {
-                other: held
-                for other, held in self._held.items()
-                if other != tab and now - held[0] < _HELD_FOR
-            }
-            taken = [each for _, questions in self._held.values() for each in questions]
-            dealt = choose([*shown, *taken])
-            if taken and not dealt:
-                # The last questions are shared, from the end that the others reach last.
-                dealt = choose(shown)[::-1]
-            self._held[tab] = now, [*shown, *dealt]
-            return dealt

@@ -21,7 +21,7 @@ _SUREST = 200
 
 
 class Frames:
-    """No answer changes it, so it lasts as long as its subjects do."""
+    """Which subjects share a frame or a burst. No answer changes that, so it is kept."""
 
     def __init__(
         self, photos: RunPhotos, photo_of_gone: Mapping[str, str], *, joins_bursts: bool

@@ -25,10 +25,8 @@ class CloserLook:
 
     def subject(self, image: Image.Image) -> tuple[float, float, float, float]:
         """Its left, top, right and bottom, as shares of the width and height."""
-        from finename.methods.subjects.foreground import (
-            bounds,
-            subject_cells,  # SciPy is slow to import.
-        )
+        # SciPy is slow to import.
+        from finename.methods.subjects.foreground import bounds, subject_cells
 
         whole = self._patches(image)
         return bounds(subject_cells(whole.tokens, whole.attention))

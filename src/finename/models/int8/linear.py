@@ -1,4 +1,4 @@
-"""Linear layers in a graph: plain, watched for calibration, or in int8."""
+"""A checkpoint's linear layers in a graph: plain, watched for calibration, or in int8."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -29,6 +29,33 @@ class Linear:
 
     def __call__(self, x: Node) -> Node:
         return op.add(op.matmul(x, floats(self.weight), False, True), floats(self.bias))
+
+
+class Weights:
+    def __init__(self, checkpoint: Checkpoint) -> None:
+        try:
+            self._file: Any = safe_open(checkpoint.folder / "model.safetensors", "numpy")
+        except SafetensorError as error:
+            raise FinenameError(
+                f"The model {checkpoint.model} could not be loaded ({first_clause(error)})."
+            ) from error
+
+    def __getitem__(self, name: str) -> Floats:
+        return np.asarray(self._file.get_tensor(name), dtype=np.float32)
+
+    def rows(self, name: str, positions: list[int]) -> Floats:
+        """Some rows of a table that is too large to read whole."""
+        table = self._file.get_slice(name)
+        return np.concatenate([table[position : position + 1] for position in positions])
+
+    def linear(self, *names: str) -> Linear:
+        """One layer, or several that share an input, stacked."""
+        weight = np.concatenate([self[f"{name}.weight"] for name in names])
+        return Linear(weight, np.concatenate([self[f"{name}.bias"] for name in names]))
+
+    def norm(self, name: str) -> tuple[Floats, Floats]:
+        """The scale and shift of a layer norm."""
+        return self[f"{name}.weight"], self[f"{name}.bias"]
 
 
 class Arithmetic(Protocol):
@@ -82,33 +109,6 @@ class Int8:
         quantised = op.fake_quantize(op.divide(x, peak), low, high, low, high, 256)
         product = op.multiply(op.matmul(quantised, weight, False, True), peak)
         return op.add(product, floats(smoothed.bias + rounding_drift))
-
-
-class Weights:
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        try:
-            self._file: Any = safe_open(checkpoint.folder / "model.safetensors", "numpy")
-        except SafetensorError as error:
-            raise FinenameError(
-                f"The model {checkpoint.model} could not be loaded ({first_clause(error)})."
-            ) from error
-
-    def __getitem__(self, name: str) -> Floats:
-        return np.asarray(self._file.get_tensor(name), dtype=np.float32)
-
-    def rows(self, name: str, positions: list[int]) -> Floats:
-        """Some rows of a table that is too large to read whole."""
-        table = self._file.get_slice(name)
-        return np.concatenate([table[position : position + 1] for position in positions])
-
-    def linear(self, *names: str) -> Linear:
-        """One layer, or several that share an input, stacked."""
-        weight = np.concatenate([self[f"{name}.weight"] for name in names])
-        return Linear(weight, np.concatenate([self[f"{name}.bias"] for name in names]))
-
-    def norm(self, name: str) -> tuple[Floats, Floats]:
-        """The scale and shift of a layer norm."""
-        return self[f"{name}.weight"], self[f"{name}.bias"]
 
 
 def _smoothing(input_size: Floats, weight: Floats) -> Floats:

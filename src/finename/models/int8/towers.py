@@ -42,9 +42,8 @@ _LARGEST_WEIGHTS = (127, 63)
 _compiled_by_name: dict[str, Any] = {}
 
 
-def prepare_photo(checkpoint: Checkpoint, image: Image.Image) -> Ints:
-    prepared: Ints = _FAMILIES[checkpoint.model].prepare_photo(image)
-    return prepared
+class Int8UnusableError(RuntimeError):
+    """This machine cannot run the int8 graphs correctly. The message says why."""
 
 
 @dataclass(frozen=True)
@@ -113,6 +112,11 @@ class Tower:
         return vectors, dict(zip(watched.moments, means, strict=True))
 
 
+def prepare_photo(checkpoint: Checkpoint, image: Image.Image) -> Ints:
+    prepared: Ints = _FAMILIES[checkpoint.model].prepare_photo(image)
+    return prepared
+
+
 def photo_tower(checkpoint: Checkpoint) -> Tower:
     def samples() -> list[Ints]:
         photos = [Image.open(path).convert("RGB") for path in sample_photos()]
@@ -147,10 +151,6 @@ def text_tower(checkpoint: Checkpoint) -> Tower:
         return list(map(partial(prepare_text, checkpoint), _SAMPLE_TEXTS))
 
     return Tower(checkpoint, f"{RECIPE} texts v2", siglip.text_tower, samples)
-
-
-class Int8UnusableError(RuntimeError):
-    """This machine cannot run the int8 graphs correctly. The message says why."""
 
 
 @cache

@@ -1,4 +1,4 @@
-"""The stack of transformer blocks that all the towers share.
+"""What the towers share: the embedding of patches, and the stack of transformer blocks.
 
 Patches that look alike travel on as one token (ToMe, Bolya et al. 2023).
 """
@@ -12,10 +12,9 @@ from finename.arrays import Floats
 from finename.models.int8.linear import Arithmetic, Linear, Weights
 from finename.models.int8.runtime import Node, floats, ints, op
 
+SIDE = 224
 HEAD_WIDTH = 64
 _DEPTH = 12
-
-SIDE = 224
 
 
 @dataclass(frozen=True)
@@ -44,6 +43,21 @@ def clip_blocks(weights: Weights, tower: str, *, gelu: str) -> list[Block]:
         )
 
     return [block(f"{tower}.encoder.layers.{depth}") for depth in range(_DEPTH)]
+
+
+def pixel_input() -> Node:
+    return op.parameter([1, SIDE, SIDE, 3], np.uint8)
+
+
+def embed_patches(pixels: Node, convolution: Linear, mean: Floats, deviation: Floats) -> Node:
+    """Apply the patch convolution as one product, with the pixels' normalisation folded in."""
+    width, _, patch, _ = convolution.weight.shape
+    across = SIDE // patch
+    grid = op.reshape(op.convert(pixels, "f32"), ints([across, patch, across, patch * 3]), False)
+    rows = op.reshape(op.transpose(grid, ints([0, 2, 1, 3])), ints([1, across**2, -1]), False)
+    flat = Linear(convolution.weight.transpose(0, 2, 3, 1).reshape(width, -1), convolution.bias)
+    scale, shift = np.tile(1 / (255 * deviation), patch**2), np.tile(-mean / deviation, patch**2)
+    return flat.after(scale, shift)(rows)
 
 
 def standardise(x: Node, epsilon: float = 1e-6) -> Node:
@@ -117,21 +131,6 @@ def merge_tokens(x: Node, sizes: Node, keys: Node, merges: int) -> tuple[Node, N
 
     new_sizes = fold(sizes)
     return op.divide(fold(op.multiply(x, sizes)), new_sizes), new_sizes
-
-
-def pixel_input() -> Node:
-    return op.parameter([1, SIDE, SIDE, 3], np.uint8)
-
-
-def embed_patches(pixels: Node, convolution: Linear, mean: Floats, deviation: Floats) -> Node:
-    """Apply the patch convolution as one product, with the pixels' normalisation folded in."""
-    width, _, patch, _ = convolution.weight.shape
-    across = SIDE // patch
-    grid = op.reshape(op.convert(pixels, "f32"), ints([across, patch, across, patch * 3]), False)
-    rows = op.reshape(op.transpose(grid, ints([0, 2, 1, 3])), ints([1, across**2, -1]), False)
-    flat = Linear(convolution.weight.transpose(0, 2, 3, 1).reshape(width, -1), convolution.bias)
-    scale, shift = np.tile(1 / (255 * deviation), patch**2), np.tile(-mean / deviation, patch**2)
-    return flat.after(scale, shift)(rows)
 
 
 def _gelu(x: Node, kind: str) -> Node:

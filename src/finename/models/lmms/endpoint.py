@@ -54,12 +54,11 @@ class Endpoint:
         self._note, self._notice = note, self._access.notice
         self._lock = threading.Lock()
         self._quirks: frozenset[Quirk] = frozenset()
-        # What a request that leaves room for reasoning needs besides.
+        # What a request needs besides, to leave room for reasoning.
         self._roomy = frozenset({Quirk.THINKS_FIRST})
-        self._thinks_first = False
         self._has_answered = False
-        self._shows_reasoning = False
-        self._is_wordy = False
+        # What the model's replies have shown of it so far.
+        self._thinks_first = self._shows_reasoning = self._is_wordy = False
         self.concurrency = concurrency
         self.identity = json.dumps([self._access.url, model, {"temperature": self._temperature}])
         self._client = openai.OpenAI(
@@ -96,8 +95,9 @@ class Endpoint:
                 f"The model {self._model} gave no answer: {cause} (finish reason: {reason})."
             )
         usages = [completion.usage for completion in paid_for if completion.usage]
+        text = "" if self._is_all_reasoning(answering, question) else answering.text
         reply = Reply(
-            text="" if self._is_all_reasoning(answering) else access.redact_reply(answering.text),
+            text=access.redact_reply(text),
             truncated=answering.truncated,
             prompt_tokens=_total(usage.prompt_tokens for usage in usages),
             completion_tokens=_total(usage.completion_tokens for usage in usages),
@@ -123,22 +123,26 @@ class Endpoint:
         try:
             second = self._complete(question, self._quirks | self._roomy)
         except CallFailed:
-            if self._is_all_reasoning(first):
+            if self._is_all_reasoning(first, question):
                 raise
             self._is_wordy = True
             return first, [first]
-        is_shorter = len(second.text) < len(first.text)
-        if has_reasoned or self._shows_reasoning or is_shorter or self._is_all_reasoning(second):
+        has_reasoned |= self._shows_reasoning or len(second.text) < len(first.text)
+        if has_reasoned or self._is_all_reasoning(second, question):
             self._thinks_first = True
             return second, [first, second]
         self._is_wordy = True
         return first, [first, second]
 
-    def _is_all_reasoning(self, completion: Completion) -> bool:
-        if not completion.truncated or completion.sets_reasoning_apart or not completion.text:
-            return not completion.text
-        opens_so = not self._is_wordy and _THINKING_ALOUD.match(completion.text)
-        return self._shows_reasoning or bool(opens_so)
+    def _is_all_reasoning(self, completion: Completion, question: Question) -> bool:
+        """Where no tag says so, a reply that was cut off is judged by its model and its manner."""
+        text = completion.text
+        if not text or not completion.truncated or completion.sets_reasoning_apart:
+            return not text
+        opens_so = not self._is_wordy and bool(_THINKING_ALOUD.match(text))
+        # Only reasoning runs on far past the limit, without repeating itself.
+        runs_on = len(text) > 10 * question.max_tokens and text.count(text[-80:]) == 1
+        return self._shows_reasoning or opens_so or runs_on
 
     def _complete(self, question: Question, quirks: frozenset[Quirk]) -> Completion:
         """Send `question` until it brings a completion, adapting to refusals on the way."""

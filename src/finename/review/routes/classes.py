@@ -11,7 +11,7 @@ from fastapi import APIRouter
 from finename.curation.class_names import ClassNames
 from finename.curation.completing import completions, how_known
 from finename.curation.new_classes import is_slip_of
-from finename.curation.splitting import halves
+from finename.curation.suggestions import halves
 from finename.errors import FinenameError
 from finename.review.cards import Json, class_card, photo_cards
 from finename.review.served_run import Served, ServedRun

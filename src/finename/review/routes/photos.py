@@ -7,7 +7,7 @@ import numpy as np
 from fastapi import APIRouter, Body, Response
 from PIL import Image
 
-from finename.curation.queue import look_alikes, misnamed_class
+from finename.curation.suggestions import look_alikes, misnamed_class
 from finename.pages.thumbnails import thumbnail
 from finename.review.cards import Json, by_likeness, candidates, class_card, is_drawn, photo_cards
 from finename.review.served_run import Served
@@ -59,6 +59,21 @@ def context_notes(served: Served, digest: str) -> list[str]:
     return list(found.sentences) if found else []
 
 
+@router.get("/photos/{digest}/evidence")
+def evidence(served: Served, digest: str) -> Json:
+    """It runs the encoders, so it is computed only on request."""
+    # These are slow to import.
+    from finename.explain.case import case_of_row
+    from finename.explain.summary import summary
+
+    served.vectors(served.snapshot())
+    with served.reading() as opened:
+        current = opened.current_labels()
+        case = case_of_row(opened, current, served.frames(opened).row_for(digest))
+        explanation = served.explainer(opened).explain(opened, current, case)
+    return explanation.as_json() | {"summary": summary(explanation)}
+
+
 @router.get("/photos/{digest}/nearest")
 def nearest(served: Served, digest: str) -> list[Json]:
     snapshot = served.snapshot()
@@ -102,18 +117,6 @@ def whole_frame(served: Served, digest: str, size: Size) -> Response:
     opened = served.learner.opened
     row = served.frames(opened).row_for(digest)
     return _encoded(opened.photos.frame(row, _SHORT_SIDES[size]), size)
-
-
-@router.get("/empties")
-def unchecked(served: Served, labelled: Literal["any", "empty", "lent"] = "any") -> list[str]:
-    """The likeliest animal is first. A frame is labelled empty, or is lent its burst's label."""
-    snapshot = served.snapshot()
-    current = snapshot.current
-    is_empty = current.is_nothing & [each.box is None for each in current.subjects]
-    is_lent = current.is_vacant & ~current.is_nothing
-    is_wanted = {"any": is_empty | is_lent, "empty": is_empty, "lent": is_lent}[labelled]
-    rows: list[int] = np.flatnonzero(is_wanted & ~current.is_reviewed).tolist()
-    return snapshot.digests(sorted(rows, key=lambda row: -current.subjects[row].score))
 
 
 def _encoded(pixels: Image.Image, size: Size) -> Response:

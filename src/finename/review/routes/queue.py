@@ -1,11 +1,15 @@
 """The questions most worth asking."""
 
+from typing import Literal
+
+import numpy as np
 from fastapi import APIRouter
 from pydantic import BaseModel
 
 from finename.curation.queue import Question, next_questions, outlook
 from finename.review.cards import Json, class_card, photo_cards
-from finename.review.served_run import Asked, Served
+from finename.review.claims import Asked
+from finename.review.served_run import Served
 from finename.review.snapshot import Snapshot
 
 router = APIRouter()
@@ -51,6 +55,18 @@ def progress(served: Served) -> Json:
         "expectedWrong": found.expected_wrong,
         "isWorthGoingOn": found.is_worth_going_on,
     }
+
+
+@router.get("/empties")
+def unchecked(served: Served, labelled: Literal["any", "empty", "lent"] = "any") -> list[str]:
+    """The likeliest animal is first. A frame is labelled empty, or is lent its burst's label."""
+    snapshot = served.snapshot()
+    current = snapshot.current
+    is_empty = current.is_nothing & [each.box is None for each in current.subjects]
+    is_lent = current.is_vacant & ~current.is_nothing
+    is_wanted = {"any": is_empty | is_lent, "empty": is_empty, "lent": is_lent}[labelled]
+    rows: list[int] = np.flatnonzero(is_wanted & ~current.is_reviewed).tolist()
+    return snapshot.digests(sorted(rows, key=lambda row: -current.subjects[row].score))
 
 
 @router.get("/classes/{class_id}/sample")

@@ -10,7 +10,8 @@ from finename.curation.spot_check import SpotCheck, current_spot_check, draw_spo
 from finename.labelling.teaching import is_behind
 from finename.metrics.intervals import Estimate
 from finename.review.cards import Json, candidate, plausible, whereabouts
-from finename.review.served_run import Asked, Claims, NotReadyError, Served
+from finename.review.claims import Asked, Claims
+from finename.review.served_run import NotReadyError, Served
 from finename.review.snapshot import Snapshot
 from finename.run.classes import EMPTY
 
