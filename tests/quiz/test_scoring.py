@@ -11,7 +11,7 @@ from quiz.toy_quiz import answered, ask, build, knows, offered, read_tsv, scores
 from scripted_endpoint import ScriptedEndpoint, answer, error
 
 from finename.metrics.intervals import share
-from finename.quiz.comparison import model_key, read_model_table
+from finename.quiz.formats.model_table import model_key, read_model_table
 from finename.quiz.formats.tsv_reader import QuizFile
 
 STORED = Path(__file__).with_name("stored")
@@ -56,8 +56,9 @@ def test_every_outcome_is_counted_apart_from_the_replies_alone(quiz, out):
     assert [int(row[each]) for each in outcomes] == [9, 3, 3, 3, 3]
     for reading, right in (("exact", 3), ("lenient", 9)):
         assert tuple(float(row[reading + end]) for end in ("", "_low", "_high")) == share(right, 21)
-    assert (row["prompt_tokens"], row["completion_tokens"]) == ("1800", "180")
-    assert "Truncated Failed Tokens model 21 3 3 3 3 1,980" in " ".join(said.out.split())
+    # The first reply that was still thinking was asked for again, with more room.
+    assert (row["prompt_tokens"], row["completion_tokens"]) == ("1900", "190")
+    assert "Truncated Failed Tokens model 21 3 3 3 3 2,090" in " ".join(said.out.split())
     assert "has moved or changed" in said.err
     assert "'=1+1, or so I think" in {each["reply"] for each in table(out / "quiz-replies.csv")}
 

@@ -18,7 +18,7 @@ from finename.errors import FinenameError
 from finename.explain.traits.sources import TraitTable
 from finename.export.formats.deployments import read_deployments
 from finename.naming.checklist import read_checklist
-from finename.quiz.comparison import read_model_table
+from finename.quiz.formats.model_table import read_model_table
 from finename.run.files import FileRecord
 from finename.subjects.box_files.finder import read_boxes
 from finename.tables import workbook

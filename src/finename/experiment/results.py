@@ -67,44 +67,6 @@ class Score:
         return row | {"lmm_calls": attempt.lmm_calls, "failed_calls": attempt.failed_calls}
 
 
-@dataclass(frozen=True)
-class Results:
-    layout: str
-    settings: Settings
-    views: int
-    per_class: int
-    discovery: Sequence[LabelledPhoto]
-    test: Sequence[LabelledPhoto]
-    scores: Sequence[Score]
-    notes: Sequence[str]
-
-
-def write_results(results: Results, out: Path) -> None:
-    rows, settings = [score.row() for score in results.scores], results.settings
-    record = {
-        "layout": results.layout,
-        **{
-            name: getattr(settings, name) for name in ("encoder", "exact", "seed", "lmm", "replies")
-        },
-        "views": results.views,
-        "per_class": results.per_class,
-        "test_photos": len(results.test),
-        "methods": rows,
-        "notes": results.notes,
-        "discovery": sorted(photo.file for photo in results.discovery),
-    }
-    with replacing(out / RECORD) as temporary:
-        temporary.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
-    write_csv(out / TABLE, list(rows[0]), [list(row.values()) for row in rows])
-    labels = zip(results.test, *(score.labels for score in results.scores), strict=True)
-    write_csv(
-        out / LABELS,
-        ["file", "truth", *(score.attempt.key for score in results.scores)],
-        ([photo.file, photo.label, *given] for photo, *given in labels),
-        path_columns=["file"],
-    )
-
-
 def score_all(
     attempts: Sequence[Attempt], test: Examiner, labelled: LabelledSet, progress: Progress
 ) -> tuple[list[Score], list[str]]:
@@ -145,3 +107,41 @@ def _spellings(each: PhotoClass) -> _Spellings:
 def _vectors(classes: Iterable[_Spellings], progress: Progress) -> dict[str, Floats]:
     names = sorted({name for spellings in classes for name in spellings})
     return dict(zip(names, name_vectors(names, progress), strict=True))
+
+
+@dataclass(frozen=True)
+class Results:
+    layout: str
+    settings: Settings
+    views: int
+    per_class: int
+    discovery: Sequence[LabelledPhoto]
+    test: Sequence[LabelledPhoto]
+    scores: Sequence[Score]
+    notes: Sequence[str]
+
+
+def write_results(results: Results, out: Path) -> None:
+    rows, settings = [score.row() for score in results.scores], results.settings
+    record = {
+        "layout": results.layout,
+        **{
+            name: getattr(settings, name) for name in ("encoder", "exact", "seed", "lmm", "replies")
+        },
+        "views": results.views,
+        "per_class": results.per_class,
+        "test_photos": len(results.test),
+        "methods": rows,
+        "notes": results.notes,
+        "discovery": sorted(photo.file for photo in results.discovery),
+    }
+    with replacing(out / RECORD) as temporary:
+        temporary.write_text(json.dumps(record, indent=2) + "\n", encoding="utf-8")
+    write_csv(out / TABLE, list(rows[0]), [list(row.values()) for row in rows])
+    labels = zip(results.test, *(score.labels for score in results.scores), strict=True)
+    write_csv(
+        out / LABELS,
+        ["file", "truth", *(score.attempt.key for score in results.scores)],
+        ([photo.file, photo.label, *given] for photo, *given in labels),
+        path_columns=["file"],
+    )

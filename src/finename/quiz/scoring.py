@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from finename.errors import FinenameError
 from finename.progress import Progress
-from finename.quiz.comparison import Comparison, ModelTable, compare, model_key, read_model_table
+from finename.quiz.comparison import Comparison, compare
+from finename.quiz.formats.model_table import ModelTable, model_key, read_model_table
 from finename.quiz.formats.replies_file import Attempt, Heading, RepliesFile
 from finename.quiz.formats.tsv_reader import QuizFile
 from finename.quiz.marking import OUTCOMES, Sheet, mark_sheets

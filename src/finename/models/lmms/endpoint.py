@@ -18,6 +18,8 @@ from finename.models.lmms.endpoint_format import Completion, Quirk, request_body
 from finename.models.lmms.lmm import CallFailed, LmmUnusable, OutOfTokens, Question, Reply
 
 _CONNECT_SECONDS = 10.0
+# How a reply opens: with its answer, or with thoughts on the way to one.
+_ANSWERING = re.compile(r"\{|```|\W*([A-Z][.)]|([Tt]he a|A)nswer\b)")
 _THINKING_ALOUD = re.compile(
     r"(ok(ay)?|alright|hmm+|so|well|got it|first),|let(.s| me)\b|the user\b|(i|we) need\b"
     r"|thinking process",
@@ -118,7 +120,7 @@ class Endpoint:
             return first, [first]
         # With fewer characters than it was allowed tokens, the rest went on reasoning.
         has_reasoned = len(first.text) < question.max_tokens or self._shows_reasoning
-        if not has_reasoned and (self._is_wordy or first.text.startswith(("{", "```"))):
+        if not has_reasoned and (self._is_wordy or _ANSWERING.match(first.text)):
             return first, [first]
         try:
             second = self._complete(question, self._quirks | self._roomy)
