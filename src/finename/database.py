@@ -24,7 +24,8 @@ def connect(path: Path, *, durable: bool) -> sqlite3.Connection:
 
 def is_read_only(path: Path) -> bool:
     """Whether the database cannot be changed or made. A change puts a journal beside it."""
-    return any(each.exists() and not os.access(each, os.W_OK) for each in (path, path.parent))
+    folder = next(each for each in path.absolute().parents if each.exists())
+    return any(each.exists() and not os.access(each, os.W_OK) for each in (path, folder))
 
 
 def is_damage(error: sqlite3.Error) -> bool:
