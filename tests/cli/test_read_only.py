@@ -99,6 +99,7 @@ def test_a_command_that_only_reads_works(archive, arguments, tmp_path, monkeypat
     assert any(tmp_path.iterdir()) == any("{out}" in str(each) for each in arguments)
 
 
+@pytest.mark.slow
 def test_a_photo_from_elsewhere_is_labelled_and_explained(finished_run, samples, tmp_path):
     finished_run.chmod(0o555)
     new, page = tmp_path / "new" / "turned.jpg", tmp_path / "why.html"

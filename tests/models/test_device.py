@@ -157,6 +157,7 @@ def test_a_detector_leaves_a_full_gpu(gpu, watcher, tmp_path):
         detected(Engine(watcher, device="cuda"))
 
 
+@pytest.mark.slow
 def test_the_models_of_an_explanation_leave_a_full_gpu(gpu, watcher, clip):
     gpu.room, engine = 0, Engine(watcher)
     checkpoint, direction = engine.checkpoint(clip), np.ones(24, np.float32)
@@ -171,6 +172,7 @@ def test_the_models_of_an_explanation_leave_a_full_gpu(gpu, watcher, clip):
     assert defaults.SECOND_ENCODER in watcher.notes[-1]
 
 
+@pytest.mark.slow
 def test_a_local_lmm_leaves_a_full_gpu_or_stops_at_its_first_call(gpu, watcher):
     gpu.room, question = 0, Question("What is the capital of France? One word.", max_tokens=8)
 
@@ -181,6 +183,7 @@ def test_a_local_lmm_leaves_a_full_gpu_or_stops_at_its_first_call(gpu, watcher):
     assert raised.type is FinenameError  # A failed call would let the run go on to the next.
 
 
+@pytest.mark.slow
 def test_a_run_finishes_on_a_gpu_that_holds_no_model(gpu, clip, samples, run, tmp_path):
     gpu.holds_weights = False
     (tmp_path / "names.txt").write_text("cat\nrocket\n", encoding="utf-8")
