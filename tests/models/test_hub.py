@@ -1,5 +1,4 @@
 import pytest
-from huggingface_hub import hf_hub_download
 
 from finename.errors import FinenameError
 from finename.models import defaults, hub
@@ -69,15 +68,13 @@ def test_the_default_detector_needs_no_listing_and_is_found_only_when_whole(tmp_
     folder.mkdir(parents=True)
     unreachable = {"model.safetensors"}
 
-    def download(model, file, *, revision, local_files_only):
-        if not local_files_only and file in unreachable:
+    def download(model, file, *, revision):
+        if file in unreachable:
             raise ConnectionError("The line dropped. Try again.")
-        if not local_files_only:
-            write(folder, {file: '{"model_type": "owlvit"}'})
-        return hf_hub_download(
-            model, file, revision=revision, cache_dir=tmp_path, local_files_only=True
-        )
+        write(folder, {file: '{"model_type": "owlvit"}'})
+        return str(folder / file)
 
+    monkeypatch.setattr("huggingface_hub.constants.HF_HUB_CACHE", str(tmp_path))
     monkeypatch.setattr("huggingface_hub.hf_hub_download", download)
     monkeypatch.setattr("huggingface_hub.snapshot_download", None)
     with pytest.raises(FinenameError, match=rf"{defaults.DETECTOR} .* \(The line dropped\)\.$"):
