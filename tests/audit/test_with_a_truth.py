@@ -16,6 +16,8 @@ from finename.labelling.opened import open_run
 from finename.labelling.teaching import catch_up
 from finename.models import defaults
 
+pytestmark = pytest.mark.slow
+
 KINDS = {"wren": 40, "robin": 30, "rook": 20, "jay": 12, "magpie": 8, "owl": 4}
 
 

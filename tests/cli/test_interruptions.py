@@ -21,7 +21,7 @@ import finename
 class Fatal(finename.Progress):
     @contextlib.contextmanager
     def task(self, title, total):
-        yield lambda steps: os.kill(os.getpid(), signal.SIGKILL)
+        yield lambda steps: steps and os.kill(os.getpid(), signal.SIGKILL)
 
 finename.discover(*sys.argv[1:], device="cpu", subjects="whole", progress=Fatal())
 """
