@@ -16,7 +16,7 @@ from finename.cli.terminal import TerminalProgress
 from finename.explain.case import case_of_row
 from finename.explain.contrast import contrast_of, rival_of
 from finename.explain.explainer import Explainer
-from finename.explain.heat import SIDE, Regions, Tracers, blurred_at
+from finename.explain.heat import SIDE, Heat, Tracers, blurred_at, covered_by
 from finename.labelling.opened import OpenRun, open_run
 from finename.metrics import significance
 from finename.metrics.faithfulness import is_hit, mean_gain, peak, top_share
@@ -30,6 +30,7 @@ SHARES = (1 / 3, 2 / 3)
 _HARDER_EVERY = 2
 _RANDOM_CELLS = 14
 _TIMED = 5
+_BOXED = 20
 HEAD = ("head_xmin", "head_ymin", "head_xmax", "head_ymax")
 
 
@@ -39,14 +40,16 @@ def main() -> None:
         with open_run(run, TerminalProgress()) as opened:
             time_explanations(opened)
             report(list(measure(opened)))
+            check_boxes(opened)
 
 
 def time_explanations(opened: OpenRun) -> None:
-    """A first round loads the models, and embeds the traits."""
+    """A first round loads the models."""
     explainer, seconds = Explainer(opened), []
     for row in [*range(_TIMED)] * 2:
         started = time.perf_counter()
-        explainer.json_of(opened, row)
+        current = opened.current_labels()
+        explainer.explain(opened, current, case_of_row(opened, current, row))
         seconds.append(time.perf_counter() - started)
     warm = seconds[_TIMED:]
     print(f"One explanation takes {np.median(warm):.1f} seconds, and {max(warm):.1f} at most.")
@@ -76,22 +79,24 @@ def measure(opened: OpenRun) -> Iterator[dict[str, Any]]:
         case = case_of_row(opened, current, row)
         image, vector = case.image, case.vector
         contrast = contrast_of(opened, current, case, rival_of(opened, current, case))
-        regions = Regions.of(tracers(image), contrast.slope(vector))
+        if contrast is None:
+            continue
+        heat = Heat.of(tracers(image), contrast.slope(vector))
         shuffled = random.random((_RANDOM_CELLS, _RANDOM_CELLS))
         hidden = {
-            "deletion": [top_share(regions.for_first, share) for share in SHARES],
-            "insertion": [~top_share(regions.for_first, share) for share in SHARES],
+            "deletion": [top_share(heat.for_first, share) for share in SHARES],
+            "insertion": [~top_share(heat.for_first, share) for share in SHARES],
             "random": [top_share(shuffled, share) for share in SHARES],
         }
         if number % _HARDER_EVERY == 0:
             hidden["centre"] = [central]
-            hidden["runner-up"] = [top_share(regions.for_second, SHARES[0])]
+            hidden["runner-up"] = [top_share(heat.for_second, SHARES[0])]
         yield {
             name: contrast.leads(photos.embed([blurred_at(image, mask) for mask in masks])).tolist()
             for name, masks in hidden.items()
         } | {
             "whole": contrast.lead(vector),
-            "hits": [is_hit(peak(regions.for_first), head), is_hit((0.5, 0.5), head)],
+            "hits": [is_hit(peak(heat.for_first), head), is_hit((0.5, 0.5), head)],
         }
 
 
@@ -109,13 +114,38 @@ def report(measured: list[dict[str, Any]]) -> None:
     own, centre = got["hits"].T
     gain = Estimate(*(100 * each for each in significance.difference(own, centre)))
     title = "Pointing game on the head, against the centre point, %"
-    table.row(title, len(own), 100 * own.mean(), 100 * centre.mean(), shown(gain))
+    table.row(title, len(own), 100 * own.mean(), 100 * centre.mean(), _shown(gain))
     print(f"\nThe mean lead on the whole photo is {got['whole'].mean():.1f}.")
 
 
+def check_boxes(opened: OpenRun) -> None:
+    """The page's own test, beside the same boxes shifted at random. Leads are in % of the usual."""
+    explainer, current, random = (
+        Explainer(opened),
+        opened.current_labels(),
+        np.random.default_rng(0),
+    )
+    found = []
+    for row in range(_BOXED):
+        case = case_of_row(opened, current, row)
+        why = explainer.explain(opened, current, case)
+        contrast = contrast_of(opened, current, case, why.against.class_id)
+        if contrast and why.leads and why.leads.usual:
+            boxed = covered_by(why.regions, case.image.size)
+            shifted = np.roll(boxed, random.integers(boxed.shape), axis=(0, 1))
+            controls = opened.photos.embed([blurred_at(case.image, shifted), case.image])
+            leads = [why.leads.whole_photo, why.leads.without_boxes, *contrast.leads(controls)]
+            found.append(100 * np.array(leads) / why.leads.usual)
+    whole, without, control, again = np.transpose(found)
+    table.header("", "Photos", "Explanation", "Control", "Difference (95%)")
+    _compare("Blurring the boxes, against shifted ones: % of the usual lead", without, control)
+    print(f"\nThe mean on the whole photo is {whole.mean():.0f}%.")
+    print(f"Embedding it again moves that by {np.abs(again - whole).mean():.1f} points.")
+
+
 def _compare(title: str, own: np.ndarray, control: np.ndarray) -> None:
-    table.row(title, len(own), own.mean(), control.mean(), shown(mean_gain(own, control)))
+    table.row(title, len(own), own.mean(), control.mean(), _shown(mean_gain(own, control)))
 
 
-def shown(gain: Estimate) -> str:
+def _shown(gain: Estimate) -> str:
     return f"{gain.value:+.1f} ({gain.low:+.1f} to {gain.high:+.1f})"

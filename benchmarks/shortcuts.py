@@ -13,7 +13,7 @@ from benchmarks import table
 from benchmarks.photo_sets import DATA, engine, load
 from benchmarks.protocols import audited
 from finename.audit.protocols.running import Asked, protocol_sections
-from finename.explain.foreground import Subject
+from finename.explain.foreground import Foreground
 from finename.models.encoders.patches import PatchEncoder
 from finename.tables.reader import read_table
 from finename.tables.writer import write_csv
@@ -53,7 +53,7 @@ def subjects() -> None:
     patches, covered = PatchEncoder(engine(False)), []
     for row in list(read_table(DATA / "pets" / "labels.csv", ["file", *edges]))[:_HEAD_PHOTOS]:
         with Image.open(DATA / "pets" / row.cells["file"]) as photo:
-            mask = np.asarray(Subject.of(patches(photo.convert("RGB"))).mask(photo.size)) > 0
+            mask = np.asarray(Foreground.of(patches(photo.convert("RGB"))).mask(photo.size)) > 0
         down, across = (np.linspace(-1, 1, length) ** 2 for length in mask.shape)
         distances = np.add.outer(down, across)
         central = distances <= np.quantile(distances, mask.mean())

@@ -11,9 +11,7 @@ from finename.curation.curator import Curator
 from finename.explain.case import find_case
 from finename.explain.contrast import contrast_of, rival_of
 from finename.explain.examples import Examples
-from finename.explain.explainer import notes_on
-from finename.explain.explanation import Leads
-from finename.explain.summary import on_regions
+from finename.explain.notes import notes_on
 from finename.labelling.opened import open_run
 from finename.tables.writer import write_csv
 
@@ -65,9 +63,35 @@ def test_a_persons_label_is_explained_against_the_models(toy, opened):
     curator.label([case.subject.digest], [curator.class_named("dunnock").id], "chosen")
     current = opened.current_labels()
     case = find_case(opened, current, "0000.jpg")
-    assert notes_on(case, current) == ["This label is from Ann. The model said wren."]
     assert current.classes[rival := rival_of(opened, current, case)].name == "wren"
-    assert contrast_of(opened, current, case, rival).measured_by == "likeness"
+    assert notes_on(case, current, rival)[0] == "This label is from Ann. The model said wren."
+    assert contrast_of(opened, current, case, rival) is None
+
+    other = find_case(opened, current, "0001.jpg").subject.digest
+    curator.label([other], [curator.class_named("dunnock").id], "chosen")
+    assert contrast_of(opened, opened.current_labels(), case, rival).measured_by == "likeness"
+
+
+def test_a_reviewer_who_chose_another_class_is_not_credited_with_the_label(opened):
+    digest = find_case(opened, opened.current_labels(), "0000.jpg").subject.digest
+    for reviewer, class_ids in {"Ann": [2], "Bo": [3], "Cy": [2], "Di": []}.items():
+        Curator(opened.run, reviewer).label([digest], class_ids, "chosen")
+    current = opened.current_labels()
+    assert notes_on(find_case(opened, current, "0000.jpg"), current, 1)[:3] == [
+        "This label is from Ann, Cy. The model said wren.",
+        "Bo chose another class.",
+        "Di could not tell its class.",
+    ]
+
+
+def test_the_usual_lead_is_the_median_of_the_other_photos_each_for_its_own_class(opened):
+    current, weights = opened.current_labels(), opened.first_classifier.model.weights
+    case = find_case(opened, current, "0000.jpg")
+    signs = np.array([{1: 1, 3: -1}.get(each, 0) for each in current.class_ids])
+    signs[case.row] = 0
+    leads = signs * (opened.photos.vectors @ (weights[0] - weights[2]))
+    usual = contrast_of(opened, current, case, 3).usual
+    assert usual == pytest.approx(np.median(leads[signs != 0]), abs=0.001)
 
 
 def test_a_label_that_its_context_changed_is_explained_against_the_one_before(tmp_path):
@@ -83,7 +107,7 @@ def test_a_label_that_its_context_changed_is_explained_against_the_one_before(tm
         rival = rival_of(opened, current, case)
         assert current.classes[rival].name == changed["changed_from"]
         assert contrast_of(opened, current, case, rival).lead(case.vector) < 0
-        assert changed["changed_by"] in notes_on(case, current)[0]
+        assert changed["changed_by"] in notes_on(case, current, rival)[0]
 
 
 def test_a_burst_names_its_decisive_frames_and_gives_no_exemplars(tmp_path):
@@ -101,17 +125,17 @@ def test_a_burst_names_its_decisive_frames_and_gives_no_exemplars(tmp_path):
         current = opened.current_labels()
         case = find_case(opened, current, "0001.jpg")
         first = case.context_notes.decisive_frames[0]
-        assert f"decided in burst 1, by {first}" in notes_on(case, current)[0]
+        assert f"decided in burst 1, by {first}" in notes_on(case, current, 2)[0]
         nearest = {each.photo.file for each in Examples(opened, current, case).nearest(9)}
+
+        curator = Curator(opened.run, "Ann")
+        burst = [find_case(opened, current, f"000{n}.jpg").subject.digest for n in range(3)]
+        curator.label(burst, [curator.class_named("ostrich").id], "chosen")
+        current = opened.current_labels()
+        case = find_case(opened, current, "0001.jpg")
+        assert "burst" not in " ".join(notes_on(case, current, 1))
+        assert contrast_of(opened, current, case, 1) is None
     assert nearest == set(toy.files_of("wren")[3:])
-
-
-@pytest.mark.parametrize(
-    ("without", "words"),
-    [(-1, "decide it"), (2, "most of that lead"), (5, "weakens"), (6.5, "do not explain it")],
-)
-def test_the_regions_get_no_more_credit_than_blurring_them_earns(without, words):
-    assert words in on_regions(Leads(8, without, np.nan, "classifier"), "robin")
 
 
 @pytest.mark.parametrize(

@@ -15,7 +15,7 @@ from finename.explain.case import case_of_row, find_case
 from finename.explain.contrast import contrast_of
 from finename.explain.explainer import Explainer
 from finename.explain.page import write
-from finename.explain.traits.sources import TraitTable
+from finename.explain.traits.sources import listed_traits
 from finename.labelling.opened import open_run
 from finename.tables.writer import write_csv
 
@@ -52,7 +52,7 @@ def opened(folder):
         yield opened
 
 
-def test_a_new_photo_is_explained_by_its_flower_and_by_true_traits_only(folder, sunflower):
+def test_a_new_photo_is_explained_by_its_flower_and_the_traits_asked_for(folder, sunflower):
     canvas = Image.new("RGB", (480, 320), "slategrey")
     canvas.paste(Image.open(folder / "photos" / sunflower).resize((200, 200)), (260, 20))
     canvas.save(folder / "new.png")
@@ -74,6 +74,7 @@ def test_a_new_photo_is_explained_by_its_flower_and_by_true_traits_only(folder, 
         assert 260 < 480 * (left + right) / 2 < 460
         assert 20 < 320 * (top + bottom) / 2 < 220
     assert why["leads"]["without_regions"] < why["leads"]["regions_only"] - 5
+    assert why["leads"]["without_boxes"] < why["leads"]["boxes_only"]
     for side in (why["label"], why["against"]):
         assert [each["photo"]["label"] for each in side["exemplars"]] == [side["name"]] * 2
 
@@ -82,7 +83,7 @@ def test_the_page_shows_every_part_offline_and_keeps_text_as_text(folder, opened
     current = opened.current_labels()
     case = find_case(opened, current, sunflower)
     (foxglove,) = (each.id for each in current.classes.living.values() if each.name == "foxglove")
-    explainer = Explainer(opened, TraitTable(folder / "traits.csv"))
+    explainer = Explainer(opened, listed_traits(opened, str(folder / "traits.csv")))
     why = explainer.explain(opened, current, case, foxglove)
     why = replace(why, notes=["<script>a note</script>"], decisive_photos=[why.nearest[0].photo])
 
@@ -95,7 +96,9 @@ def test_the_page_shows_every_part_offline_and_keeps_text_as_text(folder, opened
     assert "&lt;script&gt;a note" in page
     assert "<script" not in page
     assert set(re.findall(r'(?:src|href)="(.{10})', page)) == {"data:image"}
-    assert "it shows: yellow petals" in page
+    on_petals = re.findall(r">([^<]*photo[^<]*yellow petals[^<]*)<", page)
+    assert len(on_petals) == 2
+    assert all(each.startswith("The encoder guesses") for each in on_petals)
 
 
 def test_a_photo_gets_no_credit_for_its_likeness_to_itself(opened):
@@ -116,6 +119,7 @@ def test_traits_that_separate_a_pair_become_slices_of_the_audit(folder):
     command("audit", folder / "run", *options, "--out", folder / "audit").succeeded()
 
     slices = json.loads((folder / "audit" / "audit.json").read_bytes())["slices"]["all"]
-    sizes = {s["value"]: s["photos"] for s in slices if s["column"] == "yellow petals (flower)"}
+    column = "the encoder's guess at yellow petals (flower)"
+    sizes = {s["value"]: s["photos"] for s in slices if s["column"] == column}
     assert sizes.keys() == {"shown", "not shown"}
     assert min(sizes.values()) >= 10

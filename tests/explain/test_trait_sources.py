@@ -1,4 +1,5 @@
 import json
+import re
 
 import numpy as np
 import pytest
@@ -7,7 +8,7 @@ from toy_runs import toy_run
 
 from finename import FinenameError, Progress
 from finename.explain.traits.scoring import traits_by_subject
-from finename.explain.traits.sources import TraitTable, differences, trait_source
+from finename.explain.traits.sources import TraitTable, asked_traits, differences
 from finename.explain.traits.trait import Side, Trait
 from finename.labelling.opened import open_run
 from finename.run.classes import PhotoClass
@@ -65,6 +66,7 @@ def test_each_built_in_trait_is_listed_once_and_has_an_alternative():
     for traits in traits_by_subject().values():
         assert len({each.text for each in traits}) == len(traits)
         assert all(each.alternatives for each in traits)
+        assert not any(re.search(r"\ba [aeiou]|\ban [^aeiou]", each.text) for each in traits)
 
 
 @pytest.mark.parametrize(
@@ -87,7 +89,7 @@ def test_a_pair_costs_one_call_however_often_and_in_whichever_order_it_is_asked(
     with ScriptedEndpoint(answer(json.dumps({"differences": [BREAST]}))) as server:
         for pair in ((WREN, ROBIN), (ROBIN, WREN)):
             with open_run(run, Progress(), device="cpu") as opened:
-                found.append(trait_source(opened, None, "expert", server.url).traits(*pair))
+                found.append(asked_traits(opened, "expert", server.url).traits(*pair))
     (request,) = server.requests
     assert len(request.images) == 2
     assert 'first is "wren"' in request.prompt

@@ -15,7 +15,6 @@ from review.served import eventually
 
 
 def test_a_photo_is_zoomed_compared_explained_and_answered(serve, visit):
-    # A class of two has no traits to test, which spares the text tower.
     server = serve({"wren": 12, "rook": 2})
     server.wait_for_vectors()
     page = visit(server, "class/1")

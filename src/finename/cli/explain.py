@@ -21,7 +21,8 @@ def explain(
         int, Option(metavar="N", help="Which of the photo's subjects, as subjects.csv lists them.")
     ] = 1,
     traits: Annotated[
-        Path | None, Option(metavar="FILE", help="Test the traits in your own table.")
+        str | None,
+        Option(metavar="FILE", help="Guess at the traits in this table, or at `built-in` ones."),
     ] = None,
     lmm: Annotated[
         str | None,
@@ -34,7 +35,7 @@ def explain(
     photos: MovedPhotos = None,
     device: Device = "auto",
 ) -> None:
-    """Show why a photo has its class, and not the runner-up."""
+    """Show what a photo's label rests on, beside the runner-up."""
     from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
     from finename.curation.class_names import typed_class
@@ -42,7 +43,7 @@ def explain(
     from finename.explain.explainer import Explainer
     from finename.explain.page import check_output, write
     from finename.explain.summary import summary
-    from finename.explain.traits.sources import trait_source
+    from finename.explain.traits.sources import trait_finder
     from finename.failures import check_writable, plain_errors
     from finename.labelling.opened import open_run
     from finename.paths import typed_path
@@ -55,12 +56,13 @@ def explain(
         with open_run(run, progress, photos=photos, device=device, only_to_read=not lmm) as opened:
             current = opened.current_labels()
             rival = None if against is None else typed_class(current, against).id
-            source = trait_source(opened, traits, lmm, lmm_url)
+            finder = trait_finder(opened, traits, lmm, lmm_url)
             case = find_case(opened, current, photo, subject)
             with progress.task("Weighing the evidence", None):
-                explanation = Explainer(opened, source).explain(opened, current, case, rival)
+                explanation = Explainer(opened, finder).explain(opened, current, case, rival)
             write(output, explanation, case.image, opened.photos)
-    say(f"{explanation.file}: {explanation.label.name}, and not {explanation.against.name}.")
-    for sentence in (*explanation.notes, *summary(explanation)):
+    say(f"{explanation.file}: {explanation.label.name}, beside {explanation.against.name}.")
+    on_label, *on_picture = summary(explanation)
+    for sentence in (on_label, *explanation.notes, *on_picture):
         say(sentence)
     say(f"The evidence is in {output}.")

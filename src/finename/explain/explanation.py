@@ -44,6 +44,8 @@ class Contender:
     name: str
     confidence: float | None
     """None for a class that is not among the photo's runners-up."""
+    other_photos: int
+    """How many stand for the class, and owe nothing to this photo or its burst."""
     exemplars: Sequence[Exemplar]
 
 
@@ -52,16 +54,20 @@ class Leads:
     """The label's logit less the other class's, by the pixels alone."""
 
     whole_photo: float
+    without_boxes: float
+    """With the boxes of the explanation's `regions` blurred, and nothing else."""
+    boxes_only: float
     without_regions: float
-    """With the hottest fifth of the photo blurred."""
+    """With the hottest fifth of `heat` blurred. No page draws that, so none cites it."""
     regions_only: float
-    """With all the rest blurred."""
+    usual: float | None
+    """The median lead of other photos of the two classes, each for its own. None if unclear."""
     measured_by: Literal["classifier", "likeness"]
 
 
 @dataclass(frozen=True)
 class MarkedTrait:
-    """One that separates the classes. Its `mark` says whether this photo shows it."""
+    """One whose words separate the classes. Its `mark` is the encoder's guess, and no fact."""
 
     trait: str
     class_id: int
@@ -80,6 +86,8 @@ class RejectedTrait:
 
 @dataclass(frozen=True)
 class Traits:
+    """None is `tested` unless the user asks."""
+
     source: str
     tested: int
     separating: Sequence[MarkedTrait]
@@ -103,7 +111,8 @@ class Explanation:
     decisive_frames: Sequence[str]
     decisive_photos: Sequence[RunPhoto]
     """Those of `decisive_frames` that are photos of a burst."""
-    leads: Leads
+    leads: Leads | None
+    """None where there is nothing to compare the photo with. It then has no regions or heat."""
     regions: Sequence[Box]
     """Around the peaks of `heat`, the highest first."""
     traits: Traits | None

@@ -12,7 +12,7 @@ from finename.models.encoders.patches import Patches
 
 
 @dataclass(frozen=True)
-class Subject:
+class Foreground:
     """It holds for the upright photo at any `size`, which is (width, height) in pixels."""
 
     cells: Mask

@@ -1,4 +1,4 @@
-"""Maps over a whole photo, on one square grid whatever its shape, and their hottest regions."""
+"""Where in a photo its lead comes from: a map, boxes at its peaks, and blurring as their test."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -10,12 +10,9 @@ from scipy import ndimage
 
 from finename.arrays import Floats, Mask
 from finename.embedding.run_photos import RunPhotos
-from finename.metrics.faithfulness import top_share
 from finename.models.encoders.tracing import Box, Trace, Tracer
 
 SIDE = 56
-# Of the photo, in the check that every explanation makes of its own regions.
-CHECKED_SHARE = 0.2
 _NEIGHBOURS = np.array([[1, 1, 1], [1, 0, 1], [1, 1, 1]])
 # Of the long side: enough to hide markings and shapes, and to leave the colours.
 _BLUR = 1 / 20
@@ -24,6 +21,59 @@ _BLUR = 1 / 20
 _FLOOR = 0.2
 # How far one standard deviation of a cell's lean changes its heat.
 _LEAN = 0.7
+
+
+class Tracers:
+    """For the run's encoders of the whole photo, whose vectors come first."""
+
+    def __init__(self, photos: RunPhotos) -> None:
+        # A later space with the same weights is a closer look, which lies on no fixed grid.
+        checkpoints = dict.fromkeys(encoder.checkpoint for encoder in photos.embedder.encoders)
+        self._tracers = [
+            Tracer(each, photos.engine.device, photos.engine.way_back) for each in checkpoints
+        ]
+
+    def __call__(self, image: Image.Image) -> list[Trace]:
+        return [tracer(image) for tracer in self._tracers]
+
+
+@dataclass(frozen=True)
+class Heat:
+    """Both maps are (SIDE, SIDE), over the whole photo."""
+
+    weight: Floats
+    """How much the first class's lead depends on each cell, either way."""
+    lean: Floats
+    """How much more than the rest a cell by itself looks like the first class, in deviations."""
+
+    @classmethod
+    def of(cls, traces: Sequence[Trace], slope: Floats) -> Self:
+        """`slope` is the gradient of the lead at the photo's vector.
+
+        The sign of a gradient is of little use where the evidence is ample, since no one cell is
+        then missed. So its length gives the weight, and each cell's own vector the side.
+        """
+        weight, lean = np.zeros((2, SIDE, SIDE))
+        directions = np.split(slope, np.cumsum([trace.width for trace in traces]))
+        for trace, direction in zip(traces, directions, strict=False):
+            cells = without_spikes(trace.sensitivity(direction))
+            area = (trace.box[2] - trace.box[0]) * (trace.box[3] - trace.box[1])
+            weight += laid_out(cells, trace.box, 1.5) * cells.size / area
+            if trace.cell_vectors is not None:
+                lean += laid_out(trace.cell_vectors @ direction, trace.box, 2)
+        weight = np.maximum(weight - np.quantile(weight, _FLOOR), 0)
+        if weight.any():
+            lean -= np.average(lean, weights=weight)
+            lean /= np.sqrt(np.average(lean**2, weights=weight)) + 1e-9
+        return cls(weight, lean)
+
+    @property
+    def for_first(self) -> Floats:
+        return self.weight * (1 + _LEAN * self.lean)
+
+    @property
+    def for_second(self) -> Floats:
+        return self.weight * (1 - _LEAN * self.lean)
 
 
 def laid_out(cells: Floats, box: Box, smoothing: float) -> Floats:
@@ -61,6 +111,15 @@ def box_around(point: tuple[float, float], size: tuple[int, int], reach: float) 
     return left, top, left + width, top + height
 
 
+def covered_by(boxes: Sequence[Box], size: tuple[int, int]) -> Mask:
+    """The pixels, in rows, of a photo whose `size` is its width and height."""
+    covered = np.zeros(size[::-1], dtype=bool)
+    for box in boxes:
+        left, top, right, bottom = np.rint(np.multiply(box, size * 2)).astype(int)
+        covered[top:bottom, left:right] = True
+    return covered
+
+
 def blurred_at(image: Image.Image, hidden: Mask) -> Image.Image:
     """`hidden` is a grid of any shape over the whole photo."""
     mask = Image.fromarray(hidden.astype(np.uint8) * 255).resize(
@@ -68,62 +127,3 @@ def blurred_at(image: Image.Image, hidden: Mask) -> Image.Image:
     )
     blurred = image.filter(ImageFilter.GaussianBlur(_BLUR * max(image.size)))
     return Image.composite(blurred, image, mask)
-
-
-def with_and_without(image: Image.Image, heat: Floats) -> tuple[Image.Image, Image.Image]:
-    """The photo with only its hottest cells sharp, and with only those blurred."""
-    hottest = top_share(heat, CHECKED_SHARE)
-    return blurred_at(image, ~hottest), blurred_at(image, hottest)
-
-
-class Tracers:
-    """For the run's encoders of the whole photo, whose vectors come first."""
-
-    def __init__(self, photos: RunPhotos) -> None:
-        # A later space with the same weights is a closer look, which lies on no fixed grid.
-        checkpoints = dict.fromkeys(encoder.checkpoint for encoder in photos.embedder.encoders)
-        self._tracers = [
-            Tracer(each, photos.engine.device, photos.engine.way_back) for each in checkpoints
-        ]
-
-    def __call__(self, image: Image.Image) -> list[Trace]:
-        return [tracer(image) for tracer in self._tracers]
-
-
-@dataclass(frozen=True)
-class Regions:
-    """Both maps are (SIDE, SIDE), over the whole photo."""
-
-    weight: Floats
-    """How much the first class's lead depends on each cell, either way."""
-    lean: Floats
-    """How much more than the rest a cell by itself looks like the first class, in deviations."""
-
-    @classmethod
-    def of(cls, traces: Sequence[Trace], slope: Floats) -> Self:
-        """`slope` is the gradient of the lead at the photo's vector.
-
-        The sign of a gradient is of little use where the evidence is ample, since no one cell is
-        then missed. So its length gives the weight, and each cell's own vector the side.
-        """
-        weight, lean = np.zeros((2, SIDE, SIDE))
-        directions = np.split(slope, np.cumsum([trace.width for trace in traces]))
-        for trace, direction in zip(traces, directions, strict=False):
-            cells = without_spikes(trace.sensitivity(direction))
-            area = (trace.box[2] - trace.box[0]) * (trace.box[3] - trace.box[1])
-            weight += laid_out(cells, trace.box, 1.5) * cells.size / area
-            if trace.cell_vectors is not None:
-                lean += laid_out(trace.cell_vectors @ direction, trace.box, 2)
-        weight = np.maximum(weight - np.quantile(weight, _FLOOR), 0)
-        if weight.any():
-            lean -= np.average(lean, weights=weight)
-            lean /= np.sqrt(np.average(lean**2, weights=weight)) + 1e-9
-        return cls(weight, lean)
-
-    @property
-    def for_first(self) -> Floats:
-        return self.weight * (1 + _LEAN * self.lean)
-
-    @property
-    def for_second(self) -> Floats:
-        return self.weight * (1 - _LEAN * self.lean)

@@ -1,19 +1,18 @@
-"""An explanation as one HTML file that opens offline."""
+"""An explanation as JSON, or as one HTML file that opens offline."""
 
 import json
 from functools import cache
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 from PIL import Image
 
-from finename.arrays import Floats
 from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
 from finename.explain.explanation import Explanation, RunPhoto
-from finename.explain.heat import with_and_without
-from finename.explain.summary import summary
-from finename.explain.traits.pairs import LEAST_PHOTOS
+from finename.explain.heat import blurred_at, covered_by
+from finename.explain.summary import Race, guess_at, summary
 from finename.models.encoders.tracing import Box
 from finename.pages.rendering import write_page
 from finename.pages.thumbnails import data_url
@@ -22,8 +21,6 @@ from finename.run.folder import is_run
 from finename.tables.atomic import replacing
 
 _LARGE, _MEDIUM, _SMALL = 720, 400, 240
-# Of its brightness, what the coldest part of the photo keeps.
-_SHADE = 0.25
 
 _RUNS_OWN = {"index.html", "summary.json", "audit.html", "audit.json"}
 
@@ -37,18 +34,19 @@ def check_output(output: Path) -> None:
 
 
 def write(output: Path, explanation: Explanation, image: Image.Image, photos: RunPhotos) -> None:
+    """`image` is the explained photo."""
     if output.suffix.lower() != ".json":
-        _write_explanation(output, explanation, image, photos)
+        _write_page(output, explanation, image, photos)
         return
     with replacing(output) as temporary:
-        temporary.write_text(json.dumps(explanation.as_json(), indent=2) + "\n", encoding="utf-8")
+        temporary.write_text(json.dumps(with_summary(explanation), indent=2) + "\n", "utf-8")
 
 
-def _write_explanation(
-    path: Path, explanation: Explanation, image: Image.Image, photos: RunPhotos
-) -> None:
-    """`image` is the explained photo."""
+def with_summary(explanation: Explanation) -> dict[str, Any]:
+    return explanation.as_json() | {"summary": summary(explanation)}
 
+
+def _write_page(path: Path, it: Explanation, image: Image.Image, photos: RunPhotos) -> None:
     @cache
     def pixels(photo: RunPhoto) -> Image.Image:
         try:
@@ -56,31 +54,22 @@ def _write_explanation(
         except PhotoError:
             return Image.new("RGB", (1, 1), "grey")
 
-    heat = np.array(explanation.heat)
-    only, without = with_and_without(image, heat)
+    boxed = covered_by(it.regions, image.size)
     write_page(
         path,
         "explanation.html",
-        it=explanation,
-        summary=summary(explanation),
-        least_photos=LEAST_PHOTOS,
+        it=it,
+        summary=summary(it),
+        race=it.leads and Race(it.leads, it.label.name, it.against.name),
+        guess_at=guess_at,
         plain=data_url(image, _LARGE),
-        lit=data_url(_lit(image, heat), _LARGE),
-        only=data_url(only, _MEDIUM),
-        without=data_url(without, _MEDIUM),
+        without=data_url(blurred_at(image, boxed), _LARGE),
+        only=data_url(blurred_at(image, ~boxed), _LARGE),
         aspect=image.width / image.height,
         whole=lambda photo: data_url(pixels(photo), _SMALL),
         aspect_of=lambda photo: pixels(photo).width / pixels(photo).height,
         part=lambda box, photo=None: _part(pixels(photo) if photo else image, box),
     )
-
-
-def _lit(image: Image.Image, heat: Floats) -> Image.Image:
-    """Shade, and not a colour on top, which would hide the very detail that matters."""
-    light = _SHADE + (1 - _SHADE) * np.clip(1.5 * heat, 0, 1)
-    mask = Image.fromarray((255 * light).astype(np.uint8))
-    mask = mask.resize(image.size, Image.Resampling.BICUBIC)
-    return Image.composite(image, Image.new("RGB", image.size), mask)
 
 
 def _part(image: Image.Image, box: Box) -> str:

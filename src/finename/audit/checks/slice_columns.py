@@ -14,20 +14,15 @@ from finename.arrays import Ints, blocks
 from finename.audit.audited import Audited, SliceColumn, Truth, sample_of
 from finename.audit.pixel_sample import affordable, measured
 from finename.datasets.cells import MISSING, tidy, usual_spellings
-from finename.explain.traits.pairs import TraitFinder
-from finename.explain.traits.sources import TraitTable
+from finename.explain.traits.sources import listed_traits
 from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.opened import OpenRun
-from finename.paths import typed_path
 from finename.tables.numbers import number
 
 _SIDE = 224
 _DATE = re.compile(r"(\d{4}-\d\d)-\d\d.*")
 # Numbers with no more values than this are codes or grades, and each value is a slice.
 _MOST_CODES = 12
-
-# In place of a table's path.
-BUILT_IN = "built-in"
 
 # Past the plain classes, such as scenery, which may outrank a far runner-up and have no photos.
 _DEPTH = 20
@@ -69,8 +64,7 @@ def photo_columns(audited: Audited, truth: Truth) -> list[SliceColumn]:
 
 def trait_columns(opened: OpenRun, traits: str) -> list[SliceColumn]:
     """A trait divides all the photos of its sort of subject. No true label has a part in it."""
-    table = None if traits == BUILT_IN else TraitTable(typed_path(traits))
-    finder, current = TraitFinder(opened.photos, table, opened.progress), opened.current_labels()
+    finder, current = listed_traits(opened, traits), opened.current_labels()
     vectors, class_ids = opened.photos.vectors, current.class_ids
     subjects = {
         each: finder.wording.subject_of(
@@ -81,12 +75,11 @@ def trait_columns(opened: OpenRun, traits: str) -> list[SliceColumn]:
     columns: dict[str, SliceColumn] = {}
     for pair in _confused_pairs(opened, current):
         found = finder.of_pair(current, *pair)
-        if found is None or (table and found.is_built_in):
+        if found is None or (checked := found.checked) is None:
             continue
-        checked = found.checked
         kin = [*pair, *(each for each, subject in subjects.items() if subject == found.subject)]
         for place in (*checked.best(1)[:1], *checked.best(-1)[:1]):
-            name = f"{checked.traits[place].text} ({found.subject})"
+            name = f"the encoder's guess at {checked.traits[place].text} ({found.subject})"
             if name not in columns and len(columns) < _MOST_COLUMNS:
                 marks = [checked.shown(vectors[rows])[:, place] for rows in blocks(*vectors.shape)]
                 values = _VALUES[np.concatenate(marks) * np.isin(class_ids, kin)]

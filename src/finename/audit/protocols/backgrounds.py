@@ -8,7 +8,7 @@ from PIL import Image, ImageFilter
 from scipy import ndimage
 
 from finename.arrays import Ints
-from finename.explain.foreground import Subject
+from finename.explain.foreground import Foreground
 from finename.models.encoders.patches import PatchEncoder
 
 # In levels of an 8-bit channel, with room for JPEG's noise.
@@ -24,7 +24,7 @@ class Parted:
 
     # The photo inside its frame, if it has one, and where the subject is in that.
     inner: Image.Image
-    subject: Subject
+    subject: Foreground
     # The whole photo with its subject painted over, and the top left corner of `inner` in it.
     background: Image.Image
     corner: tuple[int, int]
@@ -34,7 +34,7 @@ class Parted:
         # A frame differs so much from all else that everything within it would pass as subject.
         window = inside_frame(picture)
         inner, background = picture.crop(window), picture.copy()
-        subject = Subject.of(patches(inner))
+        subject = Foreground.of(patches(inner))
         background.paste(_without(subject, inner), window)
         return cls(inner, subject, background, window[:2])
 
@@ -56,7 +56,7 @@ def inside_frame(picture: Image.Image) -> tuple[int, int, int, int]:
     return left, top, picture.width - right, picture.height - bottom
 
 
-def _without(subject: Subject, picture: Image.Image) -> Image.Image:
+def _without(subject: Foreground, picture: Image.Image) -> Image.Image:
     """The subject and its fringe take the nearest of the other colours."""
     cells = subject.cells
     if cells.all():

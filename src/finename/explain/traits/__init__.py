@@ -1,1 +1,1 @@
-"""Traits that tell two classes apart, held to the photos before they are believed."""
+"""The encoder's guesses at traits that tell two classes apart. They are often untrue."""

@@ -1,4 +1,4 @@
-"""Marks a pair's traits in one photo."""
+"""The encoder's guess at whether one photo shows each of a pair's traits, and where."""
 
 import numpy as np
 from PIL import Image
@@ -6,10 +6,10 @@ from scipy import ndimage
 
 from finename.arrays import Floats, Mask
 from finename.explain.explanation import Mark, MarkedTrait, RejectedTrait, Traits
-from finename.explain.foreground import Subject
+from finename.explain.foreground import Foreground
 from finename.explain.heat import box_around
 from finename.explain.traits.pairs import LEAST_AUC, MOST_P, CheckedTraits, PairTraits
-from finename.explain.traits.scoring import Scorer, Wording
+from finename.explain.traits.scoring import CREDIT, Scorer, Wording
 from finename.metrics.faithfulness import peak
 
 _MOST_A_CLASS = 4
@@ -26,10 +26,10 @@ _Point = tuple[float, float]
 class Locator:
     """Searches the subject's cells. `cell_vectors` (rows, columns, width) cover the whole photo."""
 
-    def __init__(self, cell_vectors: Floats, subject: Subject) -> None:
+    def __init__(self, cell_vectors: Floats, foreground: Foreground) -> None:
         self._vectors = cell_vectors
         rows, columns, _ = cell_vectors.shape
-        shares = Image.fromarray(subject.cells.astype(np.float32)).resize(
+        shares = Image.fromarray(foreground.cells.astype(np.float32)).resize(
             (columns, rows), Image.Resampling.BOX
         )
         self._on_subject: Mask = np.asarray(shares) > 0
@@ -58,7 +58,9 @@ def marked_traits(
     wording: Wording,
 ) -> Traits:
     """Without a `locator`, traits have no place, and every part is taken to be in view."""
-    checked, separation = found.checked, found.checked.separation
+    if (checked := found.checked) is None:
+        return Traits(found.credit, 0, [], [])
+    separation = checked.separation
     shown, owners = checked.shown(vector[None])[0], dict(zip((1, -1), class_ids, strict=True))
     places = [place for sign in owners for place in checked.best(sign)[:_MOST_A_CLASS]]
     parts = sorted({checked.traits[place].part for place in places} - {""})
@@ -86,7 +88,7 @@ def marked_traits(
     rejected = [
         RejectedTrait(trait.text, trait.class_id, _fault(checked, place))
         for place, trait in enumerate(checked.traits)
-        if not checked.separates[place] and not found.is_built_in
+        if not checked.separates[place] and found.credit != CREDIT
     ]
     return Traits(found.credit, len(checked.traits), list(map(marked, places)), rejected)
 
@@ -94,7 +96,7 @@ def marked_traits(
 def _fault(checked: CheckedTraits, place: int) -> str:
     auc, p_value = checked.separation.auc[place], checked.separation.p_values[place]
     if auc <= 1 - LEAST_AUC:
-        return "it is stronger in the other class"
+        return "the encoder sees more of it in the other class"
     if auc < LEAST_AUC or p_value > MOST_P:
-        return "the two classes differ too little in it"
+        return "the encoder sees too little difference between the classes"
     return "the encoder sees it in both classes, or in neither"

@@ -33,7 +33,7 @@ class CheckedTraits:
     scorer: Scorer
     separation: Separation
     separates: Mask
-    """Only these may be given as reasons."""
+    """Only these are guessed at. That words separate two classes does not make them true."""
 
     @classmethod
     def of(
@@ -57,7 +57,7 @@ class CheckedTraits:
         return sorted(places, key=lambda place: (-found.auc[place], found.p_values[place]))
 
     def shown(self, vectors: Floats) -> Ints:
-        """(photos, traits): 1 where a photo shows a trait, -1 where it does not, or 0 for doubt."""
+        """(photos, traits): 1 where a trait seems to be shown, -1 where not, or 0 for doubt."""
         scores, found = self.scorer(vectors), self.separation
         above, unclear = scores - found.midpoints, _UNCLEAR * np.abs(found.gaps)
         has, lacks = (above > unclear) & (scores > 0), (above < -unclear) & (scores < 0)
@@ -68,15 +68,12 @@ class CheckedTraits:
 class PairTraits:
     subject: str
     credit: str
-    checked: CheckedTraits
-
-    @property
-    def is_built_in(self) -> bool:
-        return self.credit.startswith(scoring.CREDIT)
+    checked: CheckedTraits | None
+    """None where the source has no traits for the pair."""
 
 
 class TraitFinder:
-    """Where `source` has nothing for a pair, or there is none, the built-in list stands in."""
+    """With no `source`, the traits are those of the built-in list."""
 
     def __init__(self, photos: RunPhotos, source: TraitSource | None, progress: Progress) -> None:
         self._photos, self._source, self._progress = photos, source, progress
@@ -95,12 +92,12 @@ class TraitFinder:
         if min(len(own), len(other)) < LEAST_PHOTOS:
             return None
         subject = self.wording.subject_of(np.vstack([own, other]))
-        if self._source and (traits := self._source.traits(*sides)):
-            credit = self._source.credit
+        if self._source:
+            traits, credit = self._source.traits(*sides), self._source.credit
         else:
             traits, credit = scoring.traits_by_subject()[subject], scoring.CREDIT
-            if self._source:
-                credit += f", since {self._source.credit} gave none for these classes"
+        if not traits:
+            return PairTraits(subject, credit, None)
         scorer = self.wording.scorer(subject, traits)
         return PairTraits(subject, credit, CheckedTraits.of(traits, scorer, own, other, first))
 

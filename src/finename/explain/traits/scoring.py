@@ -1,5 +1,6 @@
 """How strongly the encoder sees each trait in a photo."""
 
+import re
 import tomllib
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -82,14 +83,14 @@ def traits_by_subject() -> dict[str, list[Trait]]:
     }
 
 
-def _sentence(subject: str, trait: str = "") -> str:
-    return f"a photo of {_with_article(subject)}{f' with {trait}' if trait else ''}."
-
-
-def _with_article(noun: str) -> str:
-    return f"{'an' if noun[0] in 'aeiou' else 'a'} {noun}"
-
-
 def _traits(part: str, phrase: str, values: str) -> list[Trait]:
-    texts = [phrase.format(value) for value in values.split(", ")]
+    texts = [_filled(phrase, value) for value in values.split(", ")]
     return [Trait(text, part, tuple(other for other in texts if other != text)) for text in texts]
+
+
+def _sentence(subject: str, trait: str = "") -> str:
+    return f"{_filled('a photo of a {}', subject)}{f' with {trait}' if trait else ''}."
+
+
+def _filled(phrase: str, value: str) -> str:
+    return re.sub(r"\ba (?=[aeiou])", "an ", phrase.format(value))

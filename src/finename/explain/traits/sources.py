@@ -1,4 +1,4 @@
-"""Where traits come from: the user's own table, such as one from a field guide, or an LMM.
+"""Where traits come from: the built-in list, an LMM, or the user's own table.
 
 An LMM is called once for a pair. Changing a word of the question costs new calls.
 """
@@ -14,13 +14,8 @@ import json_repair
 
 from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
-from finename.explain.traits.trait import (
-    MOST_CHARACTERS,
-    Side,
-    Trait,
-    TraitSource,
-    reversed_relation,
-)
+from finename.explain.traits.pairs import TraitFinder
+from finename.explain.traits.trait import Side, Trait
 from finename.labelling.fitters.namers import make_lmm
 from finename.labelling.opened import OpenRun
 from finename.labelling.settings import Settings
@@ -35,6 +30,11 @@ from finename.run.class_book import class_key
 from finename.run.classes import PhotoClass
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError
+
+# In place of a table's path.
+_BUILT_IN = "built-in"
+_MOST_CHARACTERS = 200
+_MOST_A_CLASS = 300
 
 _DIFFERENCES = 6
 _UPLOAD_SIDE = 512
@@ -55,24 +55,39 @@ _SCHEMA = {
     "additionalProperties": False,
 }
 
-MOST_A_CLASS = 300
-
 _SYNONYMS = {
     "trait": [{"traits", "attribute", "field mark", "feature", "character"}, {"description"}],
     "class": [{"label", "species", "breed"}, {"name", "common name"}, {"scientific name"}],
     "part": [{"body part", "where"}],
     "opposite": [{"alternative", "instead"}],
 }
+_COMPARISONS = (
+    *(("longer", "shorter"), ("taller", "shorter"), ("larger", "smaller"), ("bigger", "smaller")),
+    *(("wider", "narrower"), ("broader", "narrower"), ("thicker", "thinner"), ("more", "less")),
+    *(("darker", "paler"), ("darker", "lighter"), ("higher", "lower"), ("more", "fewer")),
+)
+_REVERSED = {b: a for pair in reversed(_COMPARISONS) for a, b in (pair, pair[::-1])}
+_COMPARATIVE = re.compile(rf"\b({'|'.join(_REVERSED)})\b(?=.*\bthan\b)", re.IGNORECASE)
 
 
-def trait_source(
-    opened: OpenRun, table: Path | None, lmm: str | None, lmm_url: str | None
-) -> TraitSource | None:
-    """For one pair of classes. None stands for the built-in list."""
+def trait_finder(
+    opened: OpenRun, table: str | None, lmm: str | None, lmm_url: str | None
+) -> TraitFinder | None:
+    """None where the user has asked for no traits."""
     if table and (lmm or lmm_url):
         raise FinenameError("Give either --traits or --lmm, not both.")
     if table:
-        return TraitTable(typed_path(table))
+        return listed_traits(opened, table)
+    asked = asked_traits(opened, lmm, lmm_url)
+    return TraitFinder(opened.photos, asked, opened.progress) if asked else None
+
+
+def listed_traits(opened: OpenRun, table: str) -> TraitFinder:
+    listed = None if table == _BUILT_IN else TraitTable(typed_path(table))
+    return TraitFinder(opened.photos, listed, opened.progress)
+
+
+def asked_traits(opened: OpenRun, lmm: str | None, lmm_url: str | None) -> "AskedTraits | None":
     settings = Settings().overridden({"lmm": lmm, "lmm_url": lmm_url})
     if (model := make_lmm(settings, opened.photos.engine, concurrency=1)) is None:
         return None
@@ -112,6 +127,23 @@ class AskedTraits:
         return None
 
 
+def _question(names: Sequence[str], jpegs: Sequence[bytes]) -> Question:
+    first, second = (json.dumps(name, ensure_ascii=False) for name in names)
+    shown = tuple(jpegs) if len(jpegs) == len(names) else ()
+    lines = [
+        f"Two kinds are often confused in photos. The first is {first}, the second {second}.",
+        *(["You are shown a photo of each, in that order."] if shown else []),
+        f"Give up to {_DIFFERENCES} differences that can be seen in a photo, the most reliable "
+        'first. Include proportions between parts, such as "a bill longer than its head".',
+        'Answer with one JSON object and nothing else. Its key "differences" holds a list of '
+        "objects, each with three keys:",
+        '"part": the part to look at, in a word, or "" for the whole;',
+        '"first" and "second": what each kind shows there, as a phrase of a few words that can '
+        'follow "with", such as "a yellow eye ring". Name neither kind, and use no negation.',
+    ]
+    return Question("\n".join(lines), shown, _SCHEMA, _MAX_TOKENS)
+
+
 def differences(reply: str) -> Iterator[tuple[str, str, str]]:
     """The part, and what the first class and the second show there."""
     for found in _FLAT_OBJECT.findall(reply):
@@ -121,10 +153,15 @@ def differences(reply: str) -> Iterator[tuple[str, str, str]]:
             continue
         fields = {k.lower(): v for k, v in mended.items()} if isinstance(mended, dict) else {}
         values = [fields.get("part") or "", fields.get("first"), fields.get("second")]
-        if all(isinstance(value, str) and len(value) <= MOST_CHARACTERS for value in values):
+        if all(isinstance(value, str) and len(value) <= _MOST_CHARACTERS for value in values):
             part, one, other = (_tidy_reply(str(value)) for value in values)
             if one and other and one.casefold() != other.casefold():
                 yield part, one, other
+
+
+def _tidy_reply(text: str) -> str:
+    # JSON can carry half of a surrogate pair, which no file can store.
+    return " ".join(text.encode("utf-8", "replace").decode().split()).rstrip(".")
 
 
 class TraitTable:
@@ -138,13 +175,13 @@ class TraitTable:
             raise TableError(path, None, "it lists no traits")
         self._by_class: dict[str, list[Row]] = defaultdict(list)
         for row in rows:
-            if max(map(len, row.cells.values())) > MOST_CHARACTERS:
-                cause = f"a cell has over {MOST_CHARACTERS} characters; give one short trait a row"
+            if max(map(len, row.cells.values())) > _MOST_CHARACTERS:
+                cause = f"a cell has over {_MOST_CHARACTERS} characters; give one short trait a row"
                 raise TableError(path, row.number, cause)
             listed = self._by_class[class_key(row.cells["class"])]
             listed.append(row)
-            if len(listed) > MOST_A_CLASS:
-                cause = f"more than {MOST_A_CLASS} traits are for one class, or for no class"
+            if len(listed) > _MOST_A_CLASS:
+                cause = f"more than {_MOST_A_CLASS} traits are for one class, or for no class"
                 raise TableError(path, row.number, cause)
 
     def traits(self, first: Side, second: Side) -> Sequence[Trait]:
@@ -168,28 +205,6 @@ class TraitTable:
         ]
 
 
-def _tidy_reply(text: str) -> str:
-    # JSON can carry half of a surrogate pair, which no file can store.
-    return " ".join(text.encode("utf-8", "replace").decode().split()).rstrip(".")
-
-
-def _question(names: Sequence[str], jpegs: Sequence[bytes]) -> Question:
-    first, second = (json.dumps(name, ensure_ascii=False) for name in names)
-    shown = tuple(jpegs) if len(jpegs) == len(names) else ()
-    lines = [
-        f"Two kinds are often confused in photos. The first is {first}, the second {second}.",
-        *(["You are shown a photo of each, in that order."] if shown else []),
-        f"Give up to {_DIFFERENCES} differences that can be seen in a photo, the most reliable "
-        'first. Include proportions between parts, such as "a bill longer than its head".',
-        'Answer with one JSON object and nothing else. Its key "differences" holds a list of '
-        "objects, each with three keys:",
-        '"part": the part to look at, in a word, or "" for the whole;',
-        '"first" and "second": what each kind shows there, as a phrase of a few words that can '
-        'follow "with", such as "a yellow eye ring". Name neither kind, and use no negation.',
-    ]
-    return Question("\n".join(lines), shown, _SCHEMA, _MAX_TOKENS)
-
-
 def _keys(each: PhotoClass) -> set[str]:
     return set(map(name_key, (each.name, each.scientific_name or "", *each.aliases)))
 
@@ -201,8 +216,14 @@ def _trait(row: Row, class_id: int | None, rivals: Sequence[Row]) -> Trait:
         for rival in rivals
         if part and class_key(rival.cells["part"]) == class_key(part)
     )
-    alternatives = (opposite,) if opposite else reversed_relation(text) or of_that_part
+    alternatives = (opposite,) if opposite else _reversed_relation(text) or of_that_part
     return Trait(text, part, alternatives, class_id)
+
+
+def _reversed_relation(text: str) -> tuple[str, ...]:
+    """The alternative to a trait such as "bill longer than head", and none for any other."""
+    swapped, count = _COMPARATIVE.subn(lambda word: _REVERSED[word[0].lower()], text, count=1)
+    return (swapped,) if count else ()
 
 
 def _tidy(cell: str) -> str:

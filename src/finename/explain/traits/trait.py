@@ -1,22 +1,11 @@
 """A trait, and where the traits of a pair of classes come from."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Protocol
 
 from finename.arrays import Ints
 from finename.run.classes import PhotoClass
-
-MOST_CHARACTERS = 200
-
-_COMPARISONS = (
-    *(("longer", "shorter"), ("taller", "shorter"), ("larger", "smaller"), ("bigger", "smaller")),
-    *(("wider", "narrower"), ("broader", "narrower"), ("thicker", "thinner"), ("more", "less")),
-    *(("darker", "paler"), ("darker", "lighter"), ("higher", "lower"), ("more", "fewer")),
-)
-_REVERSED = {b: a for pair in reversed(_COMPARISONS) for a, b in (pair, pair[::-1])}
-_COMPARATIVE = re.compile(rf"\b({'|'.join(_REVERSED)})\b(?=.*\bthan\b)", re.IGNORECASE)
 
 
 @dataclass(frozen=True)
@@ -47,9 +36,3 @@ class TraitSource(Protocol):
 
     def traits(self, first: Side, second: Side) -> Sequence[Trait]:
         """Empty where the source has nothing to say of this pair."""
-
-
-def reversed_relation(text: str) -> tuple[str, ...]:
-    """The alternative to a trait such as "bill longer than head", and none for any other."""
-    swapped, count = _COMPARATIVE.subn(lambda word: _REVERSED[word[0].lower()], text, count=1)
-    return (swapped,) if count else ()

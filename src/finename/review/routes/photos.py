@@ -8,7 +8,7 @@ from fastapi import APIRouter, Body, Response
 from PIL import Image
 
 from finename.curation.suggestions import look_alikes, misnamed_class
-from finename.pages.thumbnails import thumbnail
+from finename.pages.thumbnails import data_url, thumbnail
 from finename.review.cards import Json, by_likeness, candidates, class_card, is_drawn, photo_cards
 from finename.review.served_run import Served
 
@@ -20,6 +20,7 @@ Digests = Annotated[list[str], Body(embed=True)]
 # The least pixels on the short side that are decoded. A thumbnail is then cut down further.
 _SHORT_SIDES = {"small": 260, "medium": 600, "large": 1000, "full": None}
 _THUMBNAIL_SIDE = 400
+_EVIDENCE_SIDE = 900
 # An hour, since turning a photo upright changes its pixels and not its digest.
 _CACHED = {"Cache-Control": "private, max-age=3600", "Vary": "Authorization"}
 _NEAREST = 8
@@ -64,14 +65,15 @@ def evidence(served: Served, digest: str) -> Json:
     """It runs the encoders, so it is computed only on request."""
     # These are slow to import.
     from finename.explain.case import case_of_row
-    from finename.explain.summary import summary
+    from finename.explain.page import with_summary
 
     served.vectors(served.snapshot())
     with served.reading() as opened:
         current = opened.current_labels()
         case = case_of_row(opened, current, served.frames(opened).row_for(digest))
         explanation = served.explainer(opened).explain(opened, current, case)
-    return explanation.as_json() | {"summary": summary(explanation)}
+    # The very picture that the boxes are of, which for a video is the frame that weighed most.
+    return with_summary(explanation) | {"picture": data_url(case.image, _EVIDENCE_SIDE)}
 
 
 @router.get("/photos/{digest}/nearest")

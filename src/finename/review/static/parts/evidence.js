@@ -1,18 +1,12 @@
-// Why a photo has its label and not its runner-up: regions, matching parts and traits.
+// What a photo's label rests on: the boxes that were blurred as a test, and their closest patches.
 
 import { fill, h } from "../dom.js";
 import { pictureUrl } from "../pictures.js";
 import { get } from "../server.js";
-import { percent, unit } from "../words.js";
+import { unit } from "../words.js";
 import { showDialog } from "./dialog.js";
 
-const MARKS = { supported: "good", contradicted: "bad", "not visible": "plain" };
-const MOST_SHADE = 170;
-
-/** A photo with numbered boxes. Those of one number show the same part in each photo. */
-function marked(digest, description, boxes, overlay) {
-  const image = h("img", { alt: description });
-  pictureUrl(`${digest}/large`).then((url) => (image.src = url));
+function marked(image, boxes) {
   const frame = ([left, top, right, bottom], place) => {
     const box = h("span.box", h("b", `${place + 1}`));
     box.style.inset = [top, 1 - right, 1 - bottom, left]
@@ -20,50 +14,40 @@ function marked(digest, description, boxes, overlay) {
       .join(" ");
     return box;
   };
-  return h("div.marked", image, overlay, boxes.map(frame));
+  return h("div.marked", image, boxes.map(frame));
 }
 
-/** Darkens what does not speak for the label. */
-function shade(heat) {
-  const canvas = h("canvas", { width: heat[0].length, height: heat.length });
-  const pixels = heat.flat().flatMap((warmth) => [0, 0, 0, MOST_SHADE * (1 - warmth) ** 2]);
-  canvas
-    .getContext("2d")
-    .putImageData(new ImageData(Uint8ClampedArray.from(pixels), canvas.width), 0, 0);
-  return canvas;
+function exemplar({ photo, matches }) {
+  const image = h("img", { alt: photo.file });
+  pictureUrl(`${photo.photo_id}/large`).then((url) => (image.src = url));
+  return marked(image, matches);
 }
 
-function contender({ class_id: id, name, confidence, exemplars }, traits) {
-  const trait = (each) =>
-    h("li.caption", h("span.clipped", each.trait), h(`span.badge.${MARKS[each.mark]}`, each.mark));
-  const exemplar = ({ photo, matches }) => marked(photo.photo_id, photo.file, matches);
+function contender({ name, exemplars }) {
   return h(
     "section",
-    h(
-      "div.caption",
-      h("h3.clipped", name),
-      confidence !== null && h("span.faint", percent(confidence)),
-    ),
+    h("h3.clipped", `Labelled ${name}`),
     exemplars.length
       ? h("div.matches", exemplars.map(exemplar))
-      : h("p.faint", `No other ${unit()}`),
-    h("ul", traits?.separating.filter((each) => each.class_id === id).map(trait)),
+      : h("p.faint", `No other ${unit()} stands for this class.`),
   );
 }
 
 function explanation(found) {
-  const sentences = [...found.summary, ...found.notes].map((each) => h("p", each));
+  const [onLabel, ...onPicture] = found.summary;
   return h(
     "div.evidence",
     h(
       "section",
       h("h3", `This ${unit()}`),
-      marked(found.photo_id, found.file, found.regions, shade(found.heat)),
-      sentences,
+      marked(h("img", { alt: found.file, src: found.picture }), found.regions),
+      [onLabel, ...found.notes, ...onPicture].map((each) => h("p", each)),
     ),
     h(
       "div.stack",
-      [found.label, found.against].map((each) => contender(each, found.traits)),
+      [found.label, found.against].map(contender),
+      found.regions.length > 0 &&
+        h("p.faint", "Each box is the patch most like that of its number. It may be another part."),
     ),
   );
 }
