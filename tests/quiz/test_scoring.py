@@ -73,8 +73,25 @@ def test_models_are_compared_question_by_question(quiz, out):
     assert (float(test["gap"]), float(test["p"])) == pytest.approx((9 / 21, 2 / 2**9))
     missed = [row for row in table(out / "quiz-classes.csv") if row["right"] == "0"]
     assert [row["label"] for row in missed] == ["Bengal", "Persian", "Pug"]
+    assert "strong is ahead of weak" in page_text(out)
     assert "Pug taken for Beagle" in page_text(out)
     assert 'title="Pug: Pug/' in (out / "quiz.html").read_text(encoding="utf-8")
+
+
+def test_a_tie_is_called_one_and_chance_is_shown(quiz, out):
+    replies = [
+        answered(quiz, errs_on("Pug"), "--mode", "circular", model="one"),
+        answered(quiz, errs_on("Pug"), model="other"),
+    ]
+
+    said = command("quiz", "score", *replies, "--out", out).succeeded()
+
+    for text in (page_text(out), " ".join(said.out.split())):
+        assert "one ties with other" in text
+        assert "ahead" not in text.lower()
+    assert "chance lenient exact" in page_text(out)
+    # Each question has five options.
+    assert "guessing at random gets 20%, and 0.032% where every rotation" in page_text(out)
 
 
 def test_a_favourite_letter_shows(quiz, out):

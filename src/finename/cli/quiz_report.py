@@ -9,7 +9,7 @@ from rich.table import Column, Table
 from finename.cli.report import counted, say
 from finename.cli.terminal import console, printable
 from finename.metrics.intervals import share
-from finename.quiz.wording import p_value, with_interval
+from finename.quiz.wording import lead, p_value, with_interval
 
 if TYPE_CHECKING:
     from finename.quiz.building import Built
@@ -66,10 +66,10 @@ def _show_results(results: "QuizResults") -> None:
     _show_table(["Model", "Asked", *map(str.capitalize, OUTCOMES[1:]), "Tokens"], rows)
     if results.tests:
         _show_table(
-            ["Ahead", "Behind", "Gap", "p"],
+            ["Model", "Result", "Other model", "Gap", "p"],
             [
-                [test.better.title, test.worse.title, with_interval(test.gap), p_value(test.p)]
-                for test in results.tests
+                [better.title, lead(gap, p), worse.title, with_interval(gap), p_value(p)]
+                for better, worse, _, gap, p in results.tests
             ],
         )
 

@@ -3,14 +3,16 @@
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from statistics import fmean
 from typing import NamedTuple
 
+import numpy as np
 from markupsafe import Markup
 from matplotlib.figure import Figure
 from matplotlib.ticker import PercentFormatter
 
 from finename.metrics.intervals import Estimate
-from finename.pages.plots import BLUE, ORANGE, WIDTH, styled, svg
+from finename.pages.plots import BLUE, DARK_GREY, ORANGE, WIDTH, styled, svg
 from finename.pages.rendering import write_page
 from finename.pages.thumbnails import SIDE, data_url
 from finename.photos.loader import photo_from_bytes
@@ -26,7 +28,7 @@ from finename.quiz.mistakes import (
     confusions,
     letter_bias,
 )
-from finename.quiz.questions import RANDOM, QuizQuestion
+from finename.quiz.questions import RANDOM, Mode, QuizQuestion, turns_of
 
 _MOST_CLASSES = 200
 _MOST_PAIRS = 12
@@ -58,6 +60,7 @@ def write_quiz_page(path: Path, comparison: Comparison, files: Mapping[str, Quiz
         outcomes=OUTCOMES[1:],
         random=RANDOM,
         wording=wording,
+        chance=_chance,
         accuracy_plot=_accuracy_plot,
         encoder_plot=_encoder_plot,
         general_plot=_general_plot,
@@ -96,6 +99,16 @@ def _photos(file: QuizFile | None, questions: Sequence[QuizQuestion]) -> list[_P
     ]
 
 
+def _chance(summary: Summary, mode: Mode) -> float | None:
+    """What guessing at random scores. An open question has no options to guess among."""
+    if mode == "open":
+        return None
+    return fmean(
+        fmean(len(each.options) ** -len(turns_of(each, mode)) for each in results.quiz.questions)
+        for results in summary.results
+    )
+
+
 @styled
 def _accuracy_plot(summary: Summary) -> Markup:
     model_scores = summary.model_scores
@@ -103,7 +116,8 @@ def _accuracy_plot(summary: Summary) -> Markup:
         "lenient": [s.lenient for s in model_scores],
         "exact": [s.exact for s in model_scores],
     }
-    return _dots([each.title for each in model_scores], series)
+    chances = [_chance(summary, each.mode) for each in model_scores]
+    return _dots([each.title for each in model_scores], series, chances)
 
 
 @styled
@@ -113,7 +127,8 @@ def _encoder_plot(summary: Summary) -> Markup:
         "the model": [model.lenient for model, _ in pairs],
         "its vision encoder": [encoder.lenient for _, encoder in pairs],
     }
-    return _dots([f"{model.title}\n{encoder.title}" for model, encoder in pairs], series, 0.5)
+    titles = [f"{model.title}\n{encoder.title}" for model, encoder in pairs]
+    return _dots(titles, series, [_chance(summary, "plain")] * len(pairs), 0.5)
 
 
 @styled
@@ -124,9 +139,8 @@ def _general_plot(summary: Summary) -> Markup:
         accuracy = model_score.lenient
         margins = [[accuracy.below], [accuracy.above]]
         axes.errorbar(general, accuracy.value, margins, fmt="o", color=BLUE, elinewidth=1)
-        axes.annotate(
-            model_score.title, (general, accuracy.value), (6, 4), textcoords="offset points"
-        )
+        title, place = model_score.title, (general, accuracy.value)
+        axes.annotate(title, place, (0, 5), textcoords="offset points", ha="center")
     axes.margins(0.3, 0.1)
     axes.yaxis.set_major_formatter(PercentFormatter(1, decimals=0))
     axes.set(xlabel="General score", ylabel="Fine-grained accuracy")
@@ -134,7 +148,10 @@ def _general_plot(summary: Summary) -> Markup:
 
 
 def _dots(
-    titles: Sequence[str], series: Mapping[str, Sequence[Estimate]], row_height: float = 0.34
+    titles: Sequence[str],
+    series: Mapping[str, Sequence[Estimate]],
+    chances: Sequence[float | None],
+    row_height: float = 0.34,
 ) -> Markup:
     figure = Figure((WIDTH, 0.8 + row_height * len(titles)), layout="constrained")
     axes = figure.subplots()
@@ -151,9 +168,12 @@ def _dots(
             color=colour,
             label=name,
         )
+    if rows := [(row, chance) for row, chance in enumerate(chances) if chance is not None]:
+        places, levels = np.transpose(rows)
+        axes.vlines(levels, places - 0.5, places + 0.5, DARK_GREY, "dashed", label="chance")
     axes.set_yticks(range(len(titles)), titles)
     axes.set(xlim=(-0.01, 1.01), ylim=(len(titles) - 0.5, -0.5))
     axes.xaxis.set_major_formatter(PercentFormatter(1))
     axes.yaxis.grid(visible=False)
-    figure.legend(loc="outside upper right", ncols=len(series))
+    figure.legend(loc="outside upper right", ncols=len(series) + 1)
     return svg(figure)

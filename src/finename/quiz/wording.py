@@ -4,6 +4,8 @@ from pathlib import Path
 
 from finename.metrics.intervals import Estimate
 
+SIGNIFICANT = 0.05
+
 
 def points(estimate: Estimate) -> str:
     return f"{100 * estimate.value:.1f}"
@@ -19,6 +21,13 @@ def with_interval(estimate: Estimate) -> str:
 
 def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else f"{p:.3f}"
+
+
+def lead(gap: Estimate, p: float) -> str:
+    """The words between two models, of which the first scored no less."""
+    if not gap.value:
+        return "ties with"
+    return "is ahead of" if p < SIGNIFICANT else "is not clearly ahead of"
 
 
 def public_name(model: str) -> str:
