@@ -44,12 +44,15 @@ class ToyRun:
         return [file for file, name in self.truth.items() if name == kind]
 
 
-def toy_run(folder, kinds=KINDS, *, found=None, noise=1.0, seed=0, exif=None):
+def toy_run(
+    folder, kinds=KINDS, *, found=None, noise=1.0, seed=0, exif=None, described=None, names=None
+):
     """A run in `folder` of as many photos of each kind as `kinds` says.
 
     `found` gives the kinds that each of the run's classes holds, as {"crow": ["rook", "jay"]}. By
     default each kind has a class of its name, with ids from 1 in order. A `noise` of 1 gives no
     mistakes, and 6 many. `exif` gives the EXIF block of the photo with each number.
+    `described` gives other fields of the class with each name, and `names` is a checklist.
     """
     # The cache keeps the first vector of each picture, so other vectors need other pictures.
     random = np.random.default_rng([seed, int(100 * noise), *kinds.values()])
@@ -70,13 +73,16 @@ def toy_run(folder, kinds=KINDS, *, found=None, noise=1.0, seed=0, exif=None):
     # A blurred classifier errs where the vectors themselves would not, as a real one does.
     weights += (noise - 1) / 1.6 * unit(random.standard_normal(weights.shape))
     model = CoupledClassifier((10 * noise**0.5 * weights).astype(np.float32))
-    classes = [_named(name, lineage=("bird",)) for name in found]
+    classes = [
+        replace(_named(name, lineage=("bird",)), **(described or {}).get(name, {}))
+        for name in found
+    ]
     numbers = {Image.open(photos / file).tobytes(): number for number, file in enumerate(truth)}
 
     def see(picture):
         return [half[numbers[picture.tobytes()]] for half in halves]
 
-    _discover(photos, folder / "run", see, model, classes, subjects="whole")
+    _discover(photos, folder / "run", see, model, classes, subjects="whole", names=names)
     write_csv(folder / "truth.csv", ["file", "label"], truth.items())
     return ToyRun(folder / "run", photos, truth, folder / "truth.csv")
 

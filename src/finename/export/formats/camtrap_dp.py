@@ -23,8 +23,7 @@ from finename.export.options import CaptureMethod, Options, SamplingDesign
 from finename.export.selection import Item, Selection, is_private
 from finename.export.taxa import kind_of, kingdom, name_chance, scientific_name
 from finename.labelling.opened import OpenRun
-from finename.labelling.views.contact_sheet import folder_name
-from finename.labelling.views.events import Event, Shot, events_of
+from finename.labelling.views.events import Event, Shot, events_of, folder_name
 from finename.run.files import FileRecord
 from finename.tables.atomic import replacing
 from finename.tables.writer import write_csv

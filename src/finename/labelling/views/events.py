@@ -16,6 +16,7 @@ from finename.context.stations import station_of
 from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.results import Label
 from finename.naming.candidate import PLAIN
+from finename.photos.folder import Folder
 from finename.run.classes import ANIMAL, PERSON, VEHICLE, PhotoClass
 from finename.run.files import FileRecord
 from finename.tables.writer import write_csv
@@ -91,6 +92,12 @@ class Survey:
             sorted({other for burst in event.bursts for other in by_burst[burst]} - {place})
             for place, event in enumerate(self.events)
         ]
+
+
+def folder_name(folder: Folder) -> str:
+    """It stands for the station of the photos that lie in it, and heads the run's page."""
+    name = folder.location.replace("\\", "/").rstrip("/").rpartition("/")[2]
+    return name.encode("utf-8", "replace").decode("utf-8")
 
 
 def is_seen(current: CurrentLabels) -> Mask:

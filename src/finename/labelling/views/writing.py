@@ -11,18 +11,17 @@ from finename.errors import FinenameError
 from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.opened import OpenRun
 from finename.labelling.results import Changes, Result
-from finename.labelling.views.cautions import cautions
-from finename.labelling.views.contact_sheet import folder_name, write_contact_sheet
-from finename.labelling.views.events import Survey, write_events
+from finename.labelling.views.class_table import ClassRow, class_rows, write_classes
+from finename.labelling.views.events import Survey, folder_name, write_events
+from finename.labelling.views.index_page import write_index_page
 from finename.labelling.views.label_table import write_labels, write_subjects
-from finename.naming.checklist import read_checklist
+from finename.naming.checklist import ListedName, read_checklist
 from finename.naming.namers.recording import write_recording
 from finename.run import folder as names
 from finename.run.class_book import class_key
 from finename.run.classes import PhotoClass
 from finename.run.saved import SavedClassifier
 from finename.tables.atomic import replacing
-from finename.tables.writer import write_csv
 
 
 def write_views(
@@ -32,40 +31,39 @@ def write_views(
 ) -> Result:
     """`thumbnails` holds those that are made already, by content."""
     current, latest = opened.current_labels(), opened.run.fits.latest()
-    photos = Counter(int(current.class_ids[rows[0]]) for rows in current.rows_by_photo.values())
-    subjects = Counter[int](current.class_ids[current.is_present].tolist())
-    largest_first = sorted({*photos, *subjects}, key=lambda each: (-photos[each], each))
-    classes = [current.classes[class_id] for class_id in largest_first]
+    rows = class_rows(current)
+    classes = [row.own for row in rows]
+    not_found = _not_found(opened.settings.names, classes)
     result = Result(
         run=opened.run.folder,
         labels=current.labels(opened.photos.files),
         classes=classes,
-        counts={class_id: photos[class_id] for class_id in largest_first},
+        counts={row.own.id: row.photos for row in rows},
         lmm_calls=latest.lmm_calls if latest else 0,
         failed_calls=latest.failed_calls if latest else 0,
         changes=changes,
-        not_found=_not_found(opened.settings.names, classes),
+        not_found=tuple(each.name for each in not_found),
     )
     root = folder_name(opened.photos.folder)
     survey = Survey.of(current, opened.photos.files, opened.settings.event_gap, root)
-    _Views(opened, current, result, subjects, survey).write(thumbnails)
+    _Views(opened, current, result, rows, not_found, survey).write(thumbnails)
     return result
 
 
-def _not_found(checklist: str | None, classes: Sequence[PhotoClass]) -> tuple[str, ...]:
+def _not_found(checklist: str | None, classes: Sequence[PhotoClass]) -> list[ListedName]:
     """A run still opens when its checklist has gone, and then lists nothing."""
     try:
         listed = read_checklist(Path(checklist)) if checklist else []
     except FinenameError:
-        return ()
+        return []
     found = {
         class_key(name) for each in classes for name in (each.name, each.scientific_name) if name
     }
-    return tuple(
-        each.name
+    return [
+        each
         for each in listed
         if found.isdisjoint(map(class_key, (each.name, each.scientific_name or each.name)))
-    )
+    ]
 
 
 @dataclass(frozen=True)
@@ -73,8 +71,8 @@ class _Views:
     opened: OpenRun
     current: CurrentLabels
     result: Result
-    # How many each class has, by its id.
-    subjects: Counter[int]
+    rows: Sequence[ClassRow]
+    not_found: Sequence[ListedName]
     survey: Survey
 
     def write(self, thumbnails: Mapping[str, bytes]) -> None:
@@ -83,20 +81,19 @@ class _Views:
             names.LABELS: lambda path: write_labels(path, self.result.labels),
             names.SUBJECTS: lambda path: write_subjects(path, self.current, photos.files),
             names.EVENTS: lambda path: write_events(path, self.survey),
-            names.CLASSES: self._write_classes,
+            names.CLASSES: lambda path: write_classes(path, self.rows),
             names.SUMMARY: self._write_summary,
             names.CLASSIFIER: self._write_classifier,
             names.RECORDING: self._write_recording,
-            names.PAGE: lambda path: write_contact_sheet(
+            names.PAGE: lambda path: write_index_page(
                 path,
-                photos.folder,
+                self.opened,
                 self.current,
                 self.result,
-                self.subjects,
+                self.rows,
+                self.not_found,
                 self.survey,
                 thumbnails,
-                cautions(self.opened.settings, self.result.classes),
-                self.opened.first_classifier.regions,
             ),
         }
         for name, write in writers.items():
@@ -108,24 +105,12 @@ class _Views:
                     "out of date: close it, and run the command again."
                 )
 
-    def _write_classes(self, path: Path) -> None:
-        header = ["class_id", "name", "photos", "name_confidence", "scientific_name", "aliases"]
-        rows = (
-            (
-                *(each.id, each.name, self.result.counts[each.id], each.name_confidence),
-                *(each.scientific_name, "; ".join(each.aliases), " > ".join(each.lineage)),
-                *(each.safe_name, each.source, self.subjects[each.id], each.doubt),
-            )
-            for each in self.result.classes
-        )
-        write_csv(path, [*header, "lineage", "safe_name", "source", "subjects", "doubt"], rows)
-
     def _write_summary(self, path: Path) -> None:
         result = self.result
         statuses = Counter(label.status for label in result.labels)
         summary = {
             "photos": sum(result.counts.values()),
-            "subjects": self.subjects.total(),
+            "subjects": sum(row.subjects for row in self.rows),
             "events": len(self.survey.events),
             "photos_left_out_of_events": self.survey.timeless_photos,
             "files": len(result.labels),
