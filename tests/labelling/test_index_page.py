@@ -149,7 +149,7 @@ def test_the_species_list_and_classes_csv_count_the_labels(page, corrected):
         "raven": ("", "in doubt, 20% sure"),
         "robin": ("Muscicapidae", "90% sure"),
         "jay": ("Corvidae", "90% sure"),
-        "Eurasian magpie": ("Corvidae", "a person's"),
+        "Eurasian magpie": ("Corvidae", "set by a person"),
         "Dachs": ("Mustelidae", "on the checklist, not found"),
     }
 

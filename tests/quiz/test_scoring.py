@@ -135,7 +135,7 @@ def test_a_table_of_models_sets_each_beside_its_encoder_and_general_scores(quiz,
 
     said = command("quiz", "score", *replies, "--models", models, "--out", out).succeeded()
 
-    assert re.search(r"beside its own vision encoder .*? lmm-0 tiny-clip the model", page_text(out))
+    assert re.search(r"beside its own vision encoder .*? lmm-0 tiny-clip chance", page_text(out))
     assert "the mean of MMMU, MMStar. The correlation is 1.00" in page_text(out)
     assert "no replies from siglip, the encoder of lmm-1" in said.err
 
