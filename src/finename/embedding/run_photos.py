@@ -14,6 +14,7 @@ from finename.embedding.embedder import Embedder
 from finename.embedding.intake import Intake
 from finename.embedding.reading import pixels_of
 from finename.errors import FinenameError
+from finename.models.encoders.encoder import TextEncoder
 from finename.models.encoders.vector_cache import as_stored
 from finename.models.engine import Engine
 from finename.naming.lexicon import Lexicon
@@ -89,6 +90,10 @@ class RunPhotos:
     @cached_property
     def embedder(self) -> Embedder:
         return self._open_embedder()
+
+    @cached_property
+    def text_encoder(self) -> TextEncoder:
+        return self.engine.text_encoder(self.embedder.encoders[0].checkpoint)
 
     @cached_property
     def lexicon(self) -> Lexicon:
