@@ -2,6 +2,7 @@
 
 import json
 import re
+from dataclasses import replace
 from unittest.mock import patch
 
 import numpy as np
@@ -15,9 +16,9 @@ from toy_runs import toy_run
 from finename import Progress
 from finename.explain.case import find_case
 from finename.explain.explainer import Explainer
-from finename.explain.explanation import Leads
+from finename.explain.explanation import Contender, Explanation, Leads, Traits
 from finename.explain.page import write
-from finename.explain.summary import Race
+from finename.explain.summary import Race, summary
 from finename.labelling.opened import open_run
 from finename.tables.writer import write_csv
 
@@ -62,6 +63,22 @@ def test_sentences_and_headings_follow_from_leads_of_any_sign_and_size(before, a
     assert race.on_blurring.startswith(race.effect_of_blurring)
 
 
+@pytest.mark.parametrize(
+    ("confidence", "status", "ending"),
+    [
+        (0.9996, "ok", "over 99% sure that it belongs in the class named wren. Its status is ok."),
+        (0.97, "unsure", "Its status is unsure, since that name is in doubt."),
+        (0.4, "unsure", "Its status is unsure."),
+        (0.0, "unknown", "it may be of none of the run's classes."),
+    ],
+)
+def test_the_first_sentence_squares_the_confidence_with_the_status(confidence, status, ending):
+    empty = Explanation(**dict.fromkeys(Explanation.__dataclass_fields__, ()))
+    label, against = Contender(1, "wren", confidence, 0, []), Contender(2, "rook", None, 5, [])
+    why = replace(empty, label=label, against=against, status=status, traits=Traits("", 0, [], []))
+    assert summary(why)[0].endswith(ending)
+
+
 @pytest.fixture(scope="module")
 def corrected(tmp_path_factory):
     """The wrens' class is misnamed. Ann moves a jay to a new class, and a robin to an old one."""
@@ -101,7 +118,7 @@ def test_the_pages_claims_are_those_of_labels_csv(corrected, file, tmp_path):
     row, rival, said = labels[file], why["against"]["name"], "\n".join(texts(page, "//p | //li"))
     label, status = row["label"], row["status"]
 
-    assert texts(page, "//h1") == [f"Labelled {label}, beside {rival}"]
+    assert texts(page, "//h1") == [f"Labelled {label}, and not {rival}"]
     assert all(sentence in said for sentence in why["summary"] + why["notes"])
     if row["reviewed_by"]:
         assert rival == row["machine_label"] != label
@@ -109,7 +126,7 @@ def test_the_pages_claims_are_those_of_labels_csv(corrected, file, tmp_path):
         assert f"from {row['reviewed_by']}. The model said {rival}." in said
         assert "sure that it belongs" not in said
     else:
-        sure = re.search(rf"(\d+)% sure that it belongs in the class {label}\.", said)[1]
+        sure = re.search(rf"(\d+)% sure that it belongs in the class named {label}\.", said)[1]
         assert int(sure) == pytest.approx(100 * float(row["confidence"]), abs=1)
         assert f"Its status is {status}." in said
         assert f"{float(row['name_confidence']):.0%} sure that {label} is the right name" in said

@@ -61,7 +61,7 @@ def explain(
             with progress.task("Weighing the evidence", None):
                 explanation = Explainer(opened, finder).explain(opened, current, case, rival)
             write(output, explanation, case.image, opened.photos)
-    say(f"{explanation.file}: {explanation.label.name}, beside {explanation.against.name}.")
+    say(f"{explanation.file}: {explanation.label.name}, and not {explanation.against.name}.")
     on_label, *on_picture = summary(explanation)
     for sentence in (on_label, *explanation.notes, *on_picture):
         say(sentence)

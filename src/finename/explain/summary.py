@@ -9,15 +9,14 @@ from dataclasses import dataclass
 
 from finename.explain.explanation import Contender, Explanation, Leads, MarkedTrait, Traits
 from finename.explain.traits.pairs import LEAST_PHOTOS
+from finename.labelling.labels.judging import LEAST_CONFIDENCE
 
 # Of the whole photo's lead: a smaller change is little.
 _LITTLE = 0.1
 # Logits. Beyond this the classifier may have ruled a class out, and the figure is arbitrary.
 _OFF_THE_SCALE = 50
 
-_NAMES_UNCHECKED = (
-    "This compares two of the run's classes by their looks. It does not check their names."
-)
+_NAMES_UNCHECKED = "This compares two of the run's classes. It does not check their names."
 
 
 def summary(explanation: Explanation) -> list[str]:
@@ -35,9 +34,10 @@ def summary(explanation: Explanation) -> list[str]:
         )
     if nearest := [each.photo.class_id for each in explanation.nearest]:
         owns, others = nearest.count(own.class_id), nearest.count(other.class_id)
+        photos = "photos outside its burst" if explanation.decisive_photos else "photos"
         said.append(
-            f"Among the nearest photos, {own.name} has {owns} of {len(nearest)}, {other.name} has "
-            f"{others}, and other classes have {len(nearest) - owns - others}."
+            f"Among the nearest {photos}, {own.name} has {owns} of {len(nearest)}, "
+            f"{other.name} has {others}, and other classes have {len(nearest) - owns - others}."
         )
     return [*said, *_on_traits(explanation.traits, own, other)]
 
@@ -48,8 +48,12 @@ def _on_label(explanation: Explanation) -> str:
         return f"It is listed under {name}, but as unknown: it may be of none of the run's classes."
     if explanation.reviewed_by:  # Its confidence is then a share of people's answers.
         return f"It is labelled {name}, with the status {status}."
-    sure = percent(explanation.label.confidence or 0)
-    return f"The model is {sure} sure that it belongs in the class {name}. Its status is {status}."
+    confidence = explanation.label.confidence or 0
+    is_for_the_name = status == "unsure" and confidence > LEAST_CONFIDENCE
+    return (
+        f"The model is {percent(confidence)} sure that it belongs in the class named {name}. "
+        f"Its status is {status}{', since that name is in doubt' if is_for_the_name else ''}."
+    )
 
 
 def percent(probability: float) -> str:
