@@ -17,6 +17,7 @@ import numpy as np
 from benchmarks import synthetic
 from benchmarks.photo_sets import DATA, embedder, load
 from finename.embedding.embedder import Embedder, spaces_of
+from finename.labelling.fitters.sampling import SAMPLE_PHOTOS
 from finename.labelling.labels.judging import judge
 from finename.labelling.settings import Settings
 from finename.models.cache import cache_folder
@@ -31,19 +32,21 @@ TRUTH = "truth.csv"
 
 
 @contextmanager
-def synthetic_run(count: int = 100_000) -> Iterator[Path]:
+def synthetic_run(count: int = 100_000, sample: int = SAMPLE_PHOTOS) -> Iterator[Path]:
     """A temporary run with its `TRUTH` inside, and a cache of its own while it lasts."""
     with TemporaryDirectory() as scratch:
         photos = synthetic.write_photos(Path(scratch, "made"), count)
         if (converted := cache_folder() / "int8").exists():
             Path(scratch, "int8").symlink_to(converted)
         with patch.dict(os.environ, FINENAME_CACHE=scratch):
-            write_run(Path(scratch, "run"), Path(scratch, "photos"), photos)
+            write_run(Path(scratch, "run"), Path(scratch, "photos"), photos, sample)
             yield Path(scratch, "run")
 
 
-def write_run(target: Path, folder: Path, photos: synthetic.StoredPhotos) -> None:
-    records, fit, settings = _linked(folder, len(photos)), synthetic.fit(photos), Settings()
+def write_run(
+    target: Path, folder: Path, photos: synthetic.StoredPhotos, sample: int = SAMPLE_PHOTOS
+) -> None:
+    records, fit, settings = _linked(folder, len(photos)), synthetic.fit(photos, sample), Settings()
     encoders = embedder("default", False).encoders
     with closing(Embedder(encoders)) as cache, closing(Run(target)) as run:
         halves = np.split(photos.vectors(np.arange(len(photos))), [synthetic.text_width()], axis=1)

@@ -185,6 +185,8 @@ def _groups(own: PhotoClass) -> set[str]:
 
 def _endings(own: PhotoClass) -> set[str]:
     """The keys of last words: "rail" for a wood-rail, and "grass" for the grass family."""
+    if own.is_unnamed:
+        return set()
     # A raccoon is one of the "raccoons, coatis, and allies", but so is a coati.
     levels = [level.removesuffix(" family") for level in own.lineage if " and " not in level]
     phrases = [re.split(r"[\s-]+", name) for name in (own.name, *levels)]

@@ -22,6 +22,7 @@ from finename.cli import (
     predict,
     quiz,
     review,
+    search,
 )
 from finename.errors import FinenameError
 
@@ -41,7 +42,7 @@ for command in (
         classes.merge,
     ),
     *(answers.answers, audit.audit, explain.explain, export.export, experiment.experiment),
-    *(demo.demo, cache.fetch, cache.cache),
+    *(search.search, demo.demo, cache.fetch, cache.cache),
 ):
     app.command()(command)
 app.add_typer(quiz.app, name="quiz")

@@ -14,6 +14,7 @@ from finename.run.subjects import DRAWN, Subject
 Json = dict[str, Any]
 
 _COVERS = 3
+_RIVALS_FOR_COVER = 4
 _CANDIDATES = 4
 _EXEMPLARS = 4
 
@@ -46,8 +47,18 @@ def class_card(snapshot: Snapshot, class_id: int) -> Json:
         "main": len(rows),
         "reviewed": int(reviewed.sum()),
         "doubted": int((doubted & ~reviewed).sum()),
-        "covers": snapshot.exemplars(own.id, _COVERS),
+        "covers": _covers(snapshot, own.id),
     }
+
+
+def _covers(snapshot: Snapshot, class_id: int) -> list[str]:
+    """What each goes by under `pictures`. The first is chosen only once it comes into view."""
+    surest = snapshot.exemplars(class_id, _COVERS + _RIVALS_FOR_COVER)
+    confidence, row_of = snapshot.current.verdicts.confidence, snapshot.photos.row_of
+    rivals = [each for each in surest[_COVERS:] if confidence[row_of[each], 0] >= LEAST_CONFIDENCE]
+    if not rivals:
+        return surest[:_COVERS]
+    return [f"best/{','.join([surest[0], *rivals])}", *surest[1:_COVERS]]
 
 
 def whereabouts(subject: Subject) -> Json:

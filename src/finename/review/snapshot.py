@@ -11,9 +11,11 @@ from finename.arrays import Floats, Ints, Mask
 from finename.context.bursts import bursts_of
 from finename.curation.queue import clarity_of, track_of
 from finename.embedding.run_photos import RunPhotos
+from finename.embedding.shots import measure_shots
 from finename.errors import FinenameError
 from finename.labelling.labels.current import ContextNotes, CurrentLabels
 from finename.labelling.opened import OpenRun
+from finename.progress import Progress
 from finename.run.classes import PhotoClass
 
 # A class's exemplars are sought among this many of its surest subjects.
@@ -74,14 +76,15 @@ class Frames:
 class Snapshot:
     """It touches no database, so any number of requests may read it at once."""
 
-    _opened: OpenRun
+    # Its connection to the run is closed.
+    opened: OpenRun
     current: CurrentLabels
     last_action: int
     frames: Frames
 
     @property
     def photos(self) -> RunPhotos:
-        return self._opened.photos
+        return self.opened.photos
 
     @cached_property
     def context_notes(self) -> dict[str, ContextNotes]:
@@ -108,6 +111,11 @@ class Snapshot:
             if row not in but:
                 chosen.setdefault(self.track_of(row) or -1 - row, row)
         return self.digests(list(chosen.values()))
+
+    def by_merit(self, rows: list[int]) -> list[int]:
+        """The best shot first, and last those whose file cannot be read."""
+        shots = measure_shots(self.photos, rows, Progress())
+        return sorted(rows, key=lambda row: -shots[row].merit if row in shots else 1)
 
     def digests(self, rows: list[int]) -> list[str]:
         return [self.photos.digests[row] for row in rows]

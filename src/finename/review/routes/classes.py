@@ -22,6 +22,8 @@ router = APIRouter()
 _SHOWN_OF_A_HALF = 25
 _TYPICAL = 2000
 _NEAR = 3
+# Each is decoded the first time, while the page waits.
+_MOST_MEASURED = 200
 # Each key asks, and the first few would else all read the lexicon side by side.
 _ONE_LOOKUP = Lock()
 
@@ -39,7 +41,7 @@ def one_class(served: Served, class_id: int) -> Json:
 
 @router.get("/classes/{class_id}/photos")
 def members(
-    served: Served, class_id: int, order: Literal["doubt", "looks", "sure", "file"]
+    served: Served, class_id: int, order: Literal["doubt", "looks", "sure", "file", "best"]
 ) -> list[str]:
     """All its digests. The page keeps them, so that no answer moves a photo under the pointer."""
     snapshot = served.snapshot()
@@ -48,6 +50,9 @@ def members(
         rows = rows[::-1]
     elif order == "file":
         rows = rows[np.argsort([snapshot.photos.records[row].path for row in rows.tolist()])]
+    elif order == "best":
+        rows = rows.copy()
+        rows[:_MOST_MEASURED] = snapshot.by_merit(rows[:_MOST_MEASURED].tolist())
     elif order == "looks":
         vectors = served.vectors(snapshot)
         rows = rows[np.argsort((vectors @ vectors[rows[:_TYPICAL]].sum(axis=0))[rows])]

@@ -114,6 +114,14 @@ def picture(served: Served, digest: str, size: Size) -> Response:
     return _encoded(cut(row, _SHORT_SIDES[size]), size)
 
 
+@router.get("/pictures/best/{digests}/{size}")
+def best_shot(served: Served, digests: str, size: Size) -> Response:
+    """`digests` are separated by commas."""
+    snapshot = served.snapshot()
+    rows = snapshot.by_merit(list(map(snapshot.frames.row_for, digests.split(","))))
+    return _encoded(snapshot.photos.pixels(rows[0], _SHORT_SIDES[size]), size)
+
+
 @router.get("/pictures/{digest}/frame/{size}")
 def whole_frame(served: Served, digest: str, size: Size) -> Response:
     opened = served.learner.opened

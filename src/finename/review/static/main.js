@@ -15,12 +15,14 @@ import { emptiesView } from "./views/empties.js";
 import { movedView } from "./views/moved.js";
 import { photoView } from "./views/photo.js";
 import { queueView } from "./views/queue.js";
+import { searchView } from "./views/search.js";
 import { spotCheckView } from "./views/spot-check.js";
 
 const VIEWS = {
   classes: classesView,
   class: classView,
   queue: queueView,
+  search: searchView,
   moved: movedView,
   empties: emptiesView,
   "spot-check": spotCheckView,

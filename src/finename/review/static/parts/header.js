@@ -15,6 +15,7 @@ import { moveCommands } from "./moves.js";
 const tabs = () => [
   { key: "g c", label: "Classes", path: "classes" },
   { key: "g q", label: "Queue", path: "queue" },
+  { key: "g f", label: "Search", path: "search" },
   ...(run.state.hasBoxes ? [{ key: "g e", label: "Empties", path: "empties" }] : []),
   { key: "g s", label: "Spot check", path: "spot-check" },
   { key: "g d", label: "Disputed", path: "disputed" },
@@ -60,7 +61,7 @@ export function showHeader() {
 }
 
 function showTabs() {
-  const current = router.path.replace(/^class\/.*/, "classes");
+  const current = router.path.replace(/^class\/.*/, "classes").replace(/^search\/.*/, "search");
   const link = ({ label, path }) =>
     h("a", { href: `#/${path}`, "aria-current": path === current && "page" }, label);
   fill(byId("tabs"), tabs().map(link));

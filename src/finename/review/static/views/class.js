@@ -18,6 +18,7 @@ const ORDERS = {
   "Least alike first": "looks",
   "Surest first": "sure",
   "By file name": "file",
+  "Best shots first": "best",
 };
 let lastOrder = "Least sure first";
 

@@ -16,6 +16,7 @@ import { closePhoto, openPhoto, router } from "../router.js";
 import { run } from "../run.js";
 import { get } from "../server.js";
 import { number } from "../words.js";
+import { searchFor } from "./search.js";
 
 // What is kept from one view to the next within a burst: the place in the grid, and the zoom.
 let last = null;
@@ -139,6 +140,7 @@ export async function photoView(asked, grid) {
       hasBoxes && zoom.draw,
       isBurst && { key: "b", label: "Answer the burst", run: answerBurst },
       !photo.isVacant && { key: "v", label: "Evidence", run: () => showEvidence(photo) },
+      !photo.isVacant && { key: "s", label: "Similar", run: () => searchFor({ like: digest }) },
     ].filter(Boolean);
   const grounds = h("div.grounds");
   get(`photos/${digest}/grounds`).then((said) =>
