@@ -95,4 +95,5 @@ def _by_group(opened: OpenRun, meant: dict[str, set[str]]) -> tuple[int, float, 
         except finename.FinenameError:
             continue
         shares.append([len(found & files) / len(each) for each in (found, files)])
-    return len(shares), *100 * np.mean(shares, axis=0)
+    precision, recall = 100 * np.mean(shares, axis=0)
+    return len(shares), precision, recall
