@@ -83,6 +83,17 @@ def export(toy, tmp_path):
     return _own_copy(toy, tmp_path)
 
 
+@pytest.fixture
+def export_of(tmp_path):
+    """Of a toy run with two photos of each class, which has the fields that are given for it."""
+
+    def make(described, **settings):
+        toy = toy_run(tmp_path, dict.fromkeys(described, 2), described=described, **settings)
+        return Exporter(toy, tmp_path)
+
+    return make
+
+
 @pytest.fixture(scope="session")
 def made_survey(tmp_path_factory):
     return toy_survey(tmp_path_factory.mktemp("survey"))

@@ -58,8 +58,8 @@ def test_exiftool_reads_the_keywords(export, tags):
     assert (plain["Subject"], plain["HierarchicalSubject"]) == (["wren"], ["finename|bird|wren"])
     assert odd["Subject"] == ["<b>A & B]]> | ü\ufffd"]
     assert odd["HierarchicalSubject"] == ["finename|<b>A & B]]> ¦ ü\ufffd"]
-    assert unsure["Subject"] == ["Laysan albatross", "Phoebastria immutabilis"]
-    assert unsure["HierarchicalSubject"][1] == "finename|unsure"
+    assert unsure["Subject"] == ["bird", "Aves"]
+    assert unsure["HierarchicalSubject"] == ["finename|bird", "finename|unsure"]
     assert unknown == {"HierarchicalSubject": ["finename|unknown"]}
 
 

@@ -117,12 +117,16 @@ def test_darwin_core_withholds_coordinates_unless_asked(export):
     written, notes = occurrences(export)
     assert len(written) == len({row["occurrenceID"] for row in written.values()}) == 40
     assert "-33.5" not in export.out.read_text(encoding="utf-8")
-    assert "eventDate, which you must fill in for some photos: 0001.jpg and 38 more" in notes
+    assert "eventDate, which --date gives to the photos that lack it: 0001.jpg and 38 more" in notes
     expected = {
         "basisOfRecord": "MachineObservation",
         "eventDate": "2024-05-01T06:00:00+02:00",
         "scientificName": "Phoebastria immutabilis",
         "kingdom": "Animalia",
+        "class": "Aves",
+        "family": "Diomedeidae",
+        "genus": "Phoebastria",
+        "taxonRank": "species",
         "identifiedBy": "Ann",
         "identificationVerificationStatus": "verified",
         "informationWithheld": "coordinates withheld",

@@ -4,9 +4,18 @@ from typing import Annotated
 from typer import Option
 
 from finename.cli.options import MovedPhotos, Overwrite, RunFolder
-from finename.export.options import CaptureMethod, Files, Format, Options, SamplingDesign, Sidecars
+from finename.export.options import (
+    MATCHES,
+    CaptureMethod,
+    Files,
+    Format,
+    Options,
+    SamplingDesign,
+    Sidecars,
+    Status,
+)
 
-_CAMTRAP = "For camtrap-dp"
+_FILTERS, _DARWIN, _CAMTRAP = "Which photos", "For darwin-core", "For camtrap-dp"
 
 
 def export(
@@ -14,17 +23,67 @@ def export(
     format: Annotated[Format, Option(help="What to write.")],
     output: Annotated[
         Path,
-        Option(metavar="PATH", help="A folder for folders, xmp and camtrap-dp, and else a file."),
+        Option(
+            metavar="PATH",
+            help="A folder for folders, xmp, tagged and camtrap-dp, and else a file.",
+        ),
     ],
     min_confidence: Annotated[
-        float, Option(metavar="0..1", help="Only photos with at least this confidence.")
+        float,
+        Option(
+            metavar="0..1",
+            help="Only photos with at least this confidence.",
+            rich_help_panel=_FILTERS,
+        ),
     ] = 0,
     reviewed_only: Annotated[
-        bool, Option("--reviewed-only", help="Only photos that a person has labelled.")
+        bool,
+        Option(
+            "--reviewed-only",
+            help="Only photos that a person has labelled.",
+            rich_help_panel=_FILTERS,
+        ),
     ] = False,
     without_people: Annotated[
-        bool, Option("--without-people", help="Leave out every burst that may show a person.")
+        bool,
+        Option(
+            "--without-people",
+            help="Leave out every burst that may show a person.",
+            rich_help_panel=_FILTERS,
+        ),
     ] = False,
+    status: Annotated[
+        list[Status] | None,
+        Option(
+            case_sensitive=False, help="Only with this status. Repeat it.", rich_help_panel=_FILTERS
+        ),
+    ] = None,
+    within: Annotated[
+        list[str] | None,
+        Option(
+            metavar="NAME", help="Only this class or group. Repeat it.", rich_help_panel=_FILTERS
+        ),
+    ] = None,
+    search: Annotated[
+        str | None,
+        Option(metavar="WORDS", help="Only the best matches for these.", rich_help_panel=_FILTERS),
+    ] = None,
+    like: Annotated[
+        str | None,
+        Option(metavar="PHOTO", help="Only those most like this one.", rich_help_panel=_FILTERS),
+    ] = None,
+    top: Annotated[
+        int | None,
+        Option(metavar="N", help=f"So many matches. Default: {MATCHES}.", rich_help_panel=_FILTERS),
+    ] = None,
+    best: Annotated[
+        int | None,
+        Option(metavar="N", help="Only the N best shots of each class.", rich_help_panel=_FILTERS),
+    ] = None,
+    mark_best: Annotated[
+        int | None,
+        Option(metavar="N", help='xmp, tagged: the keyword "best shot" for N of each class.'),
+    ] = None,
     test_share: Annotated[
         float | None, Option(metavar="0..1", help="Split into train and test, with this in test.")
     ] = None,
@@ -40,8 +99,22 @@ def export(
         ),
     ] = None,
     coordinates: Annotated[
-        bool, Option("--coordinates", help="darwin-core: say where each photo was taken.")
+        bool,
+        Option("--coordinates", help="Say where each photo was taken.", rich_help_panel=_DARWIN),
     ] = False,
+    date: Annotated[
+        str | None,
+        Option(
+            metavar="2024-05-31", help="For the photos that have none.", rich_help_panel=_DARWIN
+        ),
+    ] = None,
+    place: Annotated[
+        str | None,
+        Option(metavar="LAT,LON", help="For the photos that have none.", rich_help_panel=_DARWIN),
+    ] = None,
+    recorded_by: Annotated[
+        str | None, Option(metavar="NAME", help="Who took the photos.", rich_help_panel=_DARWIN)
+    ] = None,
     deployments: Annotated[
         Path | None,
         Option(
@@ -85,11 +158,21 @@ def export(
         min_confidence=min_confidence,
         reviewed_only=reviewed_only,
         without_people=without_people,
+        statuses=tuple(status or ()),
+        within=tuple(within or ()),
+        search=search,
+        like=like,
+        top=top,
+        best=best,
+        mark_best=mark_best,
         test_share=test_share,
         seed=seed,
         files=files,
         sidecars=sidecars,
         coordinates=coordinates,
+        date=date,
+        place=place,
+        recorded_by=recorded_by,
         overwrite=overwrite,
         deployments=deployments and typed_path(deployments),
         project=project,

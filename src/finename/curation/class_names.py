@@ -54,7 +54,7 @@ class ClassNames:
     @classmethod
     def of(cls, run: Run, current: CurrentLabels | None = None, *, as_typed: bool = False) -> Self:
         book, in_use = (current.classes, current.counts) if current else (run.class_book(), {})
-        return cls(book, in_use, _checklist_of(run), as_typed=as_typed)
+        return cls(book, in_use, checklist_of(run), as_typed=as_typed)
 
     def match(self, name: str) -> Match | None:
         if name not in self._matches:
@@ -270,7 +270,7 @@ def _by(
     return dict(found)
 
 
-def _checklist_of(run: Run) -> Sequence[ListedName]:
+def checklist_of(run: Run) -> Sequence[ListedName]:
     """A run can still be corrected when its checklist has gone."""
     latest = run.fits.latest()
     if not latest or not (names := latest.settings.get("names")):

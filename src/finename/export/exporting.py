@@ -16,9 +16,10 @@ from finename.export.formats import (
     megadetector,
     parquet,
     sidecars,
+    tagged,
     xlsx,
 )
-from finename.export.options import Files, Format, Options
+from finename.export.options import WITH_BOXES, Files, Format, Options
 from finename.export.selection import Item, Selection, select
 from finename.failures import plain_errors
 from finename.labelling.opened import OpenRun, open_run
@@ -26,8 +27,12 @@ from finename.labelling.views.label_table import write_labels
 from finename.progress import Progress
 from finename.run.folder import can_change
 
-_WITH_BOXES = (Format.MEGADETECTOR, Format.COCO, Format.CAMTRAP_DP)
-_TABLES = (Format.CSV, Format.XLSX, Format.DARWIN_CORE, Format.PARQUET, *_WITH_BOXES)
+_TABLES = (Format.CSV, Format.XLSX, Format.DARWIN_CORE, Format.PARQUET, *WITH_BOXES)
+_FOLDER_CHECKS = {
+    Format.FOLDERS: folders.check,
+    Format.XMP: sidecars.check,
+    Format.TAGGED: tagged.check,
+}
 
 
 @dataclass(frozen=True)
@@ -60,7 +65,7 @@ def export_run(
             written = _WRITERS[options.format](selection, output)
     sides = {item.record.digest: item.side for item in written}
     classes = len({item.own.id for item in written})
-    has_boxes = options.format in _WITH_BOXES or options.files == Files.CROP
+    has_boxes = options.format in WITH_BOXES or options.files == Files.CROP
     boxes = {item.row for item in written if has_boxes and selection.subject(item).box}
     return Exported(len(sides), classes, len(boxes), dict(Counter(filter(None, sides.values()))))
 
@@ -77,11 +82,11 @@ def _check_present(opened: OpenRun) -> None:
 
 def _checked_files(opened: OpenRun, output: Path, options: Options) -> list[Path]:
     """Refuse before the long work. A folder keeps its own record, so it gives no files."""
-    is_folder = options.format in (Format.FOLDERS, Format.XMP, Format.CAMTRAP_DP)
+    is_folder = options.format in (*_FOLDER_CHECKS, Format.CAMTRAP_DP)
     if is_folder and output.exists() and not output.is_dir():
         raise FinenameError(f"{output} is a file: give --output the name of a folder.")
-    if options.format in (Format.FOLDERS, Format.XMP):
-        (folders if options.format == Format.FOLDERS else sidecars).check(opened, output, options)
+    if options.format in _FOLDER_CHECKS:
+        _FOLDER_CHECKS[options.format](opened, output, options)
         return []
     if options.format == Format.PARQUET:
         parquet.check_installed()
@@ -106,6 +111,7 @@ _WRITERS: dict[Format, Callable[[Selection, Path], list[Item]]] = {
     Format.XLSX: xlsx.write,
     Format.FOLDERS: folders.write,
     Format.XMP: sidecars.write,
+    Format.TAGGED: tagged.write,
     Format.DARWIN_CORE: darwin_core.write,
     Format.PARQUET: parquet.write,
     Format.LABEL_STUDIO: label_studio.write,

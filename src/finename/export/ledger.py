@@ -53,7 +53,7 @@ class Ledger:
             return False
         return (path_key(path), *self._stamp(path)[1:]) not in self._caseless
 
-    def place(self, path: str, origin: Origin, make: Callable[[Path], None]) -> None:
+    def place(self, path: str, origin: Origin, make: Callable[[Path], object]) -> None:
         """The line is written before the file appears, so that none of ours is ever unrecorded."""
         partial, target = self._folder / _PARTIAL, self._folder / path
         partial.unlink(missing_ok=True)

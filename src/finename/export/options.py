@@ -12,6 +12,7 @@ class Format(StrEnum):
     XLSX = "xlsx"
     FOLDERS = "folders"
     XMP = "xmp"
+    TAGGED = "tagged"
     DARWIN_CORE = "darwin-core"
     PARQUET = "parquet"
     LABEL_STUDIO = "label-studio"
@@ -37,6 +38,14 @@ class Sidecars(StrEnum):
     BOTH = "both"
 
 
+class Status(StrEnum):
+    """Of the files that have a label."""
+
+    OK = "ok"
+    UNSURE = "unsure"
+    UNKNOWN = "unknown"
+
+
 class SamplingDesign(StrEnum):
     """As Camtrap DP spells them, like the capture methods."""
 
@@ -54,6 +63,9 @@ class CaptureMethod(StrEnum):
 
 
 _SPLIT_FORMATS = (Format.CSV, Format.XLSX, Format.FOLDERS, Format.PARQUET)
+WITH_BOXES = (Format.MEGADETECTOR, Format.COCO, Format.CAMTRAP_DP)
+WITH_KEYWORDS = (Format.XMP, Format.TAGGED)
+MATCHES = 50
 _MOST_SEED = 2**32 - 1
 
 
@@ -63,11 +75,25 @@ class Options:
     min_confidence: float = 0
     reviewed_only: bool = False
     without_people: bool = False
+    statuses: tuple[Status, ...] = ()
+    # Classes or groups, of which a subject must be in one.
+    within: tuple[str, ...] = ()
+    # The `top` photos that match these words or this photo best.
+    search: str | None = None
+    like: str | None = None
+    top: int | None = None
+    # So many shots of each class, to export alone or to mark with a keyword.
+    best: int | None = None
+    mark_best: int | None = None
     test_share: float | None = None
     seed: int | None = None
     files: Files | None = None
     sidecars: Sidecars | None = None
     coordinates: bool = False
+    # As typed, for the photos that have none.
+    date: str | None = None
+    place: str | None = None
+    recorded_by: str | None = None
     overwrite: bool = False
     # What Camtrap DP requires, and no photo can tell.
     deployments: Path | None = None
@@ -77,7 +103,25 @@ class Options:
     capture_methods: tuple[CaptureMethod, ...] = ()
     marked_animals: bool | None = None
 
+    @property
+    def is_search(self) -> bool:
+        return self.search is not None or self.like is not None
+
+    @property
+    def is_filtered(self) -> bool:
+        by_trust = self.min_confidence or self.reviewed_only or self.statuses
+        return bool(by_trust or self.without_people or self.within or self.is_search or self.best)
+
     def __post_init__(self) -> None:
+        for flag, count in (
+            ("--top", self.top),
+            ("--best", self.best),
+            ("--mark-best", self.mark_best),
+        ):
+            if count is not None and count < 1:
+                raise FinenameError(f"{flag} takes a number from 1, not {count}.")
+        if self.top and not self.is_search:
+            raise FinenameError("--top is that of a search, so it needs --search or --like.")
         if not 0 <= self.min_confidence <= 1:
             raise FinenameError(f"--min-confidence goes from 0 to 1, not {self.min_confidence:g}.")
         if self.test_share is not None and not 0 < self.test_share < 1:
@@ -93,6 +137,10 @@ class Options:
             ("--files", self.files, [Format.FOLDERS]),
             ("--sidecars", self.sidecars, [Format.XMP]),
             ("--coordinates", self.coordinates, [Format.DARWIN_CORE]),
+            ("--date", self.date is not None, [Format.DARWIN_CORE]),
+            ("--place", self.place is not None, [Format.DARWIN_CORE]),
+            ("--recorded-by", self.recorded_by, [Format.DARWIN_CORE]),
+            ("--mark-best", self.mark_best, WITH_KEYWORDS),
             ("--deployments", self.deployments, [Format.CAMTRAP_DP]),
             ("--project", self.project, [Format.CAMTRAP_DP]),
             ("--contributor", self.contributors, [Format.CAMTRAP_DP]),

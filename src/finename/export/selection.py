@@ -1,8 +1,10 @@
 """The files that an export takes, with all that is known of each."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import compress
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +14,7 @@ from finename.context.bursts import ALONE, burst_numbers
 from finename.datasets.labelled import left_out, with_example
 from finename.embedding.run_photos import RunPhotos
 from finename.errors import FinenameError
-from finename.export.options import Files, Format, Options
+from finename.export.options import MATCHES, WITH_BOXES, WITH_KEYWORDS, Files, Format, Options
 from finename.export.taxa import is_person
 from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.opened import OpenRun
@@ -24,6 +26,7 @@ from finename.run.classes import PERSON, PhotoClass
 from finename.run.files import FileRecord
 from finename.run.folder import can_change
 from finename.run.subjects import Subject, first_rows
+from finename.search import best_shots, rows_within, search
 
 # Withholding an animal costs less than publishing a person.
 _LEAST_CHANCE = 0.1
@@ -52,6 +55,17 @@ class Selection:
     labels: list[Label]
     # The rows that show a subject in their own frame.
     is_seen: Mask
+    # By row, whether the filters let it through.
+    passes: Mask
+
+    @cached_property
+    def marked(self) -> set[int]:
+        """The rows to mark as the best shots of their classes."""
+        if not (count := self.options.mark_best):
+            return set()
+        taken = {item.record.digest for item in self.items}
+        is_taken = np.array([each.photo.digest in taken for each in self.current.subjects])
+        return set(_best(self.opened, self.current, count, self.passes & is_taken))
 
     @cached_property
     def is_lent(self) -> Mask:
@@ -76,7 +90,7 @@ class Selection:
                 photo.side,
             )
             for row in current.rows_by_photo[photo.record.digest or ""]
-            if self.is_seen[row] and passes(labels[row], self.options)
+            if self.is_seen[row] and self.passes[row]
         ]
 
     def note(self, sentences: Iterable[str]) -> None:
@@ -96,10 +110,15 @@ class Selection:
 def select(opened: OpenRun, options: Options) -> Selection:
     current, photos = opened.current_labels(), opened.photos
     labels, seen = current.labels(photos.files), is_seen(current)
+    passes = _passing_rows(opened, current, options)
+    deciding = {
+        digest: [main, *(row for row in others if seen[row])]
+        for digest, (main, *others) in current.rows_by_photo.items()
+    }
     passing = [
         (label, record, current.main_row(record))
         for label, record in zip(labels, photos.files, strict=True)
-        if record.digest and _is_taken(current, current.rows_by_photo[record.digest], seen, options)
+        if record.digest and _is_taken(passes[deciding[record.digest]].tolist(), options)
     ]
     if not passing:
         raise FinenameError(_why_none(current, options))
@@ -113,12 +132,43 @@ def select(opened: OpenRun, options: Options) -> Selection:
         Item(label, record, row, classes[row], sides[row] if sides else None)
         for label, record, row in passing
     ]
-    if options.min_confidence or options.reviewed_only or options.without_people:
+    if options.is_filtered:
         labels = [item.label for item in items]
-    return Selection(opened, options, current, items, labels, seen)
+    selection = Selection(opened, options, current, items, labels, seen, passes)
+    if options.min_confidence and not options.statuses:
+        unsure = [item.record.path for item in items if item.label.status == "unsure"]
+        selection.note(with_example("Add --status ok to leave out the unsure too", unsure))
+    return selection
 
 
-def passes(label: Label, options: Options) -> bool:
+def _passing_rows(opened: OpenRun, current: CurrentLabels, options: Options) -> Mask:
+    """Each filter chooses among what those before it left, so a search or a class gets its fill."""
+    is_trusted = np.array([_is_trusted(label, options) for label in current.subject_labels])
+    rows, passes = np.arange(len(is_trusted)), is_trusted.copy()
+    if options.within:
+        passes &= np.isin(rows, np.concatenate([rows_within(current, n) for n in options.within]))
+    if options.without_people and (options.is_search or options.best):
+        passes &= ~is_private(opened, current)
+    if options.is_search:
+        hits = search(opened, words=options.search, like=options.like, current=current)
+        matches = [hit.row for hit in hits if passes[hit.row]]
+        passes = np.isin(rows, matches[: options.top or MATCHES])
+    if options.best:
+        passes = np.isin(rows, _best(opened, current, options.best, passes))
+    if options.format in WITH_BOXES:  # A photo that is wanted for one subject keeps the others.
+        wanted = {each.photo.digest for each in compress(current.subjects, passes)}
+        passes = is_trusted & [each.photo.digest in wanted for each in current.subjects]
+    return passes
+
+
+def _best(opened: OpenRun, current: CurrentLabels, count: int, among: Mask) -> list[int]:
+    """An unknown subject is of no class, however well it looks."""
+    return best_shots(opened, current, count, np.flatnonzero(among & ~current.verdicts.unknown))
+
+
+def _is_trusted(label: Label, options: Options) -> bool:
+    if options.statuses and label.status not in options.statuses:
+        return False
     if label.status == "unknown":  # Its confidence is that of a guess which does not stand.
         return not (options.min_confidence or options.reviewed_only)
     is_sure = (label.confidence or 0) >= options.min_confidence
@@ -163,19 +213,20 @@ def _without_people(
     return public
 
 
-def _is_taken(current: CurrentLabels, rows: Sequence[int], seen: Mask, options: Options) -> bool:
-    """Whether the photo with these rows passes the filters."""
-    main, *others = rows
-    deciding = [main, *(row for row in others if seen[row])]
-    passing = (passes(current.subject_labels[row], options) for row in deciding)
-    if options.format in (Format.MEGADETECTOR, Format.COCO, Format.CAMTRAP_DP):
+def _is_taken(passing: Sequence[bool], options: Options) -> bool:
+    """Whether a photo passes, given which of its subjects do. The main one is first."""
+    if options.format in WITH_BOXES:
         return all(passing)  # These would say of a box that was left out that nothing is there.
-    if options.format in (Format.XMP, Format.DARWIN_CORE) or options.files == Files.CROP:
+    if options.format in (*WITH_KEYWORDS, Format.DARWIN_CORE) or options.files == Files.CROP:
         return any(passing)
-    return next(passing)
+    return passing[0]
 
 
 def _why_none(current: CurrentLabels, options: Options) -> str:
+    if options.statuses or options.within or options.is_search or options.best:
+        counts = Counter(label.status for label in current.subject_labels)
+        held = ", ".join(f"{count:,} {status}" for status, count in counts.most_common())
+        return f"No photo passes all the filters: leave one out (the run has {held})."
     if options.reviewed_only and not any(each.shares for each in current.reviewed.values()):
         return "No photo has a reviewed label: review some, or leave out --reviewed-only."
     if options.reviewed_only and not options.min_confidence:

@@ -78,9 +78,15 @@ def order_and_family(genus: str) -> tuple[str, ...]:
 @cache
 def ranks_by_genus() -> dict[str, str]:
     """Kingdom to family, by genus, or by species where two kingdoms share a genus's name."""
+    return {name: " ".join(filter(None, ranks)) for name, ranks in placed_genera().items()}
+
+
+@cache
+def placed_genera() -> dict[str, tuple[str, ...]]:
+    """The same, as five ranks of which some may be empty."""
     _, *lines = GENERA.read_text(encoding="utf-8").splitlines()
     return {
-        name: " ".join(filter(None, ranks))
+        name: tuple(ranks)
         for *ranks, names in (line.split("\t") for line in lines)
         for name in names.split(";")
     }

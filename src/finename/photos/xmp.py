@@ -48,13 +48,26 @@ def value_of(rdf: Element, name: str) -> str:
     return next((str(each).strip() for each in rdf.xpath(path, namespaces=_SPACES)), "")
 
 
-def with_keywords(packet: bytes, subjects: Sequence[str], paths: Sequence[Sequence[str]]) -> bytes:
+def added_keywords(packet: bytes) -> list[str]:
+    """The flat keywords that we last gave `packet`, which may be empty."""
+    return _values(parsed(packet), "finename:addedSubjects") if packet.strip() else []
+
+
+def with_keywords(
+    packet: bytes,
+    subjects: Sequence[str],
+    paths: Sequence[Sequence[str]],
+    *,
+    from_iptc: Sequence[str] = (),
+) -> bytes:
     """`packet`, which may be empty, with these in place of the keywords that we last gave it.
 
     Where that changes nothing, it comes back byte for byte.
     """
     rdf = parsed(packet if packet.strip() else _BLANK)
     before = _written(rdf)
+    if not _values(rdf, "dc:subject"):  # Once there is such a list, programs pass over IPTC's.
+        _replace(rdf, "dc:subject", lambda _: False, from_iptc)
     # A flat keyword cannot say whose it is, so we list those that were not there already.
     added_before = _values(rdf, "finename:addedSubjects")
     theirs = [each for each in _values(rdf, "dc:subject") if each not in added_before]

@@ -1,5 +1,6 @@
 """A table of Darwin Core occurrences, one for each class in each photo."""
 
+import re
 from collections import defaultdict
 from pathlib import Path
 from typing import NamedTuple
@@ -7,14 +8,18 @@ from uuid import NAMESPACE_URL, uuid5
 
 import numpy as np
 
+from finename.context import coordinates, dates
 from finename.datasets.labelled import left_out, with_example
 from finename.errors import FinenameError
+from finename.export.keywords import Wording
 from finename.export.selection import Item, Selection, burst_groups
-from finename.export.taxa import is_person, kingdom, scientific_name
+from finename.export.taxa import RANKS, is_person, sure_taxon
 from finename.labelling.views.events import most_in_a_frame, surest
 from finename.naming.candidate import PLAIN
 from finename.run.classes import VEHICLE
 from finename.tables.writer import write_csv
+
+_SPAN = re.compile(r"(\d{4}(?:-\d\d){0,2}) ?/ ?(\d{4}(?:-\d\d){0,2})")
 
 
 class _Occurrence(NamedTuple):
@@ -25,6 +30,9 @@ class _Occurrence(NamedTuple):
 
 
 def write(selection: Selection, output: Path) -> list[Item]:
+    options, wording = selection.options, Wording(selection)
+    date = None if options.date is None else _given_date(options.date.strip())
+    place = None if options.place is None else _given_place(options.place)
     photos, occurrences, others = selection.opened.photos, list[_Occurrence](), list[Item]()
     for photo in selection.once_each():
         occurrences += (own := _occurrences(selection, photo))
@@ -35,20 +43,51 @@ def write(selection: Selection, output: Path) -> list[Item]:
     events = [photos.records[row].digest or "" for row in firsts[places].tolist()]
 
     def terms(each: _Occurrence) -> dict[str, object]:
-        item, count = each.item, {"individualCount": each.individuals}
-        place = _place(item, selection.options.coordinates)
-        return _record(each, events[item.row]) | _identification(item) | place | count
+        item = each.item
+        return {
+            **_record(each, events[item.row], date),
+            **_identification(item, wording),
+            **_place(item, place, is_wanted=options.coordinates),
+            "individualCount": each.individuals,
+            **_classification(item),
+            "recordedBy": options.recorded_by,
+        }
 
     rows = (list(terms(each).values()) for each in occurrences)
     write_csv(output, list(terms(occurrences[0])), rows, path_columns=["associatedMedia"])
     selection.note(left_out("photos of no known subject", [each.record.path for each in others]))
     for term, lacking in (
-        ("eventDate", [each for each in items if not each.record.taken_at]),
-        ("scientificName", [each for each in items if not scientific_name(each.own, each.label)]),
+        (
+            "eventDate, which --date gives",
+            [] if date else [i for i in items if not i.record.taken_at],
+        ),
+        (
+            "scientificName, which a review gives",
+            [i for i in items if not sure_taxon(i.own, i.label)],
+        ),
     ):
-        event = f"GBIF requires {term}, which you must fill in for some photos"
+        event = f"GBIF requires {term} to the photos that lack it"
         selection.note(with_example(event, [each.record.path for each in lacking]))
     return items
+
+
+def _given_date(typed: str) -> str:
+    """A day, month or year, or the span between two."""
+    span = _SPAN.fullmatch(typed)
+    try:
+        ends = [dates.iso_time(each, None) for each in (span.groups() if span else [typed])]
+    except ValueError as error:
+        raise FinenameError(f"In --date, {error}.") from error
+    if ends[0][: len(ends[-1])] > ends[-1]:
+        raise FinenameError(f'In --date, "{typed}" ends before it starts.')
+    return "/".join(ends)
+
+
+def _given_place(typed: str) -> tuple[float, float] | None:
+    try:
+        return coordinates.point(*coordinates.halves(typed))
+    except ValueError as error:
+        raise FinenameError(f"In --place, {error}.") from error
 
 
 def _occurrences(selection: Selection, photo: Item) -> list[_Occurrence]:
@@ -69,26 +108,27 @@ def _occurrences(selection: Selection, photo: Item) -> list[_Occurrence]:
     ]
 
 
-def _record(occurrence: _Occurrence, event: str) -> dict[str, object]:
+def _record(occurrence: _Occurrence, event: str, date: str | None) -> dict[str, object]:
     record = occurrence.item.record
     return {
         "occurrenceID": _identifier(occurrence.name),
         "basisOfRecord": "MachineObservation",
         "occurrenceStatus": "present",
         "eventID": _identifier(f"burst/{event}"),
-        "eventDate": record.taken_at,
+        "eventDate": record.taken_at or date,
         "type": "MovingImage" if record.frames else "StillImage",
         "associatedMedia": record.path,
     }
 
 
-def _identification(item: Item) -> dict[str, object]:
+def _identification(item: Item, wording: Wording) -> dict[str, object]:
     label, is_sure = item.label, item.label.status == "ok"
     remarks = f"Confidence {label.confidence:.2f}" + ("" if is_sure else ", unsure")
+    taxon, name = sure_taxon(item.own, label), "".join(wording.path(item)[-1:])
     return {
-        "scientificName": scientific_name(item.own, label),
-        "kingdom": kingdom(item.own),
-        "vernacularName": label.label if is_sure and not item.own.is_unnamed else label.safe_name,
+        "scientificName": taxon.name if taxon else None,
+        "kingdom": "".join(taxon.classification[:1]) if taxon else None,
+        "vernacularName": None if taxon and name == taxon.name else name,
         "verbatimIdentification": label.label,
         "identifiedBy": " | ".join(label.reviewed_by) or "finename",
         "identificationVerificationStatus": (
@@ -98,16 +138,25 @@ def _identification(item: Item) -> dict[str, object]:
     }
 
 
-def _place(item: Item, wanted: bool) -> dict[str, object]:
-    latitude, longitude = item.record.latitude, item.record.longitude
-    is_known = latitude is not None and longitude is not None
-    if not wanted:
-        return {"informationWithheld": "coordinates withheld" if is_known else None}
-    return {
-        "decimalLatitude": f"{latitude:.6f}" if is_known else None,
-        "decimalLongitude": f"{longitude:.6f}" if is_known else None,
-        "geodeticDatum": "WGS84" if is_known else None,
-    }
+def _classification(item: Item) -> dict[str, object]:
+    taxon = sure_taxon(item.own, item.label)
+    known = dict(zip(RANKS, taxon.classification if taxon else (), strict=False))
+    return {"taxonRank": taxon.rank if taxon else None} | {r: known.get(r) for r in RANKS[1:]}
+
+
+def _place(item: Item, given: tuple[float, float] | None, *, is_wanted: bool) -> dict[str, object]:
+    """The `given` place never stands in for one that is withheld, which may be far from it."""
+    own, terms = item.record.place, dict[str, object]()
+    place = (own if is_wanted else None) if own else given
+    if not is_wanted:
+        terms["informationWithheld"] = "coordinates withheld" if own else None
+    if is_wanted or given:
+        terms["decimalLatitude"] = f"{place[0]:.6f}" if place else None
+        terms["decimalLongitude"] = f"{place[1]:.6f}" if place else None
+        terms["geodeticDatum"] = "WGS84" if place else None
+    if given:
+        terms["georeferenceRemarks"] = None if own else "one place given for all photos without any"
+    return terms
 
 
 def _identifier(name: str) -> str:

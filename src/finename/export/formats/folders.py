@@ -52,12 +52,12 @@ def write(selection: Selection, output: Path) -> list[Item]:
             raise FinenameError(
                 f"{output / theirs[0]} is not as an export left it: move it, or add --overwrite."
             )
-        _remove_outdated(selection, ledger, planned)
+        remove_outdated(selection, ledger, planned)
         written, unread = [], []
         with selection.opened.progress.task("Filling the class folders", len(planned)) as advance:
             for path, item in planned.items():
                 try:
-                    origin = _origin(selection, item, how)
+                    origin = origin_of(selection, item, how)
                     if ledger.ours.get(path) != origin:
                         ledger.place(path, origin, partial(_make, selection, item, origin))
                     written.append(item)
@@ -117,7 +117,7 @@ def _on_both_sides(selection: Selection, items: Sequence[Item]) -> list[Item]:
     return [item._replace(side=SET_ASIDE) if item.own.id in rare else item for item in items]
 
 
-def _remove_outdated(selection: Selection, ledger: Ledger, planned: Collection[str]) -> None:
+def remove_outdated(selection: Selection, ledger: Ledger, planned: Collection[str]) -> None:
     photos, last_copies = selection.opened.photos, []
     root = photos.folder.local_path
     for path in sorted(ledger.ours.keys() - planned):
@@ -131,7 +131,7 @@ def _remove_outdated(selection: Selection, ledger: Ledger, planned: Collection[s
     selection.note(with_example("Kept earlier copies whose originals are gone", last_copies))
 
 
-def _origin(selection: Selection, item: Item, how: Files) -> Origin:
+def origin_of(selection: Selection, item: Item, how: Files) -> Origin:
     record, root = item.record, selection.opened.photos.folder.local_path
     if root is None or how in _DRAWN_ANEW:
         subject = selection.subject(item)

@@ -8,9 +8,9 @@ from pathlib import Path
 from finename.datasets.labelled import left_out, with_example
 from finename.errors import FinenameError
 from finename.export.destination import check_place
+from finename.export.keywords import Keywords, Wording
 from finename.export.options import Options, Sidecars
-from finename.export.safe_names import xml_text
-from finename.export.selection import Item, Selection, passes
+from finename.export.selection import Item, Selection
 from finename.labelling.opened import OpenRun
 from finename.photos.libraries import is_in_library
 from finename.photos.sidecar_names import MOST_BYTES, short_name, short_name_owners
@@ -44,7 +44,7 @@ def write(selection: Selection, output: Path) -> list[Item]:
     owners = short_name_owners([file.path for file in files])
     items = {item.record.path: item for item in selection.items}
     digests = {file.path: file.digest for file in files}
-    beside, within = _Existing(root), _Existing(output)
+    beside, within, wording = _Existing(root), _Existing(output), Wording(selection)
     written, nameless, untouched = [], [], []
     with selection.opened.progress.task("Writing sidecars", len(files)) as advance:
         for file in files:
@@ -57,7 +57,7 @@ def write(selection: Selection, output: Path) -> list[Item]:
             for name in {*found, *_wanted(names, found, asked)} if item else found:
                 target = within.find(name) or output / name
                 try:
-                    _merge(target, beside.find(name), _named(selection, item))
+                    _merge(target, beside.find(name), wording.keywords(item))
                     written += [item] if item else []
                 except (NotXmpError, PermissionError, FileExistsError) as error:
                     untouched.append(f"{target} ({getattr(error, 'strerror', error)})")
@@ -102,24 +102,16 @@ def _wanted(names: list[str], found: list[str], asked: Sidecars | None) -> list[
     return {Sidecars.FULL: names[:1], Sidecars.SHORT: names[-1:], Sidecars.BOTH: names}[asked]
 
 
-def _named(selection: Selection, photo: Item | None) -> list[Item]:
-    """The photo's own label, and then that of each subject in it."""
-    if photo is None:
-        return []
-    own = [photo] if passes(photo.label, selection.options) else []
-    return own + selection.subjects_in(photo)
-
-
-def _merge(target: Path, beside_photo: Path | None, items: Sequence[Item]) -> None:
+def _merge(target: Path, beside_photo: Path | None, keywords: Keywords) -> None:
     if len(os.fsencode(target.name)) > _MOST_NAME_BYTES:
         raise NotXmpError("its name is too long")
     # A new mirror starts from the user's sidecar, so that it can take its place.
-    source, old = target if target.exists() else beside_photo if items else None, b""
+    source, old = target if target.exists() else beside_photo if keywords.paths else None, b""
     if source:
         if not source.is_file() or source.stat().st_size > _MOST_BYTES:
             raise NotXmpError(f"it is not a file of up to {_MOST_BYTES // 10**6} MB")
         old = source.read_bytes()
-    new = with_keywords(old, *_keywords(items))
+    new = with_keywords(old, *keywords)
     if source != target:
         if new:
             _create(target, new)
@@ -141,12 +133,3 @@ def _create(path: Path, packet: bytes) -> None:
     except OSError:
         path.unlink()
         raise
-
-
-def _keywords(items: Sequence[Item]) -> tuple[list[str], list[tuple[str, ...]]]:
-    classes = [item.own for item in items if item.label.status != "unknown"]
-    names = (name for own in classes for name in (own.name, own.scientific_name) if name)
-    paths = [(*own.lineage, own.name) for own in classes]
-    doubts = [(item.label.status,) for item in items if item.label.status != "ok"]
-    levels = (tuple(map(xml_text, each)) for each in (*paths, *doubts))
-    return list(dict.fromkeys(map(xml_text, names))), list(dict.fromkeys(levels))
