@@ -11,7 +11,7 @@ _BENCHMARKS = (
     *("domains", "calibration", "answers", "carrying_over"),
     *("learn", "context", "sequences", "explanations", "traits", "quiz", "subjects"),
     *("audit", "protocols", "shortcuts", "review_queue", "soft_labels", "duplicates", "wording"),
-    *("spot_checks", "search"),
+    *("spot_checks", "wrong_labels", "search"),
     # These are timed, and need an idle machine.
     *("speed", "scale", "quiz_scale", "audit_scale", "review_speed", "exports"),
     *("subjects_speed", "search_speed"),

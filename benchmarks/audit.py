@@ -15,7 +15,7 @@ from finename.audit.checks.cohesion import stability
 
 
 def main() -> None:
-    checks = (spot_checks, audit_faults.swapped_labels, audit_faults.shuffled_metadata, _shapes)
+    checks = (spot_checks, audit_faults.shuffled_metadata, _shapes)
     columns = []
     for name in NAMES:
         with audited_with_truth(DATA / name) as real:

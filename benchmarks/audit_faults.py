@@ -2,31 +2,25 @@
 
 import shutil
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 import numpy as np
 from PIL import Image, ImageEnhance, ImageOps
-from sklearn.metrics import roc_auc_score
 
 from benchmarks.audit_runs import audited_with_truth
-from finename.arrays import unit
 from finename.audit.audited import Audited, SliceColumn, Truth
 from finename.audit.checks.duplicates import find_duplicates
 from finename.audit.checks.slice_columns import photo_columns, truth_columns
 from finename.audit.checks.slices import (
+    Search,
     cut_by,
-    slices,
+    slices_by_name,
     weak_by_column,
     weak_by_two_columns,
 )
-from finename.audit.checks.wrong_labels import wrong_labels
-from finename.audit.truth import match_truth
-from finename.methods.partition import membership
 
-SWAPS, SHUFFLES = 10, 200
+SHUFFLES = 200
 _DARK_SHARE, _DARKNESS, _COPIES = 0.15, 0.03, 8
 _ALTERATIONS: dict[str, Callable[[Image.Image], Image.Image]] = {
     "saved at quality 60": lambda photo: photo,
@@ -34,33 +28,6 @@ _ALTERATIONS: dict[str, Callable[[Image.Image], Image.Image]] = {
     "brightened": lambda photo: ImageEnhance.Brightness(photo).enhance(1.2),
     "trimmed by 5% a side": lambda photo: ImageOps.crop(photo, min(photo.size) // 20),
 }
-
-
-def swapped_labels(audited: Audited, truth: Truth) -> dict[str, object]:
-    """5% of the photos get the label of the class that looks most like their own."""
-    assert audited.looks is not None
-    means = unit(membership(truth.labels).T @ audited.looks[truth.rows])
-    look_alike = (means @ means.T - 2 * np.eye(len(means))).argmax(axis=1)
-    figures = []
-    for seed in range(SWAPS):
-        count = len(truth.rows)
-        is_swapped = np.random.default_rng(seed).permutation(count) < round(0.05 * count)
-        labels = np.where(is_swapped, look_alike[truth.labels], truth.labels)
-        pairs = zip(truth.photos, labels, strict=True)
-        photos = [replace(photo, label=truth.names[label]) for photo, label in pairs]
-        noisy = match_truth(audited, replace(truth.labelled, photos=photos))
-        section = wrong_labels(audited, noisy, audited.looks)
-        doubts = [section.columns["label_doubt"][row] for row in truth.rows]
-        suspects: Any = section.figures["suspects"]
-        is_listed = np.isin([photo.file for photo in photos], [each["file"] for each in suspects])
-        auroc = roc_auc_score(is_swapped, doubts)
-        figures.append([auroc, is_listed[is_swapped].mean(), is_swapped[is_listed].mean()])
-    auroc, recall, precision = np.array(figures).T
-    return {
-        "Swapped labels: AUROC (worst seed)": f"{auroc.mean():.3f} ({auroc.min():.3f})",
-        "Swapped labels that are listed": 100 * recall.mean(),
-        "Listed labels that were swapped": 100 * precision.mean(),
-    }
 
 
 def shuffled_metadata(audited: Audited, truth: Truth) -> dict[str, object]:
@@ -94,7 +61,9 @@ def altered_photos(source: Path) -> list[str]:
                 photo = alter(Image.open(source / file).convert("RGB"))
                 photo.save(folder / f"{file}.copy.jpg", quality=60 if "60" in name else 90)
         with audited_with_truth(folder) as (audited, truth):
-            worries, groups = slices(audited, truth).worries, find_duplicates(audited).groups
+            search = Search.of(audited, truth, photo_columns(audited, truth))
+            worries = slices_by_name(audited, search).worries
+            groups = find_duplicates(audited).groups
             right = truth.right[np.isin([photo.file for photo in truth.photos], dark)]
     found = {file for group in groups for file in group if f"{file}.copy.jpg" in group}
     return [

@@ -5,19 +5,21 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
-from finename.arrays import Floats, Ints, Mask, blocks
+from finename.arrays import Floats, Ints, Mask
 from finename.datasets.labelled import LabelledPhoto, LabelledSet
 from finename.embedding.run_photos import RunPhotos
 from finename.labelling.opened import OpenRun
-from finename.methods.space import Space
+from finename.methods.diagnostics.cohesion import looks_of
 from finename.photos.errors import PhotoError
 from finename.photos.folder import Folder
 from finename.progress import Progress
 from finename.run.classes import PhotoClass
 
-_AXES_SAMPLE = 10_000
+# In place of `ok`, where the label is a person's.
+CHECKED = "checked"
 
 
 @dataclass(frozen=True)
@@ -56,10 +58,15 @@ class Truth:
     is_scored: Mask
     # (predicted classes,): the true class that each is matched with, one to one, or -1.
     partners: Ints
-    # Whether the photo's predicted class is the partner of its true one.
+    # Whether the photo's predicted class is the partner of its true one, or see `by_name`.
     right: Mask
     # (predicted classes, true classes): where the one has the other's name, or an alias of it.
     same_names: Mask
+
+    @property
+    def has_names(self) -> bool:
+        """False for codes that the model does not use, by which no name can be checked."""
+        return self.labelled.has_names or bool(self.same_names.any())
 
     @cached_property
     def scored(self) -> "Truth":
@@ -93,12 +100,26 @@ class Audited:
     predictions: Predictions
     # The classes as they stand: the machine's, with people's corrections on top.
     labels: Ints
+    # Of `labels`, or None where a table gives none.
+    confidence: Floats | None
     progress: Progress
     # With the same rows. None for a table of predictions whose photos were not given.
     photos: RunPhotos | None = None
-    # None for a table of predictions.
+    # These three are None for a table of predictions.
     opened: OpenRun | None = None
+    # As in `labels.csv`, or CHECKED.
+    statuses: NDArray[np.str_] | None = None
+    # Where `learn` was given the label.
+    is_given: Mask | None = None
     truth: Truth | None = None
+
+    def name_of(self, row: int) -> str:
+        return self.predictions.names[self.labels[row]]
+
+    @cached_property
+    def main_rows(self) -> Ints:
+        """One for each photo, where a photo with several subjects has several rows."""
+        return np.unique(list(self.row_of.values()))
 
     @property
     def folder(self) -> Folder | None:
@@ -111,12 +132,8 @@ class Audited:
 
     @cached_property
     def looks(self) -> Floats | None:
-        """Unit vectors along the principal axes of `vectors`, which know of no label."""
-        if (vectors := self.vectors) is None:
-            return None
-        sample = vectors[sample_of(np.arange(len(vectors)), _AXES_SAMPLE)]
-        space = Space.of(sample, vectors.shape[1], len(np.unique(self.labels)))
-        return np.vstack([space(vectors[block]) for block in blocks(*vectors.shape)])
+        vectors = self.vectors
+        return None if vectors is None else looks_of(vectors, len(np.unique(self.labels)))
 
     def pixels(self, row: int, min_side: int | None = None) -> Image.Image | None:
         """None where the photo cannot be read."""

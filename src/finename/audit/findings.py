@@ -24,6 +24,8 @@ class Worry(NamedTuple):
 
     severity: Severity
     text: str
+    # Whether it answers the reader's question, and so opens the page.
+    is_headline: bool = False
 
 
 class Table(NamedTuple):
@@ -47,10 +49,12 @@ class Shown(NamedTuple):
     caption: str = ""
     is_marked: bool = False
     picture: str | None = None
+    # Which of the photo's files is meant, where it has copies.
+    file: str | None = None
 
 
 class Strip(NamedTuple):
-    """A few photos side by side."""
+    """Photos side by side. The page folds all but the first few."""
 
     title: str
     photos: Sequence[Shown]
@@ -58,6 +62,8 @@ class Strip(NamedTuple):
 
 
 class Gallery(NamedTuple):
+    """A whole list, the most telling first. The page folds all but the first few strips."""
+
     title: str
     strips: Sequence[Strip]
 
@@ -74,13 +80,29 @@ class Section:
     # Shares are fractions. NumPy's types and `Estimate` may stand here, and NaN becomes null.
     figures: Mapping[str, object]
     worries: Sequence[Worry] = ()
+    # With none, it is not on the page.
     blocks: Sequence[Block] = ()
     # For `audit.csv`: by heading, the cell of each row that has one.
     columns: Mapping[str, Mapping[int, object]] = field(default_factory=dict)
+    # For the terminal, below the worries.
+    printed: Sequence[str] = ()
+
+
+class Part(NamedTuple):
+    """The sections that answer one question."""
+
+    title: str
+    introduction: str
+    sections: Sequence[Section]
 
 
 def percent(share: float) -> str:
     return f"{share:.1%}"
+
+
+def count_of(count: int, total: int) -> str:
+    """As in "3 of 1,200"."""
+    return f"{count:,} of {total:,}"
 
 
 def with_interval(estimate: Estimate) -> str:

@@ -1,4 +1,4 @@
-"""What is audited, as the checks need it: a run, or any model's table of predictions.
+"""What is audited, as the checks need it: a run, a table, or a dataset's folder.
 
 A table's row is a file and a label, perhaps with a confidence. A file may have several such rows,
 for its best few labels. Or else a row is a file and a probability under the name of each class.
@@ -12,11 +12,12 @@ from pathlib import Path
 
 import numpy as np
 
-from finename.audit.audited import Audited, Predictions
+from finename.audit.audited import CHECKED, Audited, Predictions
 from finename.curation.spot_check import DEPTH
 from finename.datasets.cells import MISSING, heading_key, tidy, usual_spellings
 from finename.datasets.labelled import left_out
 from finename.datasets.paths import locate
+from finename.datasets.reading import read_labelled
 from finename.datasets.truth_table import SYNONYMS, unguarded
 from finename.embedding.embedder import Embedder
 from finename.embedding.intake import check_readable, find_files, take_in
@@ -36,7 +37,7 @@ from finename.tables.numbers import share
 from finename.tables.reader import Row, read_table
 from finename.tables.text import TableError
 
-_NO_PHOTOS = "Give --photos to see the photos, and for the checks that go by their looks."
+_NO_PHOTOS = "Give --photos to see the photos, and to find the labels that they speak against."
 
 _SYNONYMS = {
     "file": SYNONYMS["file"],
@@ -59,19 +60,23 @@ Said = dict[str, float | None]
 
 
 def audited_run(opened: OpenRun, current: CurrentLabels) -> Audited:
-    """A reviewed photo is scored by what the machine said, before it learnt from any answer."""
-    ranking = opened.ranking(current, DEPTH)
+    """A reviewed photo's prediction is what the machine said before it learnt from any answer."""
+    ranking, labels = opened.ranking(current, DEPTH), current.subject_labels
     ids = np.setdiff1d(np.union1d(ranking.classes, current.class_ids), [-1])
     ranked = np.where(ranking.classes < 0, -1, np.searchsorted(ids, ranking.classes))
     classes = [current.classes[class_id] for class_id in ids.tolist()]
+    statuses = np.array([each.status for each in labels])
     return Audited(
         files=[record.path for record in opened.photos.records],
         row_of={file.path: current.main_row(file) for file in opened.photos.files if file.digest},
         predictions=Predictions(classes, ranked, ranking.confidence),
         labels=np.searchsorted(ids, current.class_ids),
+        confidence=np.array([each.confidence for each in labels]),
         progress=opened.progress,
         photos=opened.photos,
         opened=opened,
+        statuses=np.where(current.is_reviewed & (statuses == "ok"), CHECKED, statuses),
+        is_given=current.is_given,
     )
 
 
@@ -80,14 +85,19 @@ def audited_table(
     table: Path, photos: str | None, device: str, progress: Progress
 ) -> Iterator[tuple[Audited, list[str]]]:
     """With notes on what was left out. `photos` are embedded, for the checks that go by looks."""
-    files, predictions = read_predictions(table)
+    if table.is_dir():
+        files, predictions = _read_dataset(table)
+        photos = photos or str(table)
+    else:
+        files, predictions = read_predictions(table)
     if photos is None:
         row_of = {file: row for row, file in enumerate(files)}
-        yield Audited(files, row_of, predictions, predictions.labels, progress), [_NO_PHOTOS]
+        yield _audited(files, row_of, predictions, progress), [_NO_PHOTOS]
         return
     folder = open_folder(photos)
     present = {file.path: file for file in find_files(folder)}
-    found = locate(files, table.parent, folder.local_path or table.parent, present)
+    beside = table if table.is_dir() else table.parent
+    found = locate(files, beside, folder.local_path or beside, present)
     if not any(found):
         raise FinenameError(
             f'No file of {table} is in {folder.location}: it lists "{files[0]}", and the photos '
@@ -108,7 +118,46 @@ def audited_table(
         lost = [file for file, path in zip(files, found, strict=True) if path not in row_of]
         paths = [record.path for record in read.records]
         notes = left_out("predictions whose photo is missing or cannot be read", lost)
-        yield Audited(paths, row_of, own, own.labels, progress, read), notes
+        yield _audited(paths, row_of, own, progress, read), notes
+
+
+def _read_dataset(folder: Path) -> tuple[list[str], Predictions]:
+    try:
+        photos = read_labelled(folder).photos
+    except FinenameError as error:
+        raise FinenameError(f"{folder} is not a run folder, nor a dataset: {error}") from error
+    said: list[Said] = [{photo.label: None} for photo in photos]
+    return [photo.file for photo in photos], _ranked(said, has_probabilities=False)
+
+
+def _embedded(
+    folder: Folder, files: Sequence[FoundFile], device: str, progress: Progress
+) -> RunPhotos:
+    engine = Engine(progress, device=device)
+    encoders = [engine.encoder(engine.checkpoint(model)) for model in Settings().encoders]
+    with closing(Embedder(encoders)) as embedder:
+        known = take_in(folder, files, {}, embedder.read, lambda batch: None, progress)
+    records = [known[file.path] for file in files]
+    check_readable(records, folder)
+    return RunPhotos(
+        folder,
+        records,
+        subjects_of(one_per_photo(records), {}),
+        lambda: Embedder(encoders),
+        engine,
+        progress,
+    )
+
+
+def _audited(
+    files: Sequence[str],
+    row_of: Mapping[str, int],
+    said: Predictions,
+    progress: Progress,
+    photos: RunPhotos | None = None,
+) -> Audited:
+    confidence = None if said.probabilities is None else said.probabilities[:, 0]
+    return Audited(files, row_of, said, said.labels, confidence, progress, photos)
 
 
 def read_predictions(path: Path) -> tuple[list[str], Predictions]:
@@ -138,25 +187,6 @@ def read_predictions(path: Path) -> tuple[list[str], Predictions]:
     if any(sure) and not all(sure):
         raise TableError(path, None, f"{files[sure.index(False)]} has no confidence, as others do")
     return files, _ranked([said[file] for file in files], has_probabilities=all(sure))
-
-
-def _embedded(
-    folder: Folder, files: Sequence[FoundFile], device: str, progress: Progress
-) -> RunPhotos:
-    engine = Engine(progress, device=device)
-    encoders = [engine.encoder(engine.checkpoint(model)) for model in Settings().encoders]
-    with closing(Embedder(encoders)) as embedder:
-        known = take_in(folder, files, {}, embedder.read, lambda batch: None, progress)
-    records = [known[file.path] for file in files]
-    check_readable(records, folder)
-    return RunPhotos(
-        folder,
-        records,
-        subjects_of(one_per_photo(records), {}),
-        lambda: Embedder(encoders),
-        engine,
-        progress,
-    )
 
 
 def _class_headings(rows: Sequence[Row]) -> dict[str, str]:

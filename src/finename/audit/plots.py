@@ -28,7 +28,7 @@ def class_sizes(sizes: Sequence[int]) -> Markup:
 
 
 @styled
-def by_class(shares: Sequence[float], title: str = "Right") -> Markup:
+def by_class(shares: Sequence[float], title: str) -> Markup:
     figure, axes = _ranked_bars(shares, "Classes", title)
     axes.set_ylim(0, 1)
     axes.yaxis.set_major_formatter(PercentFormatter(1))

@@ -47,9 +47,11 @@ _TEMPERATURE_EVERY = 4
 
 def spot_check(audited: Audited, opened: OpenRun) -> Section:
     if not (checks := spot_checks(opened.run)):
-        text = f"Nobody has measured how many labels are right. Check a random sample with {_HOW}."
-        worries = [] if audited.truth else [Worry(Severity.NOTE, text)]
-        return Section(_KEY, _TITLE, {}, worries, [f"None has been drawn. Start one with {_HOW}."])
+        text = f"Nobody has measured how many labels are wrong. Check a random sample with {_HOW}."
+        if audited.truth:
+            return Section(_KEY, _TITLE, {})
+        worry = Worry(Severity.NOTE, text, is_headline=True)
+        return Section(_KEY, _TITLE, {}, [worry], [f"None has been drawn. Start one with {_HOW}."])
     check, *earlier = checks
     rule, unit = fit_sets(check), _unit(opened, check)
     figures: dict[str, object] = {
@@ -64,7 +66,7 @@ def spot_check(audited: Audited, opened: OpenRun) -> Section:
         last = earlier[0]
         verdict += f" The last finished one is of {_day(last)}. "
         verdict += _verdict(last, _unit(opened, last), "were")
-    worries = [Worry(Severity.NOTE, verdict)]
+    worries = [Worry(Severity.NOTE, verdict, is_headline=True)]
     if check.is_stale:
         worries.append(Worry(Severity.WARNING, f"{_STALE} Draw another with {_HOW}."))
     blocks: list[Block] = [
@@ -234,9 +236,9 @@ def _wrong(opened: OpenRun, check: SpotCheck) -> list[Shown]:
     for digest, label, mark in zip(check.draw.digests, check.labels, check.marks, strict=False):
         if mark is False and digest in opened.photos.row_of:
             said = " or ".join(book[class_id].name for class_id in check.answers[digest])
-            caption = f"{said}, taken for {book[int(label)].name}"
+            caption = f"Labelled {book[int(label)].name}, but truly {said}"
             shown.append(Shown(opened.photos.row_of[digest], caption))
-    return shown[:16]
+    return shown
 
 
 def _scaled(probabilities: Floats, temperature: float | None) -> Floats:

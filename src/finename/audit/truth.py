@@ -1,13 +1,16 @@
 """Reads the true labels of the audited photos, and matches the model's classes with them."""
 
+from collections import Counter
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 import numpy as np
 
 from finename.arrays import Floats, Mask
 from finename.audit.audited import Audited, Truth
+from finename.datasets.cells import MISSING, heading_key
 from finename.datasets.labelled import LabelledPhoto, LabelledSet, left_out
 from finename.datasets.paths import locate
 from finename.datasets.reading import read_labelled
@@ -16,10 +19,15 @@ from finename.errors import FinenameError
 from finename.metrics.matching import partners
 from finename.models.encoders.sentences import name_vectors
 from finename.naming.candidate import Candidate
+from finename.naming.lexicon import lexicon_index
+from finename.naming.lexicon.entries import read_entries
 from finename.naming.lexicon.index import NameIndex
+from finename.naming.spelling import name_key
 from finename.progress import Progress
 from finename.run.class_book import class_key
-from finename.run.classes import PhotoClass
+from finename.run.classes import EMPTY, PhotoClass
+
+_NAME_HEADINGS = frozenset({"commonname", "vernacularname", "scientificname", "latinname"})
 
 
 def read_truth(audited: Audited, source: Path, audited_at: Path) -> LabelledSet:
@@ -38,10 +46,24 @@ def read_truth(audited: Audited, source: Path, audited_at: Path) -> LabelledSet:
     return replace(labelled, photos=read, notes=notes)
 
 
-def match_truth(
-    audited: Audited, labelled: LabelledSet, split: str | None = None, is_given: Mask | None = None
-) -> Truth:
-    """Only `split` is scored, and no photo whose label `is_given`, unless that leaves none."""
+def _from_layout(audited: Audited, dataset: Path, root: Path, audited_at: Path) -> LabelledSet:
+    labelled = read_labelled(dataset)
+    paths = [(labelled.root.resolve() / photo.file).as_posix() for photo in labelled.photos]
+    found = locate(paths, labelled.root, root, audited.row_of)
+    pairs = list(zip(labelled.photos, found, strict=True))
+    photos = [replace(photo, file=file) for photo, file in pairs if file]
+    if 2 * len(photos) < min(len(pairs), len(audited.files)):
+        raise FinenameError(
+            f"Only {len(photos):,} of the {len(pairs):,} labelled photos in {dataset} are in "
+            f'{audited_at}, whose photos are like "{audited.files[0]}".'
+        )
+    absent = [photo.file for photo, file in pairs if not file]
+    notes = [*labelled.notes, *left_out(f"labelled photos that are not in {audited_at}", absent)]
+    return replace(labelled, root=root, photos=photos, notes=notes)
+
+
+def match_truth(audited: Audited, labelled: LabelledSet, split: str | None = None) -> Truth:
+    """Only `split` is scored, and no photo whose label was given, unless that leaves none."""
     in_split = {photo.file for photo in labelled.select(split).photos}
     by_row: dict[int, LabelledPhoto] = {}
     for photo in sorted(labelled.photos, key=lambda photo: photo.file not in in_split):
@@ -53,19 +75,54 @@ def match_truth(
     labels = np.array([places[photo.label] for photo in photos])
 
     is_scored = np.array([photo.file in in_split for photo in photos])
-    if is_given is not None and not is_given[rows[is_scored]].all():
+    if (is_given := audited.is_given) is not None and not is_given[rows[is_scored]].all():
         is_scored &= ~is_given[rows]
     found = audited.predictions.labels[rows]
-    same = same_names(audited.predictions.classes, names, labelled.aliases)
+    same = same_names(audited.predictions.classes, names, _other_names(labelled))
     partner = partners(found[is_scored], labels[is_scored], same)
     right = partner[found] == labels
     return Truth(labelled, rows, photos, names, labels, is_scored, partner, right, same)
 
 
+def _other_names(labelled: LabelledSet) -> dict[str, list[str]]:
+    """Those that the truth states, and what its columns and the lexicon call that class alone."""
+    found: dict[str, dict[str, None]] = {label: {} for label in labelled.labels}
+    for photo in labelled.photos:
+        for heading, cell in photo.columns.items():
+            if heading_key(heading) in _NAME_HEADINGS and cell not in MISSING:
+                found[photo.label][cell] = None
+    index, entries = lexicon_index(), cache(read_entries)
+    for label, own in found.items():
+        if labelled.has_names and len(kinds := set(index.find(label))) == 1:
+            spellings = entries()[min(kinds)].spellings
+            own |= dict.fromkeys(each for each in spellings if set(index.find(each)) == kinds)
+        if PhotoClass(id=0, name=label).is_nothing:
+            own[EMPTY] = None
+    # Two cultivars share a scientific name, which then means neither.
+    uses = Counter(key for label, own in found.items() for key in {*map(name_key, (label, *own))})
+    return {
+        label: [*labelled.aliases.get(label, ()), *(n for n in own if uses[name_key(n)] == 1)]
+        for label, own in found.items()
+    }
+
+
+def by_name(audited: Audited, truth: Truth) -> Truth:
+    """The scored photos, `right` where the label as it stands has the true name.
+
+    Where the truth has only codes, a class stands for the code that it is matched with.
+    """
+    scored = truth.scored
+    labels = audited.labels[scored.rows]
+    if truth.has_names:
+        return replace(scored, right=truth.same_names[labels, scored.labels])
+    partner = partners(labels, scored.labels, truth.same_names)
+    return replace(scored, partners=partner, right=partner[labels] == scored.labels)
+
+
 def same_names(
     classes: Sequence[PhotoClass],
     true_names: Sequence[str],
-    true_aliases: Mapping[str, Sequence[str]] | None = None,
+    aliases: Mapping[str, Sequence[str]] | None = None,
 ) -> Mask:
     """(classes, true names): where any name of the one is a name of the other.
 
@@ -75,7 +132,7 @@ def same_names(
     index = NameIndex([Candidate(c.name, c.scientific_name, c.aliases, c.lineage) for c in classes])
     same = np.zeros((len(classes), len(true_names)), dtype=bool)
     for true, name in enumerate(true_names):
-        for spelling in (name, *(true_aliases or {}).get(name, ())):
+        for spelling in (name, *(aliases or {}).get(name, ())):
             same[index.find(spelling), true] = True
     places = {class_key(name): true for true, name in enumerate(true_names)}
     for found, each in enumerate(classes):
@@ -95,19 +152,3 @@ def name_cosines(found: Sequence[str], true: Sequence[str], progress: Progress) 
         vectors = dict(zip(names, name_vectors(names, progress), strict=True))
         cosines = {(one, other): vectors[one] @ vectors[other] for one, other in unlike}
     return np.array([cosines.get(pair, 1.0) for pair in pairs])
-
-
-def _from_layout(audited: Audited, dataset: Path, root: Path, audited_at: Path) -> LabelledSet:
-    labelled = read_labelled(dataset)
-    paths = [(labelled.root.resolve() / photo.file).as_posix() for photo in labelled.photos]
-    found = locate(paths, labelled.root, root, audited.row_of)
-    pairs = list(zip(labelled.photos, found, strict=True))
-    photos = [replace(photo, file=file) for photo, file in pairs if file]
-    if 2 * len(photos) < min(len(pairs), len(audited.files)):
-        raise FinenameError(
-            f"Only {len(photos):,} of the {len(pairs):,} labelled photos in {dataset} are in "
-            f'{audited_at}, whose photos are like "{audited.files[0]}".'
-        )
-    absent = [photo.file for photo, file in pairs if not file]
-    notes = [*labelled.notes, *left_out(f"labelled photos that are not in {audited_at}", absent)]
-    return replace(labelled, root=root, photos=photos, notes=notes)

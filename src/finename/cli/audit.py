@@ -12,7 +12,8 @@ _PRINTED_WORRIES = 7
 
 def audit(
     run: Annotated[
-        Path, Argument(metavar="RUN", help="A run folder, or a table of any model's predictions.")
+        Path,
+        Argument(metavar="RUN", help="A run, a table of labels or predictions, or class folders."),
     ],
     truth: Annotated[
         Path | None,
@@ -61,7 +62,7 @@ def audit(
     reviewer: Reviewer = None,
     device: Device = "auto",
 ) -> None:
-    """Show how far the labels, and the dataset behind them, can be trusted."""
+    """Show how many labels are wrong, and which: a run's, any model's, or a labelled set's."""
     from finename.audit.protocols.running import Asked
     from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
@@ -94,7 +95,9 @@ def audit(
     for note in report.notes:
         say(note)
     for _, worry in report.worries[:_PRINTED_WORRIES]:
-        say(f"- {worry.text}")
+        say(worry.text if worry.is_headline else f"- {worry.text}")
+    for line in (line for section in report.sections for line in section.printed):
+        say(line)
     say(f"Open {report.folder / PAGE} for all of it. The figures are in {report.folder / FIGURES}.")
 
 

@@ -14,7 +14,16 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 from finename.errors import FinenameError
 from finename.review.guard import Guard
-from finename.review.routes import answers, classes, photos, queue, search, spot_check, state
+from finename.review.routes import (
+    answers,
+    classes,
+    photos,
+    queue,
+    search,
+    spot_check,
+    state,
+    suspects,
+)
 from finename.review.served_run import NotReadyError, ServedRun
 
 _STATIC = Path(__file__).with_name("static")
@@ -25,7 +34,7 @@ def review_app(served: ServedRun, token: str) -> Guard:
     mimetypes.add_type("text/javascript", ".js")
     app = FastAPI(openapi_url=None)
     app.state.served = served
-    for routes in (answers, state, classes, photos, queue, search, spot_check):
+    for routes in (answers, state, classes, photos, queue, search, spot_check, suspects):
         app.include_router(routes.router, prefix="/api")
     app.mount("/static", StaticFiles(directory=_STATIC))
     app.add_route("/", lambda request: FileResponse(_STATIC / "index.html"))

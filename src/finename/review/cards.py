@@ -99,6 +99,7 @@ def photo_cards(snapshot: Snapshot, rows: list[int]) -> list[Json]:
                 "isDoubted": label.confidence < LEAST_CONFIDENCE,
                 "status": label.status,
                 "answers": answers,
+                "isGiven": bool(agreed and agreed.answers[0].drawn == "given"),
                 "isDisputed": bool(agreed and agreed.is_disputed),
                 # Sent back with an answer, which is refused if another tab has been quicker.
                 "seen": snapshot.last_action,

@@ -1,4 +1,4 @@
-"""How many labels are right, against a truth."""
+"""The machine's scores against a truth, and above all how well it keeps each kind together."""
 
 import numpy as np
 from scipy.stats import rankdata
@@ -13,8 +13,6 @@ from finename.audit.findings import (
     Severity,
     Table,
     Worry,
-    counted,
-    listed,
     percent,
     with_interval,
 )
@@ -31,8 +29,9 @@ from finename.metrics.intervals import share
 _BANDS = ("head", "middle", "tail")
 # With fewer photos of a class, the match is mostly free to fit whatever the model said.
 _LEAST_TO_MATCH = 3
+_GROUPED = "Grouped rightly"
 _TITLES = {
-    "cacc": "In the right class (cACC)",
+    "cacc": "Grouped rightly (cACC)",
     "top1": "Has the right name (top-1)",
     "top5": "Right name among the best five (top-5)",
     "mean_per_class": "Right name, mean per class",
@@ -40,15 +39,13 @@ _TITLES = {
     "sacc_with_aliases": "The same, with full marks for an alias",
 }
 _MATCHING = (
-    "Each of the model's classes is first matched with at most one true class, so that as many "
-    "photos as possible are right (the Hungarian match). cACC, and every later section, count a "
-    "photo as right when its class is matched with its true one, whatever the names. Top-1, top-5 "
-    "and the mean per class ask for the true name or an alias of it. Letter case, spacing and "
-    "plurals make no difference."
+    "These are the machine's scores, before people's corrections. Each of its classes is matched "
+    "with at most one true class, so that the most photos are grouped rightly (the Hungarian "
+    "match). Only cACC goes by that match: the other scores go by the names."
 )
 
 
-def accuracy(audited: Audited, whole: Truth, is_given: Mask | None) -> Section:
+def accuracy(audited: Audited, whole: Truth) -> Section:
     truth = whole.scored
     ranked, true = audited.predictions.ranked[truth.rows, :5], truth.labels
     is_named = truth.same_names[ranked, true[:, np.newaxis]] & (ranked >= 0)
@@ -71,31 +68,30 @@ def accuracy(audited: Audited, whole: Truth, is_given: Mask | None) -> Section:
         for own, size, rate in by_class
     ]
 
-    by_name = f", and {percent(top1.value)} have the right name."
-    if not truth.labelled.has_names and not top1.value:
-        by_name = ". The true labels are codes, so no name can be checked."
-    headline = (
-        f"Of {counted(len(true), 'scored photo')}, {with_interval(cacc)} are in the "
-        f"right class{by_name}"
-    )
-    worries = [Worry(Severity.NOTE, headline), *_worries(truth, is_named[:, 0], bands, is_given)]
+    worries = _worries(audited, truth, is_named[:, 0], bands)
+    if truth.has_names:
+        headline = f"Names aside, the machine groups {with_interval(cacc)} of the photos rightly."
+        worries.append(Worry(Severity.NOTE, headline, is_headline=True))
 
     rows = [[_TITLES[key], "n/a" if v is None else percent(v)] for key, v in scores.items()]
     band_rows = [[name, f"{g.photos:,}", with_interval(g.accuracy)] for name, g in bands.items()]
+    named_share = np.bincount(true, is_named[:, 0]) / np.maximum(np.bincount(true), 1)
     class_rows = [
-        [truth.names[own], partner_of.get(own, "(none)"), f"{size:,}", with_interval(rate)]
+        [
+            *(truth.names[own], partner_of.get(own, "(none)"), f"{size:,}", with_interval(rate)),
+            percent(named_share[own]) if truth.has_names else "n/a",
+        ]
         for own, size, rate in by_class
     ]
+    shares = [group.accuracy.value for group in by_class]
+    headings = ["True class", "Matched with", "Photos", _GROUPED, "Named rightly"]
     blocks: list[Block] = [
-        Table(["Measure", "Score"], rows),
         _MATCHING,
+        Table(["Measure", "Score"], rows),
         *no_meaning,
-        *_how_counted(audited, whole, is_given),
-        Plot(plots.by_class([g.accuracy.value for g in by_class]), "Each true class, worst first."),
-        Table(["True classes, by size", "Photos", "Right"], band_rows)
-        if len(bands) > 1
-        else "The scored classes are of about one size, so there is no head and no tail.",
-        Table(["True class", "Matched with", "Photos", "Right"], class_rows, "Class by class"),
+        Plot(plots.by_class(shares, _GROUPED), "Each true class, the worst first."),
+        Table(["True classes, by size", "Photos", _GROUPED], band_rows if len(bands) > 1 else []),
+        Table(headings, class_rows, "Class by class"),
     ]
     figures = {
         "scored": len(true),
@@ -107,44 +103,7 @@ def accuracy(audited: Audited, whole: Truth, is_given: Mask | None) -> Section:
         "true_label": dict(zip(whole.rows, (p.label for p in whole.photos), strict=True)),
         "right": dict(zip(truth.rows, truth.right.astype(int), strict=True)),
     }
-    return Section("accuracy", "Accuracy", figures, worries, blocks, columns)
-
-
-def _worries(
-    truth: Truth, is_named: Mask, bands: dict[str, Group], is_given: Mask | None
-) -> list[Worry]:
-    worries = []
-    if is_given is not None and is_given[truth.rows].all():
-        flattery = "The model learnt from these very labels, so the figures flatter it."
-        worries.append(Worry(Severity.SERIOUS, f"{flattery} Audit it with other photos' labels."))
-    sizes = np.bincount(truth.labels)
-    if len(failing := np.setdiff1d(truth.labels, truth.labels[truth.right])):
-        failing = failing[np.argsort(-sizes[failing], kind="stable")]
-        severity = Severity.SERIOUS if sizes[failing[0]] >= _LEAST_TO_MATCH else Severity.WARNING
-        text = f"Every photo is wrong in {counted(len(failing), 'true class', 'true classes')}"
-        worries.append(Worry(severity, f"{text}: {listed([truth.names[k] for k in failing])}."))
-    unnamed = truth.right & ~is_named
-    if (unproven := unnamed & (sizes[truth.labels] < _LEAST_TO_MATCH)).mean() > 0.05:
-        text = (
-            f"cACC may be up to {100 * unproven.mean():.0f} points too high. A true class with "
-            f"under {_LEAST_TO_MATCH} scored photos is matched with whichever class they were put "
-            "in, right or not. Label more photos of each."
-        )
-        worries.append(Worry(Severity.SERIOUS, text))
-    elif truth.labelled.has_names and unnamed.mean() > 0.1:
-        text = (
-            f"{percent(unnamed.mean())} of the photos are in the right "
-            "class under a name that the truth does not use. Check those names, or add aliases."
-        )
-        worries.append(Worry(Severity.WARNING, text))
-    head, tail = bands.get("head"), bands.get("tail")
-    if head and tail and head.photos >= 2 * tail.photos and tail.accuracy.high < head.accuracy.low:
-        text = (
-            f"Rare classes do worse: {percent(tail.accuracy.value)} right in the rarest third, and "
-            f"{percent(head.accuracy.value)} in the commonest."
-        )
-        worries.append(Worry(Severity.WARNING, text))
-    return worries
+    return Section("accuracy", "The machine's scores", figures, worries, blocks, columns)
 
 
 def _meaning(
@@ -171,16 +130,27 @@ def _bands(whole: Truth) -> dict[str, Group]:
     return {_BANDS[group.name]: group for group in sorted(groups)}
 
 
-def _how_counted(audited: Audited, whole: Truth, is_given: Mask | None) -> list[str]:
-    truth = whole.scored
-    sentences = []
-    if len(truth.rows) < len(audited.files):
-        sentences.append(f"{len(truth.rows):,} of the {len(audited.files):,} photos are scored.")
-    if is_given is not None and (given := int(is_given[whole.rows[~whole.is_scored]].sum())):
-        sentences.append(f"The {given:,} whose labels the model was given are not.")
-    if corrected := int((audited.labels != audited.predictions.labels)[truth.rows].sum()):
-        sentences.append(
-            f"People have corrected {counted(corrected, 'scored photo')}. Each counts with the "
-            "label that the machine first gave it, so labels.csv is better than these figures."
+def _worries(
+    audited: Audited, truth: Truth, is_named: Mask, bands: dict[str, Group]
+) -> list[Worry]:
+    worries = []
+    if audited.is_given is not None and audited.is_given[truth.rows].all():
+        flattery = "The model learnt from these very labels, so the figures flatter it."
+        worries.append(Worry(Severity.SERIOUS, f"{flattery} Audit it with other photos' labels."))
+    sizes = np.bincount(truth.labels)
+    unnamed = truth.right & ~is_named
+    if (unproven := unnamed & (sizes[truth.labels] < _LEAST_TO_MATCH)).mean() > 0.05:
+        text = (
+            f"cACC may be up to {100 * unproven.mean():.0f} points too high. A true class with "
+            f"under {_LEAST_TO_MATCH} scored photos is matched with whichever class they were put "
+            "in, right or not. Label more photos of each."
         )
-    return [" ".join(sentences)] if sentences else []
+        worries.append(Worry(Severity.SERIOUS, text))
+    head, tail = bands.get("head"), bands.get("tail")
+    if head and tail and head.photos >= 2 * tail.photos and tail.accuracy.high < head.accuracy.low:
+        text = (
+            f"Rare classes are grouped worse: {percent(tail.accuracy.value)} rightly in the rarest "
+            f"third, and {percent(head.accuracy.value)} in the commonest."
+        )
+        worries.append(Worry(Severity.WARNING, text))
+    return worries

@@ -7,7 +7,6 @@ from finename.audit.audited import Audited, sample_of
 from finename.audit.findings import Gallery, Section, Severity, Shown, Strip, Worry, counted
 from finename.methods.diagnostics import cohesion
 
-_SHOWN = 6
 # Two classes may be one when they are this alike,
 _ALIKE = 0.92
 # or nearly so, while the model gives this much of the probability of one's photos to the other.
@@ -40,14 +39,13 @@ def may_be_one(audited: Audited, looks: Floats) -> Section:
         both = [audited.predictions.classes[place] for place in pair]
         names = [each.name for each in both]
         pairs.append({"ids": [each.id for each in both], "names": names, "likeness": alike})
-        if len(strips) < _SHOWN:
-            photos = [
-                Shown(row, name)
-                for place, name in zip(pair, names, strict=True)
-                for row in _typical(looks, np.flatnonzero(audited.labels == place))
-            ]
-            doubt = f", and the model gives {torn:.0%} of one to the other" if torn >= 0.01 else ""
-            strips.append(Strip(" and ".join(names), photos, f"Likeness {alike:.2f}{doubt}."))
+        photos = [
+            Shown(row, name)
+            for place, name in zip(pair, names, strict=True)
+            for row in _typical(looks, np.flatnonzero(audited.labels == place))
+        ]
+        doubt = f", and the model gives {torn:.0%} of one to the other" if torn >= 0.01 else ""
+        strips.append(Strip(" and ".join(names), photos, f"Likeness {alike:.2f}{doubt}."))
     worries, text = [], "No two classes look like one."
     if strips:
         text = (
@@ -59,6 +57,20 @@ def may_be_one(audited: Audited, looks: Floats) -> Section:
         worries.append(Worry(Severity.WARNING, f"{worry} {strips[0].title}."))
     blocks = (text, Gallery("", strips))
     return Section("may_be_one", "Classes that may be one", {"pairs": pairs}, worries, blocks)
+
+
+def _given_to(audited: Audited, own: int, other: int) -> float:
+    """The mean probability of the `other` class, over the photos of one's `own`."""
+    ranked, probabilities = audited.predictions.ranked, audited.predictions.probabilities
+    rows = np.flatnonzero(audited.predictions.labels == own)
+    if probabilities is None or not len(rows):
+        return 0.0
+    return float(probabilities[rows][ranked[rows] == other].sum() / len(rows))
+
+
+def _typical(looks: Floats, rows: Ints) -> list[int]:
+    nearest: list[int] = rows[np.argsort(-looks[rows] @ looks[rows].mean(axis=0))[:2]].tolist()
+    return nearest
 
 
 def may_be_two(audited: Audited, looks: Floats) -> Section:
@@ -93,19 +105,5 @@ def may_be_two(audited: Audited, looks: Floats) -> Section:
         text = "The halves may be two kinds, or only two sexes, ages, colours or settings of one."
         worry = f"{counted(len(classes), 'class', 'classes')} may hold two kinds. Look first at"
         worries.append(Worry(Severity.WARNING, f"{worry} {strips[0].title}."))
-    blocks = (text, Gallery("", strips[:_SHOWN]))
+    blocks = (text, Gallery("", strips))
     return Section("may_be_two", "Classes that may be two", {"classes": classes}, worries, blocks)
-
-
-def _given_to(audited: Audited, own: int, other: int) -> float:
-    """The mean probability of the `other` class, over the photos of one's `own`."""
-    ranked, probabilities = audited.predictions.ranked, audited.predictions.probabilities
-    rows = np.flatnonzero(audited.predictions.labels == own)
-    if probabilities is None or not len(rows):
-        return 0.0
-    return float(probabilities[rows][ranked[rows] == other].sum() / len(rows))
-
-
-def _typical(looks: Floats, rows: Ints) -> list[int]:
-    nearest: list[int] = rows[np.argsort(-looks[rows] @ looks[rows].mean(axis=0))[:2]].tolist()
-    return nearest

@@ -23,10 +23,11 @@ _SKEWED = 10
 
 
 def class_sizes(audited: Audited) -> Section:
-    places, firsts, sizes = np.unique(audited.labels, return_index=True, return_counts=True)
+    rows = audited.main_rows
+    places, firsts, sizes = np.unique(audited.labels[rows], return_index=True, return_counts=True)
     order = np.argsort(-sizes, kind="stable")
     classes = [audited.predictions.classes[place] for place in places[order]]
-    sizes, firsts = sizes[order], firsts[order]
+    sizes, firsts = sizes[order], rows[firsts[order]]
     half = int(np.searchsorted(sizes.cumsum(), sizes.sum() / 2)) + 1
     rare = np.flatnonzero(sizes < RARE)[::-1]
     summary = (
@@ -54,12 +55,10 @@ def class_sizes(audited: Audited) -> Section:
         )
         worries.append(Worry(Severity.WARNING, f"{text} Give names in `finename review`."))
 
-    smallest = [
-        Shown(firsts[place], f"{classes[place].name} ({sizes[place]})") for place in rare[:8]
-    ]
+    smallest = [Shown(firsts[place], f"{classes[place].name} ({sizes[place]})") for place in rare]
     blocks: list[Block] = [
         Plot(plots.class_sizes(sizes.tolist()), summary),
-        Gallery("The smallest classes", [Strip("", smallest)]),
+        Gallery(f"The classes of fewer than {RARE} photos", [Strip("", smallest)]),
     ]
     figures = {
         "imbalance": sizes[0] / sizes[-1],

@@ -50,17 +50,11 @@ def stability(audited: Audited, looks: Floats) -> Section:
         "random half of their photos, and the other half are sorted into them. Stability is the "
         "overlap of the photos that a class had with those that it gets. A class of one photo has "
         "none.",
-        Table(["Class", "Photos", "Stability"], rows),
+        Table(["Class", "Photos", "Stability"], rows, "Class by class"),
     ]
     if judged:
-        plot = plots.by_class(overlaps[order].tolist(), "Stability")
-        blocks.insert(
-            1,
-            Plot(
-                plot,
-                f"Under {_UNSTABLE:.0%}, a class of {RARE} photos or more counts as falling apart.",
-            ),
-        )
+        caption = f"Under {_UNSTABLE:.0%}, a class of {RARE} photos or more is said to fall apart."
+        blocks.insert(1, Plot(plots.by_class(overlaps[order].tolist(), "Stability"), caption))
     figures = [{"id": each.id, "name": each.name, "stability": value} for each, _, value in judged]
     return Section("stability", "Stability", {"classes": figures}, worries, blocks)
 
@@ -86,6 +80,6 @@ def outliers(audited: Audited, looks: Floats) -> Section:
         "Outliers",
         {"photos": [{"file": audited.files[row], "label": name} for row, name in found]},
         worries,
-        [text, Gallery("", [Strip("", [Shown(row, name) for row, name in found[:16]])])],
+        [text, Gallery("", [Strip("", [Shown(row, name) for row, name in found])])],
         {"outlier_score": dict(zip(rows, scores.round(2), strict=True))},
     )

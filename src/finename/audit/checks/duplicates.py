@@ -24,7 +24,13 @@ _SAME_LAYOUT = 0.86
 _LAYOUT_SIDE = 16
 # In `looks`, from which all that the photos have in common is gone.
 _WORTH_COMPARING = 0.5
-_SHOWN = 6
+
+_FLATTERS = "in more than one split, which flatters a model that is trained on one of them."
+_FAULTS = (
+    (Severity.SERIOUS, "picture is", "pictures are", _FLATTERS),
+    (Severity.SERIOUS, "lesion or observation is", "lesions or observations are", _FLATTERS),
+    (Severity.WARNING, "picture is", "pictures are", "in the truth twice, with different labels."),
+)
 
 
 class Duplicates(NamedTuple):
@@ -55,6 +61,24 @@ def find_duplicates(audited: Audited) -> Duplicates:
     return Duplicates(sorted(several, key=len, reverse=True), unread)
 
 
+def _same_layout(audited: Audited, pairs: Ints) -> list[list[int]]:
+    """The pairs whose light and dark lie in the same places."""
+    layouts = measured(
+        audited, np.unique(pairs), _layout, 4 * _LAYOUT_SIDE, "Comparing likely copies"
+    )
+    return [
+        [one, other]
+        for one, other in pairs.tolist()
+        if one in layouts and other in layouts and layouts[one] @ layouts[other] >= _SAME_LAYOUT
+    ]
+
+
+def _layout(pixels: Image.Image) -> Floats:
+    small = pixels.convert("L").resize((_LAYOUT_SIDE, _LAYOUT_SIDE), Image.Resampling.BILINEAR)
+    grey = np.asarray(small, dtype=np.float32).ravel()
+    return unit(grey - grey.mean())
+
+
 def near_duplicates(audited: Audited, found: Duplicates) -> Section:
     worries, text = [], "No two photos are the same picture."
     if spare := sum(map(len, found.groups)) - len(found.groups):
@@ -66,7 +90,7 @@ def near_duplicates(audited: Audited, found: Duplicates) -> Section:
         worries.append(Worry(Severity.WARNING if is_many else Severity.NOTE, text))
     if found.unread:
         text += f" Another {counted(found.unread, 'pair')}, less alike, went unchecked for time."
-    gallery = _gallery(audited, found.groups, lambda file: file)
+    gallery = _gallery(audited, found.groups, lambda file: "")
     numbers = {audited.row_of[f]: n for n, files in enumerate(found.groups, 1) for f in files}
     figures = {"groups": found.groups, "unchecked_pairs": found.unread}
     columns = {"duplicate_group": numbers}
@@ -110,14 +134,6 @@ def leaks(audited: Audited, photos: Sequence[LabelledPhoto], found: Duplicates) 
     return Section("leaks", "Leaks across splits", figures, worries, shown)
 
 
-_FLATTERS = "in more than one split, which flatters a model that is trained on one of them."
-_FAULTS = (
-    (Severity.SERIOUS, "picture is", "pictures are", _FLATTERS),
-    (Severity.SERIOUS, "lesion or observation is", "lesions or observations are", _FLATTERS),
-    (Severity.WARNING, "picture is", "pictures are", "in the truth twice, with different labels."),
-)
-
-
 def _caption(photo: LabelledPhoto) -> str:
     return f"{photo.split}: {photo.label}" if photo.split else photo.label
 
@@ -125,26 +141,9 @@ def _caption(photo: LabelledPhoto) -> str:
 def _gallery(audited: Audited, groups: list[list[str]], caption: Callable[[str], str]) -> Gallery:
     strips = [
         Strip(
-            counted(len(files), "file"), [Shown(audited.row_of[f], caption(f)) for f in files[:4]]
+            counted(len(files), "file"),
+            [Shown(audited.row_of[file], caption(file), file=file) for file in files],
         )
-        for files in groups[:_SHOWN]
+        for files in groups
     ]
     return Gallery("", strips)
-
-
-def _same_layout(audited: Audited, pairs: Ints) -> list[list[int]]:
-    """The pairs whose light and dark lie in the same places."""
-    layouts = measured(
-        audited, np.unique(pairs), _layout, 4 * _LAYOUT_SIDE, "Comparing likely copies"
-    )
-    return [
-        [one, other]
-        for one, other in pairs.tolist()
-        if one in layouts and other in layouts and layouts[one] @ layouts[other] >= _SAME_LAYOUT
-    ]
-
-
-def _layout(pixels: Image.Image) -> Floats:
-    small = pixels.convert("L").resize((_LAYOUT_SIDE, _LAYOUT_SIDE), Image.Resampling.BILINEAR)
-    grey = np.asarray(small, dtype=np.float32).ravel()
-    return unit(grey - grey.mean())

@@ -1,4 +1,4 @@
-"""Which classes are taken for which, and how far the mistakes stray."""
+"""Which true classes the machine mixes up, and how far the mistakes stray."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -7,21 +7,10 @@ import numpy as np
 
 from finename.arrays import Ints
 from finename.audit.audited import Audited, Truth
-from finename.audit.findings import (
-    Block,
-    Gallery,
-    Section,
-    Severity,
-    Shown,
-    Strip,
-    Table,
-    Worry,
-    counted,
-)
+from finename.audit.findings import Block, Section, Table, count_of
 from finename.metrics.accuracy import ancestor_heights, hierarchical_distance, mistake_severity
 
-_LISTED, _SHOWN = 50, 6
-_LEAST_WORRYING = 3
+_IN_JSON = 50
 
 
 def mistakes(audited: Audited, truth: Truth) -> Section:
@@ -29,33 +18,21 @@ def mistakes(audited: Audited, truth: Truth) -> Section:
     wrong = ~truth.right
     counts = Counter(zip(truth.labels[wrong].tolist(), found[wrong].tolist(), strict=True))
     sizes = np.bincount(truth.labels)
-    commonest = sorted(counts, key=lambda pair: (-counts[pair], pair))[:_LISTED]
     pairs, rows = [], []
-    strips: list[Strip] = []
-    for true, given in commonest:
+    for true, given in sorted(counts, key=lambda pair: (-counts[pair], pair)):
         name, count = truth.names[true], counts[true, given]
         partner = truth.names[truth.partners[given]] if truth.partners[given] >= 0 else None
         pairs.append({"true": name, "label": names[given], "match": partner, "photos": count})
-        rows.append([name, names[given], partner or "(none)", f"{count:,} of {sizes[true]:,}"])
-        if len(strips) < _SHOWN:
-            taken = truth.rows[(truth.labels == true) & (found == given)][:3]
-            real = truth.rows[truth.right & (found == given)][:1]
-            photos = [Shown(row, name, is_marked=True) for row in taken.tolist()]
-            photos += [Shown(row, partner or "") for row in real.tolist()]
-            strips.append(Strip(f"{name} → {names[given]}", photos, counted(count, "photo")))
-
-    worries = []
-    if commonest and counts[commonest[0]] >= _LEAST_WORRYING:
-        name, other, _, how_many = rows[0]
-        text = f'The commonest mistake puts {how_many} photos of {name} in the class "{other}".'
-        worries.append(Worry(Severity.WARNING if wrong.mean() > 0.05 else Severity.NOTE, text))
+        how_many = count_of(count, sizes[true])
+        rows.append([name, partner or "(a surplus class)", how_many, names[given]])
     distances, explanation = _distances(audited, truth)
+    headings = ["True class", "Grouped with", "Photos", "In the class called"]
     blocks: list[Block] = [
-        Gallery("True classes, and the classes that their photos (framed) were put in", strips),
-        Table(["True class", "Put in", "Which is matched with", "Photos"], rows, "Confused pairs"),
-        explanation if counts else "There are no mistakes.",
+        explanation if counts else "No photo is grouped wrongly.",
+        Table(headings, rows, "Every confused pair"),
     ]
-    return Section("mistakes", "Mistakes", {"confused_pairs": pairs, **distances}, worries, blocks)
+    figures = {"confused_pairs": pairs[:_IN_JSON], **distances}
+    return Section("mistakes", "Kinds that are mixed up", figures, blocks=blocks)
 
 
 def _distances(audited: Audited, truth: Truth) -> tuple[dict[str, object], str]:
@@ -87,12 +64,12 @@ def _distances(audited: Audited, truth: Truth) -> tuple[dict[str, object], str]:
         f"mistakes, {(heights == 1).sum():,} stay within one level. Over all photos the distance "
         f"is {at_1:.2f} for the label" + (f", and {at_5:.2f} for the best five." if k == 5 else ".")
     )
-    figures = {
+    figures: dict[str, object] = {
         "severity": severity,
         "distance_at_1": at_1,
         "distance_at_5": at_5 if k == 5 else None,
     }
-    return {**figures}, sentence
+    return figures, sentence
 
 
 def _commonest(classes: Ints) -> int:

@@ -2,7 +2,9 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import combinations
+from typing import Self
 
 import numpy as np
 from sklearn.cluster import KMeans
@@ -10,7 +12,7 @@ from sklearn.cluster import KMeans
 from finename.arrays import Floats, Ints, Mask, unit
 from finename.audit import plots
 from finename.audit.audited import Audited, SliceColumn, Truth, sample_of
-from finename.audit.checks.slice_columns import photo_columns, truth_columns
+from finename.audit.checks.names import mistake
 from finename.audit.findings import (
     Block,
     Gallery,
@@ -30,7 +32,7 @@ from finename.methods.partition import membership, renumbered
 from finename.metrics.intervals import Estimate, share
 from finename.metrics.significance import expected_errors, holm, weakness, weakness_within_classes
 
-_PLOTTED, _SHOWN, _WORRIES = 8, 4, 3
+_PLOTTED, _WORRIES = 16, 3
 _SERIOUS_GAP = 0.2
 
 # The chance that a search reports any slice where there is none.
@@ -41,60 +43,6 @@ _LEAST_GAP = 0.05
 _TAILS = (0.02, 0.05, 0.1, 0.2, 0.4)
 _MOST_VALUES, _MOST_PAIRED = 500, 150
 _LOOKS_SAMPLE, _LOOKS_AXES, _CLUSTERS, _LEAST_CLASSES = 10_000, 12, (4, 8, 16), 5
-
-
-def slices(audited: Audited, truth: Truth, more_columns: Sequence[SliceColumn] = ()) -> Section:
-    columns = [*truth_columns(audited, truth), *photo_columns(audited, truth), *more_columns]
-    cuts = [cut for column in columns if (cut := cut_by(column, truth.rows))]
-    wrong = ~truth.right
-    named = weak_by_column(cuts, wrong)
-    unnamed = weak_by_two_columns(cuts, wrong)
-    if audited.looks is not None:
-        unnamed |= weak_by_looks(audited.looks[truth.rows], truth.labels, wrong)
-    weak = [*named, *unnamed]
-    parts = [each for cut in cuts for each in cut.parts]
-    rates = {each: _accuracy(each, truth) for each in (*parts, *weak)}
-    large = [each for each in parts if each.inside.sum() >= _LEAST_PHOTOS]
-    worst = min(large, key=lambda each: rates[each].value, default=None)
-
-    def described(each: Slice) -> dict[str, object]:
-        size = each.inside.sum()
-        return {"column": each.column, "value": each.value, "photos": size, "accuracy": rates[each]}
-
-    figures = {
-        "worst_group": worst and described(worst),
-        "weak": [described(each) | {"p": p_value} for each, p_value in named.items()],
-        "unnamed": [described(each) | {"p": p_value} for each, p_value in unnamed.items()],
-        "all": list(map(described, parts)),
-    }
-    verdict = f"It found {listed([each.title for each in weak], 6)}." if weak else "It found none."
-    blocks: list[Block] = [
-        f"The worst group of {_LEAST_PHOTOS} or more is {worst.title}, whose "
-        f"{worst.inside.sum():,} photos are {with_interval(rates[worst])} right."
-        if worst
-        else "No column divides the photos into groups that are large enough to compare.",
-        "The search for weak slices tries each column, each two columns together, and groups of "
-        "photos that depart from their classes in the same way. It allows for the number of slices "
-        f"tried, and finds one by chance in at most {3 * _ALPHA:.1%} of audits. {verdict}",
-        Gallery("", [_strip(audited, truth, each) for each in weak[:_SHOWN]]),
-    ]
-    if plotted := _plotted(cuts, list(named), rates):
-        rows = [
-            (f"{each.title} ({each.inside.sum():,})", rates[each], each in named)
-            for each in plotted
-        ]
-        caption = (
-            "The worst and best of each column, with weak slices in orange. The grey line is all."
-        )
-        blocks.append(Plot(plots.slices(rows, float(truth.right.mean())), caption))
-    table = [[each.title, f"{each.inside.sum():,}", with_interval(rates[each])] for each in parts]
-    blocks.append(Table(["Slice", "Photos", "Right"], table, "Every slice"))
-    if audited.photos and affordable(audited) < len(truth.rows):
-        blocks.append(
-            f"Brightness and sharpness were measured on {affordable(audited):,} random photos."
-        )
-    worries = [_worry(truth, each) for each in weak[:_WORRIES]]
-    return Section("slices", "Slices", figures, worries, blocks)
 
 
 @dataclass(frozen=True, eq=False)
@@ -120,6 +68,136 @@ class Cut:
     parts: list[Slice]
     # The lowest and the highest numbers, each at several depths.
     tails: tuple[Sequence[Slice], ...] = ()
+
+
+@dataclass(frozen=True)
+class Search:
+    """What the slices of some columns show of one way of being right."""
+
+    truth: Truth
+    cuts: list[Cut]
+    # The weak slices, with their p-values: those of one column, and the others.
+    named: dict[Slice, float]
+    unnamed: dict[Slice, float]
+
+    @classmethod
+    def of(cls, audited: Audited, truth: Truth, columns: Sequence[SliceColumn]) -> Self:
+        cuts, wrong = [cut for c in columns if (cut := cut_by(c, truth.rows))], ~truth.right
+        unnamed = weak_by_two_columns(cuts, wrong)
+        if audited.looks is not None:
+            unnamed |= weak_by_looks(audited.looks[truth.rows], truth.labels, wrong)
+        return cls(truth, cuts, weak_by_column(cuts, wrong), unnamed)
+
+    @property
+    def weak(self) -> list[Slice]:
+        return [*self.named, *self.unnamed]
+
+    @property
+    def parts(self) -> list[Slice]:
+        return [each for cut in self.cuts for each in cut.parts]
+
+    @cached_property
+    def rates(self) -> dict[Slice, Estimate]:
+        right = {each: self.truth.right[each.inside] for each in (*self.parts, *self.weak)}
+        return {each: share(int(own.sum()), len(own)) for each, own in right.items()}
+
+    def worst_first(self, slices: Sequence[Slice]) -> list[Slice]:
+        large = [each for each in slices if each.inside.sum() >= _LEAST_PHOTOS]
+        return sorted(large, key=lambda each: self.rates[each].value)
+
+    @property
+    def figures(self) -> dict[str, object]:
+        def described(each: Slice) -> dict[str, object]:
+            size, rate = each.inside.sum(), self.rates[each]
+            return {"column": each.column, "value": each.value, "photos": size, "accuracy": rate}
+
+        return {
+            "worst_group": next(map(described, self.worst_first(self.parts)), None),
+            "weak": [described(each) | {"p": p} for each, p in self.named.items()],
+            "unnamed": [described(each) | {"p": p} for each, p in self.unnamed.items()],
+            "all": list(map(described, self.parts)),
+        }
+
+
+def slices_by_name(audited: Audited, search: Search) -> Section:
+    truth, weak, rates = search.truth, search.weak, search.rates
+    verdict = f"It found {listed([each.title for each in weak], 6)}." if weak else "It found none."
+    blocks: list[Block] = [
+        _worst(search, "right"),
+        "The search for weak slices tries each column, each two columns together, and groups of "
+        "photos that depart from their classes in the same way. It allows for the number of slices "
+        f"tried, and finds one by chance in at most {3 * _ALPHA:.1%} of audits. {verdict}",
+        Gallery("", [_strip(audited, search, each) for each in weak]),
+    ]
+    if plotted := _plotted(search):
+        rows = [(f"{s.title} ({s.inside.sum():,})", rates[s], s in search.named) for s in plotted]
+        caption = (
+            "The worst and best of each column, with weak slices in orange. The grey line is all."
+        )
+        blocks.append(Plot(plots.slices(rows, float(truth.right.mean())), caption))
+    blocks.append(_table(search, "Right"))
+    if audited.photos and affordable(audited) < len(truth.rows):
+        blocks.append(
+            f"Brightness and sharpness were measured on {affordable(audited):,} random photos."
+        )
+    worries = [_worry(truth, each) for each in weak[:_WORRIES]]
+    return Section("slices_by_name", "Where they are wrong", search.figures, worries, blocks)
+
+
+def slices_by_grouping(search: Search) -> Section:
+    blocks = (_worst(search, "grouped rightly"), _table(search, "Grouped rightly"))
+    return Section("slices", "The grouping, slice by slice", search.figures, blocks=blocks)
+
+
+def _worst(search: Search, right: str) -> str:
+    """Of all that the page shows, which includes the weak slices."""
+    if not (ranked := search.worst_first([*search.parts, *search.weak])):
+        return "No column divides the photos into groups that are large enough to compare."
+    worst = ranked[0]
+    return (
+        f'The worst group of {_LEAST_PHOTOS} or more is "{worst.title}", whose '
+        f"{worst.inside.sum():,} photos are {with_interval(search.rates[worst])} {right}."
+    )
+
+
+def _strip(audited: Audited, search: Search, each: Slice) -> Strip:
+    truth = search.truth
+    places = np.flatnonzero(each.inside & ~truth.right).tolist()
+    photos = [Shown(truth.rows[place], mistake(audited, truth, place)) for place in places]
+    remark = f"{each.inside.sum():,} photos, {with_interval(search.rates[each])} right"
+    return Strip(each.title, photos, remark)
+
+
+def _plotted(search: Search) -> list[Slice]:
+    """The weak slices, and the worst and the best of each column."""
+    plotted: list[Slice] = []
+    for cut in search.cuts[:_PLOTTED]:
+        own = [each for each in search.named if each.column == cut.parts[0].column][:_WORRIES]
+        ranked = search.worst_first(cut.parts)
+        plotted += {each.title: each for each in [*ranked[:1], *own, *ranked[-1:]]}.values()
+    return plotted
+
+
+def _table(search: Search, heading: str) -> Table:
+    rows = [[s.title, f"{s.inside.sum():,}", with_interval(search.rates[s])] for s in search.parts]
+    return Table(["Slice", "Photos", heading], rows, "Every slice")
+
+
+def _worry(truth: Truth, each: Slice) -> Worry:
+    inside, rest = truth.right[each.inside].mean(), truth.right[each.among & ~each.inside].mean()
+    size = f"{each.inside.sum():,}"
+    which = (
+        f"{size} photos of a like look"
+        if each.column == "looks"
+        else f'The {size} photos with "{each.title}"'
+    )
+    text = f"{which} do badly: {percent(inside)} are right, against {percent(rest)} of the rest."
+    from_classes = 1 - expected_errors(~truth.right, truth.labels)[each.inside].mean()
+    if truth.right[each.among].mean() - from_classes > 0.8 * (
+        truth.right[each.among].mean() - inside
+    ):
+        return Worry(Severity.WARNING, f"{text} They are mostly of classes that do badly.")
+    return Worry(Severity.SERIOUS if rest - inside > _SERIOUS_GAP else Severity.WARNING, text)
 
 
 def cut_by(column: SliceColumn, rows: Ints) -> Cut | None:
@@ -208,50 +286,6 @@ def weak_by_looks(looks: Floats, classes: Ints, wrong: Mask) -> dict[Slice, floa
     # Mistakes in a few classes are confused pairs, which have their own section.
     is_broad = [len(np.unique(classes[each.inside & wrong])) >= _LEAST_CLASSES for each in slices]
     return _clearest(slices, np.where(is_broad, p_values, 1).tolist(), wrong)
-
-
-def _accuracy(each: Slice, truth: Truth) -> Estimate:
-    return share(int(truth.right[each.inside].sum()), int(each.inside.sum()))
-
-
-def _plotted(
-    cuts: Sequence[Cut], weak: Sequence[Slice], rates: dict[Slice, Estimate]
-) -> list[Slice]:
-    """The weak slices, and the worst and the best of each column."""
-    plotted: list[Slice] = []
-    for cut in cuts[: 2 * _PLOTTED]:
-        own = [each for each in weak if each.column == cut.parts[0].column][:_WORRIES]
-        large = [each for each in cut.parts if each.inside.sum() >= _LEAST_PHOTOS]
-        large.sort(key=lambda each: rates[each].value)
-        plotted += {each.title: each for each in [*large[:1], *own, *large[-1:]]}.values()
-    return plotted
-
-
-def _worry(truth: Truth, each: Slice) -> Worry:
-    inside, rest = truth.right[each.inside].mean(), truth.right[each.among & ~each.inside].mean()
-    size = f"{each.inside.sum():,}"
-    which = (
-        f"{size} photos of a like look"
-        if each.column == "looks"
-        else f'The {size} photos with "{each.title}"'
-    )
-    text = f"{which} do badly: {percent(inside)} are right, against {percent(rest)} of the rest."
-    from_classes = 1 - expected_errors(~truth.right, truth.labels)[each.inside].mean()
-    if truth.right[each.among].mean() - from_classes > 0.8 * (
-        truth.right[each.among].mean() - inside
-    ):
-        return Worry(Severity.WARNING, f"{text} They are mostly of classes that do badly.")
-    return Worry(Severity.SERIOUS if rest - inside > _SERIOUS_GAP else Severity.WARNING, text)
-
-
-def _strip(audited: Audited, truth: Truth, each: Slice) -> Strip:
-    places = sample_of(np.flatnonzero(each.inside & ~truth.right), 8)
-    photos = [
-        Shown(row, f"{truth.photos[place].label}, taken for {audited.predictions.name_of(row)}")
-        for place, row in zip(places, truth.rows[places].tolist(), strict=True)
-    ]
-    remark = f"{each.inside.sum():,} photos, {with_interval(_accuracy(each, truth))} right"
-    return Strip(each.title, photos, remark)
 
 
 def _p_value(inside: Mask, among: Mask, wrong: Mask) -> float:

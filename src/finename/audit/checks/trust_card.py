@@ -58,8 +58,8 @@ def trust_card(audited: Audited) -> Section:
         "labels are. High is explicit annotation with a protocol, Medium is partial or by proxy, "
         "and Low is none."
     )
-    table = Table(["Dimension", "Rating", "Evidence"], rows)
-    return Section("trust_card", "The dataset's trust card", ratings, blocks=[text, table])
+    blocks = (text, Table(["Dimension", "Rating", "Evidence"], rows)) if audited.truth else ()
+    return Section("trust_card", "The dataset's trust card", ratings, blocks=blocks)
 
 
 def _fairness(audited: Audited, labelled: LabelledSet) -> Rating:

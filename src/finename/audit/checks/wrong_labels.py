@@ -1,51 +1,117 @@
-"""True labels that the photos themselves speak against."""
+"""People's labels that the photos themselves speak against."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
-from finename.arrays import Floats
-from finename.audit.audited import Audited, Truth
-from finename.audit.findings import Gallery, Section, Severity, Shown, Strip, Worry, counted
+from finename.arrays import Floats, Ints, Mask
+from finename.audit.audited import CHECKED, Audited
+from finename.audit.findings import (
+    Block,
+    Gallery,
+    Section,
+    Severity,
+    Shown,
+    Strip,
+    Worry,
+    count_of,
+)
 from finename.methods.diagnostics import cohesion
+from finename.methods.diagnostics.suspects import LEAST_CHANCE, suspicion
 
-# By how much another class must be nearer than the photo's own, as a difference of cosines.
-_MARGIN = 0.05
-# From here on the model need not agree, as it may have been trained on the wrong label.
-_WIDE_MARGIN = 0.2
-_SHOWN = 6
+_KEY, _TITLE = "wrong_labels", "Suspect labels"
+_PRINTED = 10
+_HOW = (
+    "Each photo is compared with classes that were built without it. It is listed if the estimated "
+    f"chance of a wrong label is {LEAST_CHANCE:.0%} or more, so some are only hard photos, and a "
+    "wrong label that the encoders cannot see is missed. The suspect is framed, beside two clear "
+    "photos of the suggested class and one of its own. `audit.csv` has the same list."
+)
 
 
-def wrong_labels(audited: Audited, truth: Truth, looks: Floats) -> Section:
-    key, title = "wrong_labels", "Suspected wrong labels"
-    if len(truth.names) < 2:
-        return Section(key, title, {"suspects": []}, blocks=["The truth has only one class."])
-    sharp = cohesion.sharpened(looks[truth.rows], truth.labels)
-    rivals, doubts = cohesion.rivals(sharp, truth.labels)
-    models = truth.partners[audited.predictions.labels[truth.rows]]
-    places = np.flatnonzero(doubts > np.where(models == rivals, _MARGIN, _WIDE_MARGIN))
-    places = places[np.argsort(-doubts[places], kind="stable")]
+def wrong_labels(audited: Audited, way_to_review: Sequence[str]) -> Section | None:
+    """Of the truth. With none, of a table's labels, or of those that `learn` was given."""
+    if (looks := audited.looks) is None or (labels := _labels_of(audited)) is None:
+        return None
+    rows, classes, names = labels.rows, labels.classes, labels.names
+    found = suspicion(looks[rows], classes)
+    if np.isnan(found.chance).all():
+        too_few = "To find wrong labels there must be two classes, one with two photos or more."
+        return Section(_KEY, _TITLE, {"suspects": []}, blocks=[too_few])
+    places = found.suspects[labels.is_open[found.suspects]].tolist()
+    _, margins = cohesion.rivals(cohesion.sharpened(looks[rows], classes), classes)
+    clearest = _clearest(classes, margins)
 
-    suspects = []
-    strips: list[Strip] = []
-    for place in places.tolist():
-        photo, rival = truth.photos[place], truth.names[rivals[place]]
-        suspects.append({"file": photo.file, "label": photo.label, "looks_like": rival})
-        if len(strips) < _SHOWN:
-            photos = [Shown(truth.rows[place], f"Labelled {photo.label}", is_marked=True)]
-            for own, count in ((rivals[place], 2), (truth.labels[place], 1)):
-                others = np.setdiff1d(np.flatnonzero(truth.labels == own), place)
-                clearest = others[np.argsort(doubts[others])[:count]]
-                photos += [Shown(truth.rows[each], truth.names[own]) for each in clearest]
-            strips.append(Strip(f"{rival}?", photos, photo.file))
-    worries, text = [], "No true label is suspect."
-    if suspects:
-        worry = (
-            f"{counted(len(suspects), 'photo looks', 'photos look')} more like another true class "
-            "than like the one in the truth. Each has a wrong label, or is only hard."
-        )
-        worries.append(Worry(Severity.WARNING, worry))
-        text = f"{worry} The clearest come first, framed, and `audit.json` lists them all."
-    judged = np.isfinite(doubts)
-    columns = {"label_doubt": dict(zip(truth.rows[judged], doubts[judged].round(4), strict=True))}
-    return Section(
-        key, title, {"suspects": suspects}, worries, [text, Gallery("", strips)], columns
-    )
+    def examples(own: int, count: int, but: int) -> list[Shown]:
+        return [Shown(rows[each], names[own]) for each in clearest[own] if each != but][:count]
+
+    suspects, strips, lines = [], [], []
+    for place in places:
+        own, other, chance = classes[place], found.suggested[place], found.chance[place]
+        file, label, suggested = labels.files[place], names[own], names[other]
+        suspects.append({"file": file, "label": label, "looks_like": suggested, "chance": chance})
+        photos = [Shown(rows[place], f"Labelled {label}", is_marked=True, file=file)]
+        photos += [*examples(other, 2, place), *examples(own, 1, place)]
+        odds = f"{min(chance, 0.99):.0%}"
+        title = f"Labelled {label}, but looks like {suggested}"
+        strips.append(Strip(title, photos, f"Estimated chance that the label is wrong: {odds}"))
+        lines.append(f"  {file}: {label} -> {suggested} ({odds})")
+
+    whose = "true labels" if audited.truth else "labels"
+    verdict = f"{count_of(len(places), int(labels.is_open.sum()))} {whose} look wrong."
+    commands = " and then ".join(f"`{command}`" for command in way_to_review)
+    review = f"To correct them, run {commands}, and open Suspects."
+    worries: list[Worry] = []
+    if not audited.truth:
+        worries.append(Worry(Severity.NOTE, verdict, is_headline=True))
+    elif places:
+        worries.append(Worry(Severity.WARNING, f"{verdict} Each is, or is only a hard photo."))
+    blocks: list[Block] = [f"{verdict} {_HOW}", *([review, Gallery("", strips)] if places else [])]
+    if alone := int(np.isnan(found.chance).sum()):
+        blocks.append(f"The only photo of a class cannot be judged, which leaves out {alone:,}.")
+    columns = {
+        "label_doubt": _known(rows, margins),
+        "wrong_chance": _known(rows, found.chance),
+        "suggested_label": {rows[place]: names[found.suggested[place]] for place in places},
+    }
+    printed = []
+    if places and not audited.truth:
+        printed = [f"The likeliest {min(len(places), _PRINTED)}:", *lines[:_PRINTED], review]
+    return Section(_KEY, _TITLE, {"suspects": suspects}, worries, blocks, columns, printed)
+
+
+class _Labels(NamedTuple):
+    """All but `names` have a place for each of `rows`."""
+
+    rows: Ints
+    files: Sequence[str]
+    classes: Ints
+    names: Sequence[str]
+    # False where a reviewer has settled the label, which then only shapes its class.
+    is_open: Mask
+
+
+def _labels_of(audited: Audited) -> _Labels | None:
+    if truth := audited.truth:
+        files = [photo.file for photo in truth.photos]
+        return _Labels(truth.rows, files, truth.labels, truth.names, np.ones(len(files), bool))
+    rows, is_open = audited.main_rows, np.ones(len(audited.files), dtype=bool)
+    if audited.statuses is not None and audited.is_given is not None:
+        rows, is_open = np.flatnonzero(audited.statuses == CHECKED), audited.is_given
+    if not is_open[rows].any():
+        return None
+    places, classes = np.unique(audited.labels[rows], return_inverse=True)
+    names = [audited.predictions.names[place] for place in places]
+    return _Labels(rows, [audited.files[row] for row in rows], classes, names, is_open[rows])
+
+
+def _clearest(classes: Ints, margins: Floats) -> list[list[int]]:
+    """For each class, the two photos that are farthest from any other."""
+    by_class = np.split(np.lexsort([margins, classes]), np.bincount(classes).cumsum()[:-1])
+    return [own[:2].tolist() for own in by_class]
+
+
+def _known(rows: Ints, values: Floats) -> dict[int, object]:
+    is_known = np.isfinite(values)
+    return dict(zip(rows[is_known], values[is_known].round(4), strict=True))

@@ -25,7 +25,7 @@ _SLOW = {
     "attacks": attacks_section,
 }
 
-NAMES = ("shortcuts", "corruptions", "attacks")
+NAMES = tuple(_SLOW)
 
 
 @dataclass(frozen=True)

@@ -10,10 +10,18 @@ from scipy.sparse import csr_array
 
 from finename.arrays import Floats, Ints, Mask, blocks, unit
 from finename.methods.partition import membership
-from finename.methods.space import whitening
+from finename.methods.space import Space, whitening
 
 ROUNDS = 20
+_AXES_SAMPLE = 10_000
 _MOST_RESAMPLED = 20_000
+
+
+def looks_of(vectors: Floats, class_count: int) -> Floats:
+    """Along the principal axes of the encoders' `vectors`, which know of no label."""
+    sample = np.sort(np.random.default_rng(0).permutation(len(vectors))[:_AXES_SAMPLE])
+    space = Space.of(vectors[sample], vectors.shape[1], class_count)
+    return np.vstack([space(vectors[block]) for block in blocks(*vectors.shape)])
 
 
 def sharpened(looks: Floats, classes: Ints) -> Floats:

@@ -32,6 +32,7 @@ def state(served: Served) -> Json:
             "fit": opened.fit_id,
             "version": f"{openings}.{version_of(opened)}",
             "hasBoxes": served.frames(opened).has_boxes,
+            "hasGiven": bool(opened.settings.given),
             "isLearning": is_behind(opened),
             "lastRefit": max((each.until for each in served.learner.moves), default=0),
             "cautions": cautions(opened.settings, opened.first_classifier.classes),

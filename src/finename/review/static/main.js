@@ -17,6 +17,7 @@ import { photoView } from "./views/photo.js";
 import { queueView } from "./views/queue.js";
 import { searchView } from "./views/search.js";
 import { spotCheckView } from "./views/spot-check.js";
+import { suspectsView } from "./views/suspects.js";
 
 const VIEWS = {
   classes: classesView,
@@ -27,6 +28,7 @@ const VIEWS = {
   empties: emptiesView,
   "spot-check": spotCheckView,
   disputed: disputedView,
+  suspects: suspectsView,
 };
 
 addEventListener("unhandledrejection", ({ reason }) => fail(reason.message));

@@ -17,6 +17,7 @@ const tabs = () => [
   { key: "g q", label: "Queue", path: "queue" },
   { key: "g f", label: "Search", path: "search" },
   ...(run.state.hasBoxes ? [{ key: "g e", label: "Empties", path: "empties" }] : []),
+  ...(run.state.hasGiven ? [{ key: "g l", label: "Suspects", path: "suspects" }] : []),
   { key: "g s", label: "Spot check", path: "spot-check" },
   { key: "g d", label: "Disputed", path: "disputed" },
 ];
