@@ -113,7 +113,10 @@ def test_a_survey_counts_frames_and_reads_the_truth_s_own_words(tmp_path):
     missed = sum(said[file] != kind for file, kind in made.truth.items())
     deer = len(made.files_of("deer"))
     assert figures["photos"] == len(said)
-    assert (figures["names"]["wrong"], figures["names"]["narrower"]) == (missed + deer, deer)
+    assert (figures["names"]["wrong"], figures["names"]["broader_or_narrower"]) == (
+        missed + deer,
+        deer,
+    )
     assert figures["wrong_names"]["misnamed_classes"] == []
 
 

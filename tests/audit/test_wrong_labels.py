@@ -53,6 +53,7 @@ def noisy(tmp_path, monkeypatch):
     return made, labels, written(tmp_path / "noisy labels.csv", ["file", "label"], labels.items())
 
 
+@pytest.mark.slow
 def test_one_command_lists_the_suspects_and_the_way_to_review(noisy, tmp_path):
     made, _, labels = noisy
     said = command("audit", labels, "--photos", made.photos).succeeded().out
@@ -76,3 +77,11 @@ def test_class_folders_need_no_table(noisy, tmp_path):
         shutil.copy(made.photos / file, folder)
     suspects = audit(tmp_path / "dataset", out=tmp_path / "out")["wrong_labels"]["suspects"]
     assert {each["file"] for each in suspects} == {"rook/0000.jpg", "wren/0015.jpg"}
+
+
+def test_labels_that_looks_say_nothing_of_get_no_clean_bill(noisy, tmp_path):
+    made, _, _ = noisy
+    cells = [(file, "ab"[number % 2]) for number, file in enumerate(made.truth)]
+    labels = written(tmp_path / "blind.csv", ["file", "label"], cells)
+    said = command("audit", labels, "--photos", made.photos).succeeded().out
+    assert "There may be many more" in said

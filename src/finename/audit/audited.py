@@ -62,6 +62,8 @@ class Truth:
     right: Mask
     # (predicted classes, true classes): where the one has the other's name, or an alias of it.
     same_names: Mask
+    # By true name, its other names.
+    aliases: Mapping[str, Sequence[str]]
 
     @property
     def has_names(self) -> bool:
@@ -114,7 +116,7 @@ class Audited:
     truth: Truth | None = None
 
     def name_of(self, row: int) -> str:
-        return self.predictions.names[self.labels[row]]
+        return self.predictions.names[int(self.labels[row])]
 
     @cached_property
     def main_rows(self) -> Ints:

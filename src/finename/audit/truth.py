@@ -78,10 +78,11 @@ def match_truth(audited: Audited, labelled: LabelledSet, split: str | None = Non
     if (is_given := audited.is_given) is not None and not is_given[rows[is_scored]].all():
         is_scored &= ~is_given[rows]
     found = audited.predictions.labels[rows]
-    same = same_names(audited.predictions.classes, names, _other_names(labelled))
+    aliases = _other_names(labelled)
+    same = same_names(audited.predictions.classes, names, aliases)
     partner = partners(found[is_scored], labels[is_scored], same)
     right = partner[found] == labels
-    return Truth(labelled, rows, photos, names, labels, is_scored, partner, right, same)
+    return Truth(labelled, rows, photos, names, labels, is_scored, partner, right, same, aliases)
 
 
 def _other_names(labelled: LabelledSet) -> dict[str, list[str]]:

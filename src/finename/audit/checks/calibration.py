@@ -7,7 +7,7 @@ import numpy as np
 from finename.arrays import Floats, Ints, Mask
 from finename.audit import plots
 from finename.audit.audited import CHECKED, Audited, Truth, sample_of
-from finename.audit.checks.names import mistake
+from finename.audit.checks.names import is_near, mistake
 from finename.audit.findings import (
     Block,
     Gallery,
@@ -58,10 +58,11 @@ def confidence_in_names(audited: Audited, truth: Truth) -> Section | None:
         kept.append({"threshold": float(least), "photos": len(own), "wrong": (~own).sum()})
         wrong = f"{(~own).sum():,} ({percent((~own).mean())})"
         table.append([f"{least} or more", count_of(len(own), len(right)), wrong])
-    wrong_places = np.flatnonzero(is_open)[~right][np.argsort(-confidence[~right], kind="stable")]
+    places = np.flatnonzero(is_open & ~truth.right & ~is_near(audited, truth))
+    places = places[np.argsort(-audited.confidence[truth.rows[places]], kind="stable")]
     surest = [
         Shown(row, f"{mistake(audited, truth, place)} ({audited.confidence[row]:.0%})")
-        for place in wrong_places[:_SUREST].tolist()
+        for place in places[:_SUREST].tolist()
         for row in [int(truth.rows[place])]
     ]
     blocks: list[Block] = [

@@ -11,6 +11,8 @@ from finename.methods.diagnostics import cohesion
 _ALIKE = 0.92
 # or nearly so, while the model gives this much of the probability of one's photos to the other.
 _NEARLY_ALIKE, _TORN = 0.75, 0.12
+# A class whose photos are less like each other than this would seem to be like any other.
+_LOOSE = 0.1
 # A class may be two when halves of at least this many photos are as unlike as this,
 _LEAST_HALF, _UNLIKE = 5, 0.68
 # or when it is this much larger than the median, and the model this unsure of its photos.
@@ -22,6 +24,8 @@ def may_be_one(audited: Audited, looks: Floats) -> Section:
     places, classes = np.unique(audited.labels, return_inverse=True)
     likeness = np.nan_to_num(cohesion.likeness(looks, classes), nan=-1)
     np.fill_diagonal(likeness, -1)
+    own = np.bincount(classes, cohesion.own_cosines(looks, classes)) / np.bincount(classes)
+    likeness[own < _LOOSE] = likeness[:, own < _LOOSE] = -1
     apart = audited.opened.run.class_book().apart if audited.opened else set()
     found = []
     for first, second in {tuple(sorted(pair)) for pair in enumerate(likeness.argmax(axis=1))}:

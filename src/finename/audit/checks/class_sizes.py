@@ -24,10 +24,10 @@ _SKEWED = 10
 
 def class_sizes(audited: Audited) -> Section:
     rows = audited.main_rows
-    places, firsts, sizes = np.unique(audited.labels[rows], return_index=True, return_counts=True)
+    places, starts, sizes = np.unique(audited.labels[rows], return_index=True, return_counts=True)
     order = np.argsort(-sizes, kind="stable")
     classes = [audited.predictions.classes[place] for place in places[order]]
-    sizes, firsts = sizes[order], rows[firsts[order]]
+    sizes, firsts = sizes[order], rows[starts[order]]
     half = int(np.searchsorted(sizes.cumsum(), sizes.sum() / 2)) + 1
     rare = np.flatnonzero(sizes < RARE)[::-1]
     summary = (

@@ -1,6 +1,7 @@
 """How many labels have the wrong name, and which. Labels count as they stand in `labels.csv`."""
 
 from collections import defaultdict
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -77,14 +78,12 @@ def how_many_wrong(audited: Audited, truth: Truth) -> Section:
     headline = f"{count_of(wrong, scored)} labels {fault}: {with_interval(share(wrong, scored))}."
     if not truth.has_names:
         headline += " The true labels are codes, so no name can be checked."
-    if narrower := int(_is_narrower(audited, truth).sum()):
-        headline += (
-            f" But {narrower:,} of those name a kind within the truth's broader group, and may be "
-            "right: give the truth their names as aliases if they are."
-        )
     worries = [Worry(Severity.NOTE, headline, is_headline=True)]
     by_status = _by_status(audited, truth)
     worries += _status_worries(by_status)
+    if near := int(is_near(audited, truth).sum()):
+        text = f"Of the wrong labels, {near:,} may only be broader or narrower than the true name."
+        worries.append(Worry(Severity.NOTE, text, is_headline=True))
     table = [
         [_STATUSES[status], f"{photos:,}", f"{own:,}", with_interval(share(photos - own, photos))]
         for status, (photos, own) in by_status.items()
@@ -93,25 +92,35 @@ def how_many_wrong(audited: Audited, truth: Truth) -> Section:
     figures = {
         "checked_by": "name" if truth.has_names else "class",
         "wrong": wrong,
-        "narrower": narrower,
+        "broader_or_narrower": near,
         "accuracy": share(scored - wrong, scored),
         "by_status": by_status,
     }
-    blocks = [Table(["Status", "Photos", "Wrong", "Right"], table), _how_counted(audited, truth)]
+    blocks = (Table(["Status", "Photos", "Wrong", "Right"], table), _how_counted(audited, truth))
     is_right = dict(zip(truth.rows, truth.right.astype(int), strict=True))
     columns = {"name_right": is_right} if truth.has_names else {}
     return Section("names", "How many are wrong", figures, worries, blocks, columns)
 
 
-def _is_narrower(audited: Audited, truth: Truth) -> Mask:
-    """Where the truth names a group, such as "bird" or a genus, and the label a kind within it."""
-    groups = [
-        set(map(name_key, (*each.lineage, (each.scientific_name or "").partition(" ")[0])))
-        for each in audited.predictions.classes
-    ]
-    keys = [name_key(name) for name in truth.names]
+def is_near(audited: Audited, truth: Truth) -> Mask:
+    """The wrong labels whose kind is in the true group, or whose name ends as a true name does.
+
+    Such are "great tinamou" for "bird", and "redwood" for "coast redwood".
+    """
+
+    @cache
+    def is_near_pair(label: int, true: int) -> bool:
+        own, true_name = audited.predictions.classes[label], truth.names[true]
+        genus = (own.scientific_name or "").partition(" ")[0]
+        said, meant = own.name.casefold(), [true_name, *truth.aliases[true_name]]
+        return name_key(true_name) in map(name_key, (*own.lineage, genus)) or any(
+            each.endswith(f" {said}") or said.endswith(f" {each}")
+            for each in map(str.casefold, meant)
+        )
+
     pairs = zip(audited.labels[truth.rows].tolist(), truth.labels.tolist(), strict=True)
-    return ~truth.right & np.array([keys[true] in groups[label] for label, true in pairs])
+    near: Mask = ~truth.right & np.array([truth.has_names and is_near_pair(*p) for p in pairs])
+    return near
 
 
 class _Count(NamedTuple):
@@ -128,12 +137,13 @@ def _by_status(audited: Audited, truth: Truth) -> dict[str, _Count]:
 
 def _status_worries(by_status: dict[str, _Count]) -> list[Worry]:
     parts = [
-        f"{count_of(each.wrong, each.photos)} {status} ({each.wrong / each.photos:.0%})"
+        f"{each.wrong:,} of the {each.photos:,} that {which} ({each.wrong / each.photos:.0%})"
         for status, each in by_status.items()
+        for which in ["a person checked" if status == CHECKED else f"are {status}"]
     ]
     worries = []
     if len(parts) > 1:
-        text = f"By status, the wrong ones are {listed(parts, 4)}."
+        text = f"By status, that is {listed(parts, 4)}."
         worries.append(Worry(Severity.NOTE, text, is_headline=True))
     if (ok := by_status.get("ok")) and share(ok.wrong, ok.photos).low > _MOST_WRONG_OF_OK:
         text = f"Do not rely on the status ok here: {ok.wrong / ok.photos:.0%} of those are wrong."
@@ -154,6 +164,8 @@ def _how_counted(audited: Audited, truth: Truth) -> str:
         sentences.append("Those whose labels the model was given are left out.")
     if len(audited.row_of) > len(audited.main_rows):
         sentences.append("Copies of a photo count once.")
+    if audited.opened and any(each.burst for each in audited.opened.weighing.influences.values()):
+        sentences.append("The frames of a burst err together, so the intervals are too narrow.")
     machine = audited.predictions.labels[truth.rows]
     if (changed := int((machine != audited.labels[truth.rows]).sum())) and truth.has_names:
         wrong = (~truth.same_names[machine, truth.labels]).sum()
@@ -173,27 +185,29 @@ def which_are_wrong(audited: Audited, truth: Truth) -> Section:
     for place in places.tolist():
         by_pair[labels[place], truth.labels[place]].append(place)
 
-    sizes, is_narrower = np.bincount(labels), _is_narrower(audited, truth)
+    sizes, near = np.bincount(labels), is_near(audited, truth)
     pairs, misnamed, table, strips, renamed = [], [], [], [], 0
     for (label, true), own in sorted(by_pair.items(), key=lambda item: -len(item[1])):
         name, true_name = names[label], truth.names[true]
         pairs.append(pair := {"label": name, "true": true_name, "photos": len(own)})
         remark = f"{count_of(len(own), sizes[label])} photos with this label"
         is_most = len(own) >= _LEAST_OF_A_CLASS and 2 * len(own) > sizes[label]
-        if is_narrower[own[0]]:
-            remark += ", which is narrower than the truth and may be right"
+        if near[own[0]]:
+            remark += ". It may only be broader or narrower: if so, make it an alias in the truth."
         elif is_most and truth.has_names:
             misnamed.append(pair | {"id": audited.predictions.classes[label].id})
             renamed += len(own)
             table.append([name, true_name, count_of(len(own), sizes[label])])
+        if truth.aliases[true_name]:  # The truth may speak Latin where the labels do not.
+            true_name += f" ({truth.aliases[true_name][0]})"
         shown = [Shown(row, _how_sure(audited, row)) for row in truth.rows[own].tolist()]
         strips.append(Strip(f"Labelled {name}, but truly {true_name}", shown, remark))
 
-    worries = _never_right(truth, is_narrower)
+    worries = _never_right(truth, near)
     if misnamed:
         text = (
-            f"{counted(len(misnamed), 'class has', 'classes have')} the wrong name, which "
-            f"accounts for {renamed:,} of the wrong labels. The "
+            f"{counted(len(misnamed), 'class has', 'classes have')} the wrong name, or none: "
+            f"that makes {renamed:,} of the wrong labels. The "
             f'largest, "{table[0][0]}", is mostly {table[0][1]}.'
         )
         advice = " Rename or merge them in `finename review`." if audited.opened else ""
@@ -210,8 +224,8 @@ def which_are_wrong(audited: Audited, truth: Truth) -> Section:
     return Section("wrong_names", "Which are wrong", figures, worries, blocks)
 
 
-def _never_right(truth: Truth, is_narrower: Mask) -> list[Worry]:
-    failing = np.setdiff1d(truth.labels, truth.labels[truth.right | is_narrower])
+def _never_right(truth: Truth, near: Mask) -> list[Worry]:
+    failing = np.setdiff1d(truth.labels, truth.labels[truth.right | near])
     if not len(failing):
         return []
     sizes = np.bincount(truth.labels)

@@ -22,6 +22,8 @@ from finename.methods.diagnostics.suspects import LEAST_CHANCE, suspicion
 
 _KEY, _TITLE = "wrong_labels", "Suspect labels"
 _PRINTED = 10
+# Where fewer photos look most like their own class, a short list is no good news.
+_LEAST_FITTING = 0.8
 _HOW = (
     "Each photo is compared with classes that were built without it. It is listed if the estimated "
     f"chance of a wrong label is {LEAST_CHANCE:.0%} or more, so some are only hard photos, and a "
@@ -60,14 +62,22 @@ def wrong_labels(audited: Audited, way_to_review: Sequence[str]) -> Section | No
 
     whose = "true labels" if audited.truth else "labels"
     verdict = f"{count_of(len(places), int(labels.is_open.sum()))} {whose} look wrong."
+    is_weak = (fitting := found.fits[np.isfinite(found.chance)].mean()) < _LEAST_FITTING
+    if is_weak:
+        verdict += (
+            f" There may be many more: only {fitting:.0%} of the photos look most like their own "
+            "class, so either looks say little of these classes, or many labels are wrong."
+        )
     commands = " and then ".join(f"`{command}`" for command in way_to_review)
     review = f"To correct them, run {commands}, and open Suspects."
     worries: list[Worry] = []
     if not audited.truth:
         worries.append(Worry(Severity.NOTE, verdict, is_headline=True))
-    elif places:
-        worries.append(Worry(Severity.WARNING, f"{verdict} Each is, or is only a hard photo."))
-    blocks: list[Block] = [f"{verdict} {_HOW}", *([review, Gallery("", strips)] if places else [])]
+    elif places or is_weak:
+        worries.append(Worry(Severity.WARNING, verdict))
+    blocks: list[Block] = [f"{verdict} {_HOW}"]
+    if places:
+        blocks += (review, Gallery("", strips))
     if alone := int(np.isnan(found.chance).sum()):
         blocks.append(f"The only photo of a class cannot be judged, which leaves out {alone:,}.")
     columns = {
@@ -78,7 +88,8 @@ def wrong_labels(audited: Audited, way_to_review: Sequence[str]) -> Section | No
     printed = []
     if places and not audited.truth:
         printed = [f"The likeliest {min(len(places), _PRINTED)}:", *lines[:_PRINTED], review]
-    return Section(_KEY, _TITLE, {"suspects": suspects}, worries, blocks, columns, printed)
+    figures = {"suspects": suspects, "fitting": fitting}
+    return Section(_KEY, _TITLE, figures, worries, blocks, columns, printed)
 
 
 class _Labels(NamedTuple):
