@@ -17,7 +17,7 @@ from finename.methods.diagnostics.cohesion import looks_of
 from finename.methods.diagnostics.suspects import LEAST_CHANCE, suspicion
 from finename.methods.partition import membership, renumbered
 
-# The settings of both tools were chosen on the first, and the second were not looked at.
+# The settings of both tools were chosen on the first.
 CHOSEN_ON = ("dogs", "pets", "grocery", "coffee")
 HELD_OUT = ("flowers", "dishes", "wildplants", "bumblebees", "rainforest")
 SEEDS = 5

@@ -89,49 +89,6 @@ def spot_check(audited: Audited, opened: OpenRun) -> Section:
     return Section(_KEY, _TITLE, figures, worries, blocks, columns)
 
 
-@dataclass(frozen=True)
-class SetRule:
-    # None where its answers hold no mistake, and so say nothing of how unsure to be.
-    temperature: float | None
-    temperature_answers: int
-    # At 0 or under, only a set of every class is safe, and at -inf not even that.
-    threshold: float
-    threshold_answers: int
-    # Those of the threshold's answers that name a class which the machine did not have.
-    undiscovered: int
-
-    def sets(self, probabilities: Floats) -> Mask:
-        """Which of its ranked classes each photo's set holds. The label is always one."""
-        sets = _scaled(probabilities, self.temperature)[:, :-1] >= self.threshold
-        sets[:, 0] = True
-        return sets
-
-
-def fit_sets(check: SpotCheck) -> SetRule | None:
-    """None while photos are waiting. A photo that nobody could tell has no part in it."""
-    true_ids = np.array([-2 if each is None else each for each in check.true_ids])
-    for_temperature = np.arange(check.size) % _TEMPERATURE_EVERY == 1
-    for_threshold = ~for_temperature & (true_ids >= 0)
-    if check.waiting or not for_threshold.any():
-        return None
-    draw = check.draw
-    true, rest = column_of(draw.ranked == true_ids[:, np.newaxis]), draw.ranked.shape[1]
-    rows = with_the_rest(draw.probabilities)
-    # No temperature can raise a probability of 0.
-    for_temperature &= (true_ids >= 0) & (rows[np.arange(check.size), true] > LEAST_PROBABILITY)
-    temperature = None
-    if true[for_temperature].any():
-        temperature = fit_temperature(rows[for_temperature], true[for_temperature])
-
-    # A class that the machine had, and did not rank, goes in a last column of zeros.
-    scaled = np.pad(_scaled(draw.probabilities, temperature), ((0, 0), (0, 1)))
-    true = np.where(np.isin(true_ids, draw.class_ids), true + (true == rest), -1)[for_threshold]
-    threshold = conformal_threshold(scaled[for_threshold], true, _COVERAGE)
-    return SetRule(
-        temperature, int(for_temperature.sum()), threshold, len(true), int((true < 0).sum())
-    )
-
-
 def _unit(opened: OpenRun, check: SpotCheck) -> str:
     return unit_of(opened, of_frames=check.is_of_frames)
 
@@ -179,6 +136,63 @@ def _earlier(opened: OpenRun, checks: Sequence[SpotCheck]) -> Table:
 
     headings = ["Drawn", "Size", "Labels that were right", "The machine alone"]
     return Table(headings, list(map(row, checks)), "Earlier spot checks")
+
+
+def _wrong(opened: OpenRun, check: SpotCheck) -> list[Shown]:
+    book, shown = opened.run.class_book(), []
+    for digest, label, mark in zip(check.draw.digests, check.labels, check.marks, strict=False):
+        if mark is False and digest in opened.photos.row_of:
+            said = " or ".join(book[class_id].name for class_id in check.answers[digest])
+            caption = f"Labelled {book[int(label)].name}, but truly {said}"
+            shown.append(Shown(opened.photos.row_of[digest], caption))
+    return shown
+
+
+@dataclass(frozen=True)
+class SetRule:
+    # None where its answers hold no mistake, and so say nothing of how unsure to be.
+    temperature: float | None
+    temperature_answers: int
+    # At 0 or under, only a set of every class is safe, and at -inf not even that.
+    threshold: float
+    threshold_answers: int
+    # Those of the threshold's answers that name a class which the machine did not have.
+    undiscovered: int
+
+    def sets(self, probabilities: Floats) -> Mask:
+        """Which of its ranked classes each photo's set holds. The label is always one."""
+        sets = _scaled(probabilities, self.temperature)[:, :-1] >= self.threshold
+        sets[:, 0] = True
+        return sets
+
+
+def fit_sets(check: SpotCheck) -> SetRule | None:
+    """None while photos are waiting. A photo that nobody could tell has no part in it."""
+    true_ids = np.array([-2 if each is None else each for each in check.true_ids])
+    for_temperature = np.arange(check.size) % _TEMPERATURE_EVERY == 1
+    for_threshold = ~for_temperature & (true_ids >= 0)
+    if check.waiting or not for_threshold.any():
+        return None
+    draw = check.draw
+    true, rest = column_of(draw.ranked == true_ids[:, np.newaxis]), draw.ranked.shape[1]
+    rows = with_the_rest(draw.probabilities)
+    # No temperature can raise a probability of 0.
+    for_temperature &= (true_ids >= 0) & (rows[np.arange(check.size), true] > LEAST_PROBABILITY)
+    temperature = None
+    if true[for_temperature].any():
+        temperature = fit_temperature(rows[for_temperature], true[for_temperature])
+
+    # A class that the machine had, and did not rank, goes in a last column of zeros.
+    scaled = np.pad(_scaled(draw.probabilities, temperature), ((0, 0), (0, 1)))
+    true = np.where(np.isin(true_ids, draw.class_ids), true + (true == rest), -1)[for_threshold]
+    threshold = conformal_threshold(scaled[for_threshold], true, _COVERAGE)
+    return SetRule(
+        temperature, int(for_temperature.sum()), threshold, len(true), int((true < 0).sum())
+    )
+
+
+def _scaled(probabilities: Floats, temperature: float | None) -> Floats:
+    return with_temperature(with_the_rest(probabilities), temperature or 1)
 
 
 def _sets(
@@ -229,17 +243,3 @@ def _out_of_reach(rule: SetRule) -> str:
             "name a class that was never discovered"
         )
     return f"By this check, prediction sets that cover {_COVERAGE:.0%} are out of reach: {cause}."
-
-
-def _wrong(opened: OpenRun, check: SpotCheck) -> list[Shown]:
-    book, shown = opened.run.class_book(), []
-    for digest, label, mark in zip(check.draw.digests, check.labels, check.marks, strict=False):
-        if mark is False and digest in opened.photos.row_of:
-            said = " or ".join(book[class_id].name for class_id in check.answers[digest])
-            caption = f"Labelled {book[int(label)].name}, but truly {said}"
-            shown.append(Shown(opened.photos.row_of[digest], caption))
-    return shown
-
-
-def _scaled(probabilities: Floats, temperature: float | None) -> Floats:
-    return with_temperature(with_the_rest(probabilities), temperature or 1)

@@ -89,9 +89,7 @@ def _other_names(labelled: LabelledSet) -> dict[str, list[str]]:
     """Those that the truth states, and what its columns and the lexicon call that class alone."""
     found: dict[str, dict[str, None]] = {label: {} for label in labelled.labels}
     for photo in labelled.photos:
-        for heading, cell in photo.columns.items():
-            if heading_key(heading) in _NAME_HEADINGS and cell not in MISSING:
-                found[photo.label][cell] = None
+        found[photo.label] |= dict.fromkeys(names_in_columns(photo))
     index, entries = lexicon_index(), cache(read_entries)
     for label, own in found.items():
         if labelled.has_names and len(kinds := set(index.find(label))) == 1:
@@ -105,6 +103,11 @@ def _other_names(labelled: LabelledSet) -> dict[str, list[str]]:
         label: [*labelled.aliases.get(label, ()), *(n for n in own if uses[name_key(n)] == 1)]
         for label, own in found.items()
     }
+
+
+def names_in_columns(photo: LabelledPhoto) -> list[str]:
+    cells = (cell for key, cell in photo.columns.items() if heading_key(key) in _NAME_HEADINGS)
+    return [cell for cell in cells if cell not in MISSING]
 
 
 def by_name(audited: Audited, truth: Truth) -> Truth:

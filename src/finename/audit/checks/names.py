@@ -23,6 +23,7 @@ from finename.audit.findings import (
     percent,
     with_interval,
 )
+from finename.audit.truth import names_in_columns
 from finename.metrics.intervals import share
 from finename.naming.spelling import name_key
 
@@ -46,9 +47,10 @@ def statuses(audited: Audited) -> Section:
     rows, confidence = audited.main_rows, audited.confidence
     counts = {status: int((audited.statuses[rows] == status).sum()) for status in _STATUSES}
     doubted = rows[np.isin(audited.statuses[rows], _DOUBTED)]
+    kinds = [counted(counts[s], f"is {s}", f"are {s}") for s in _DOUBTED if counts[s]]
     headline = (
-        f"Of {counted(len(rows), 'label')}, {counts['unsure']:,} are unsure and "
-        f"{counts['unknown']:,} unknown. Look for wrong ones there first, in `finename review`."
+        f"Of {counted(len(rows), 'label')}, {listed(kinds)}. Look for wrong ones there first, in "
+        "`finename review`."
         if len(doubted)
         else f"None of the {counted(len(rows), 'label')} is unsure, which does not make them right."
     )
@@ -198,8 +200,9 @@ def which_are_wrong(audited: Audited, truth: Truth) -> Section:
             misnamed.append(pair | {"id": audited.predictions.classes[label].id})
             renamed += len(own)
             table.append([name, true_name, count_of(len(own), sizes[label])])
-        if truth.aliases[true_name]:  # The truth may speak Latin where the labels do not.
-            true_name += f" ({truth.aliases[true_name][0]})"
+        # The truth may speak Latin where the labels do not.
+        if others := [n for n in names_in_columns(truth.photos[own[0]]) if n != true_name]:
+            true_name += f" ({others[0]})"
         shown = [Shown(row, _how_sure(audited, row)) for row in truth.rows[own].tolist()]
         strips.append(Strip(f"Labelled {name}, but truly {true_name}", shown, remark))
 

@@ -43,6 +43,18 @@ def truth_columns(audited: Audited, truth: Truth) -> list[SliceColumn]:
     return [_column(name, own, truth.rows, len(audited.files)) for name, own in cells.items()]
 
 
+def _column(name: str, cells: Sequence[str], rows: Ints, photos: int) -> SliceColumn:
+    texts = ["" if cell in MISSING else _DATE.sub(r"\1", tidy(cell)) for cell in cells]
+    numbers = {text: number(text) for text in set(texts) - {""}}
+    is_id = re.search(r"(^|[\W_])id$", name, re.IGNORECASE)
+    if len(numbers) > _MOST_CODES and None not in numbers.values() and not is_id:
+        values = np.full(photos, np.nan)
+        values[rows] = [numbers.get(text, np.nan) for text in texts]
+        return SliceColumn(name, values)
+    spellings, by_row = usual_spellings(texts), dict(zip(rows.tolist(), texts, strict=True))
+    return SliceColumn(name, [spellings.get(by_row.get(row, ""), "") for row in range(photos)])
+
+
 def photo_columns(audited: Audited, truth: Truth) -> list[SliceColumn]:
     """Brightness and sharpness are known only for a seeded sample, where the photos are many."""
     if audited.photos is None:
@@ -60,6 +72,14 @@ def photo_columns(audited: Audited, truth: Truth) -> list[SliceColumn]:
     ]
     taken = {heading.casefold() for photo in truth.photos for heading in photo.columns}
     return [replace(c, name=f"{c.name} (photo)") if c.name in taken else c for c in columns]
+
+
+def _traits(pixels: Image.Image) -> tuple[float, float]:
+    """The mean grey, and the fine detail as a share of the contrast, which dimming leaves alone."""
+    scale = _SIDE / max(min(pixels.size), max(pixels.size) / 4)
+    size = (max(1, round(pixels.width * scale)), max(1, round(pixels.height * scale)))
+    grey = np.asarray(pixels.convert("L").resize(size, Image.Resampling.BILINEAR), np.float32) / 255
+    return float(grey.mean()), float(laplace(grey).std() / max(grey.std(), 0.01))
 
 
 def trait_columns(opened: OpenRun, traits: str) -> list[SliceColumn]:
@@ -87,26 +107,6 @@ def trait_columns(opened: OpenRun, traits: str) -> list[SliceColumn]:
     if not columns:
         opened.progress.note("No trait separates a confused pair, so none divides the photos.")
     return list(columns.values())
-
-
-def _column(name: str, cells: Sequence[str], rows: Ints, photos: int) -> SliceColumn:
-    texts = ["" if cell in MISSING else _DATE.sub(r"\1", tidy(cell)) for cell in cells]
-    numbers = {text: number(text) for text in set(texts) - {""}}
-    is_id = re.search(r"(^|[\W_])id$", name, re.IGNORECASE)
-    if len(numbers) > _MOST_CODES and None not in numbers.values() and not is_id:
-        values = np.full(photos, np.nan)
-        values[rows] = [numbers.get(text, np.nan) for text in texts]
-        return SliceColumn(name, values)
-    spellings, by_row = usual_spellings(texts), dict(zip(rows.tolist(), texts, strict=True))
-    return SliceColumn(name, [spellings.get(by_row.get(row, ""), "") for row in range(photos)])
-
-
-def _traits(pixels: Image.Image) -> tuple[float, float]:
-    """The mean grey, and the fine detail as a share of the contrast, which dimming leaves alone."""
-    scale = _SIDE / max(min(pixels.size), max(pixels.size) / 4)
-    size = (max(1, round(pixels.width * scale)), max(1, round(pixels.height * scale)))
-    grey = np.asarray(pixels.convert("L").resize(size, Image.Resampling.BILINEAR), np.float32) / 255
-    return float(grey.mean()), float(laplace(grey).std() / max(grey.std(), 0.01))
 
 
 def _confused_pairs(opened: OpenRun, current: CurrentLabels) -> list[tuple[int, int]]:

@@ -28,7 +28,6 @@ from finename.metrics.significance import difference
 
 SAMPLE = 100
 _WORRYING_LOSS = 0.05
-
 SEVERITIES = (1, 3, 5)
 
 

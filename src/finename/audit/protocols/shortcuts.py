@@ -106,54 +106,6 @@ class Swap:
         return kept
 
 
-def _figures(relabeller: Relabeller, swap: Swap, p_value: float) -> dict[str, object]:
-    same, swapped = (share(int(each.sum()), len(each)) for each in swap.kept)
-    return {
-        "class_id": swap.class_id,
-        "name": relabeller.names[swap.class_id],
-        "rival_id": swap.rival,
-        "photos": len(swap.rows),
-        "same_class": same,
-        "rival": swapped,
-        "pull": swap.pull.share,
-        "p_value": p_value,
-        "flagged": p_value < _CHANCE,
-        "examples": [relabeller.audited.files[swap.rows[place]] for place in swap.examples],
-    }
-
-
-def _row(relabeller: Relabeller, swap: Swap, is_flagged: bool) -> list[str]:
-    names = [relabeller.names[swap.class_id], relabeller.names[swap.rival]]
-    counts = map(str, [len(swap.rows), *swap.kept.sum(axis=1)])
-    return [*names, *counts, with_interval(swap.pull.share), "yes" if is_flagged else ""]
-
-
-def _strip(relabeller: Relabeller, swap: Swap) -> Strip:
-    shown, names = [], relabeller.names
-    for place, pictures in swap.examples.items():
-        row = int(swap.rows[place])
-        shown.append(Shown(row, "As it is"))
-        for title, picture, label in zip(
-            ("Own background", "Rival's"), pictures, swap.labels[:, place].tolist(), strict=True
-        ):
-            caption = f"{title}: {names[label]}"
-            shown.append(Shown(row, caption, label != swap.class_id, data_url(picture)))
-    remark = f"against {names[swap.rival]}, with a pull of {with_interval(swap.pull.share)}"
-    return Strip(names[swap.class_id], shown, remark)
-
-
-def _worry(relabeller: Relabeller, flagged: Sequence[Swap]) -> Worry:
-    names = [relabeller.names[swap.class_id] for swap in flagged]
-    worst, (same, swapped) = flagged[0], np.hstack([swap.kept for swap in flagged])
-    return Worry(
-        Severity.SERIOUS if difference(same, swapped).low > 0 else Severity.WARNING,
-        f"The labels of {listed(names)} follow the background. It makes up "
-        f"{with_interval(worst.pull.share)} of what tells {names[0]} from "
-        f"{relabeller.names[worst.rival]}, and a rival's backgrounds changed "
-        f"{(same & ~swapped).sum():,} of {len(same):,} such labels.",
-    )
-
-
 def _checkable_classes(relabeller: Relabeller) -> dict[int, Ints]:
     """The rows of each class that has subjects and enough photos, the largest class first."""
     predictions = relabeller.audited.predictions
@@ -240,3 +192,51 @@ def _leads(relabeller: Relabeller, pair: tuple[int, int], groups: list[Floats]) 
     most = np.abs(leads[np.isfinite(leads)]).max(initial=1)
     leads = np.nan_to_num(leads, nan=0, posinf=most, neginf=-most)
     return np.split(leads, np.cumsum([len(group) for group in groups[:-1]]))
+
+
+def _figures(relabeller: Relabeller, swap: Swap, p_value: float) -> dict[str, object]:
+    same, swapped = (share(int(each.sum()), len(each)) for each in swap.kept)
+    return {
+        "class_id": swap.class_id,
+        "name": relabeller.names[swap.class_id],
+        "rival_id": swap.rival,
+        "photos": len(swap.rows),
+        "same_class": same,
+        "rival": swapped,
+        "pull": swap.pull.share,
+        "p_value": p_value,
+        "flagged": p_value < _CHANCE,
+        "examples": [relabeller.audited.files[swap.rows[place]] for place in swap.examples],
+    }
+
+
+def _row(relabeller: Relabeller, swap: Swap, is_flagged: bool) -> list[str]:
+    names = [relabeller.names[swap.class_id], relabeller.names[swap.rival]]
+    counts = map(str, [len(swap.rows), *swap.kept.sum(axis=1)])
+    return [*names, *counts, with_interval(swap.pull.share), "yes" if is_flagged else ""]
+
+
+def _strip(relabeller: Relabeller, swap: Swap) -> Strip:
+    shown, names = [], relabeller.names
+    for place, pictures in swap.examples.items():
+        row = int(swap.rows[place])
+        shown.append(Shown(row, "As it is"))
+        for title, picture, label in zip(
+            ("Own background", "Rival's"), pictures, swap.labels[:, place].tolist(), strict=True
+        ):
+            caption = f"{title}: {names[label]}"
+            shown.append(Shown(row, caption, label != swap.class_id, data_url(picture)))
+    remark = f"against {names[swap.rival]}, with a pull of {with_interval(swap.pull.share)}"
+    return Strip(names[swap.class_id], shown, remark)
+
+
+def _worry(relabeller: Relabeller, flagged: Sequence[Swap]) -> Worry:
+    names = [relabeller.names[swap.class_id] for swap in flagged]
+    worst, (same, swapped) = flagged[0], np.hstack([swap.kept for swap in flagged])
+    return Worry(
+        Severity.SERIOUS if difference(same, swapped).low > 0 else Severity.WARNING,
+        f"The labels of {listed(names)} follow the background. It makes up "
+        f"{with_interval(worst.pull.share)} of what tells {names[0]} from "
+        f"{relabeller.names[worst.rival]}, and a rival's backgrounds changed "
+        f"{(same & ~swapped).sum():,} of {len(same):,} such labels.",
+    )
