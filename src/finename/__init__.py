@@ -10,19 +10,24 @@ from finename.errors import FinenameError
 from finename.progress import Progress
 
 if TYPE_CHECKING:
-    from finename.api import discover, learn, predict
-    from finename.labelling.results import Changes, Label, Result
+    from finename.api import discover, learn, load, predict
+    from finename.api.loaded import Classifier, Run
+    from finename.labelling.results import Changes, Label, Result, Rows
     from finename.run.classes import PhotoClass
 
 __all__ = [
     "Changes",
+    "Classifier",
     "FinenameError",
     "Label",
     "PhotoClass",
     "Progress",
     "Result",
+    "Rows",
+    "Run",
     "discover",
     "learn",
+    "load",
     "predict",
 ]
 
@@ -30,7 +35,11 @@ __all__ = [
 _HOMES = {
     "discover": "finename.api",
     "learn": "finename.api",
+    "load": "finename.api",
     "predict": "finename.api",
+    "Classifier": "finename.api.loaded",
+    "Run": "finename.api.loaded",
+    "Rows": "finename.labelling.results",
     "Changes": "finename.labelling.results",
     "Label": "finename.labelling.results",
     "Result": "finename.labelling.results",

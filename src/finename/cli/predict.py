@@ -5,7 +5,6 @@ from typer import Argument, Option
 
 from finename.cli.options import (
     Device,
-    Photos,
     Ray,
     flag_of,
     with_flags,
@@ -16,7 +15,9 @@ from finename.labelling.keywords import PredictKeywords
 @with_flags
 def predict(
     run: Annotated[Path, Argument(metavar="RUN", help="A run folder, or its classifier file.")],
-    photos: Photos,
+    photos: Annotated[
+        list[str], Argument(metavar="PHOTOS", help="A folder, a URL such as s3://..., or files.")
+    ],
     output: Annotated[Path, Option(metavar="FILE.csv", help="Where to write the labels.")],
     exact: Annotated[bool, Option("--exact", help="Use no approximation made for speed.")] = False,
     encoder: Annotated[
@@ -38,7 +39,7 @@ def predict(
 
     labels = api.predict(
         run,
-        photos,
+        photos[0] if len(photos) == 1 else photos,
         output,
         encoder=encoder,
         exact=exact,

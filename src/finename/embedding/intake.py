@@ -23,6 +23,14 @@ Reader = Callable[[Folder, Sequence[FoundFile], SubjectsByFile], Iterator[list[F
 _LISTED_AT_ONCE = 256
 
 
+class NothingReadableError(FinenameError):
+    """Every one of `records` has failed."""
+
+    def __init__(self, message: str, records: Sequence[FileRecord] = ()) -> None:
+        super().__init__(message)
+        self.records = records
+
+
 class Intake:
     """The records of `files` as they are read. Each batch goes to `save` as it comes."""
 
@@ -162,8 +170,9 @@ def with_saved(
 def check_readable(records: Sequence[FileRecord], folder: Folder) -> None:
     if not any(record.digest for record in records):
         first = records[0]
-        raise FinenameError(
-            f"No photo in {folder.location} could be read ({first.path}: {first.failure})."
+        raise NothingReadableError(
+            f"No photo in {folder.location} could be read ({first.path}: {first.failure}).",
+            records,
         )
 
 

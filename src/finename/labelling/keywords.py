@@ -5,7 +5,7 @@ Type checkers cannot derive these from `Settings`, so each name and type is repe
 
 import inspect
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import wraps
 from typing import ParamSpec, TypedDict, TypeVar, get_args
 
@@ -25,7 +25,8 @@ class _FindingSubjects(TypedDict, total=False):
 
 
 class _Fitting(_FindingSubjects, total=False):
-    names: PathLike | None
+    # A checklist's path, the names themselves, or a DataFrame.
+    names: PathLike | Iterable[str] | None
     encoder: str | None
     exact: bool | None
 

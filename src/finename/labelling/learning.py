@@ -7,9 +7,11 @@ from random import Random
 from statistics import median
 from typing import Any
 
-from finename.datasets.labelled import UNFILED, UNLABELLED
+from finename.datasets.labelled import UNFILED, UNLABELLED, LabelledSet
 from finename.datasets.reading import read_labelled
+from finename.datasets.truth_table import match_truth_table
 from finename.embedding.placement import Placement
+from finename.errors import FinenameError
 from finename.labelling.discovering import discover
 from finename.labelling.fitters.given import GivenLabels
 from finename.labelling.request import Request
@@ -17,6 +19,7 @@ from finename.labelling.results import Result
 from finename.models.encoders.closer_look import CloserLook
 from finename.models.engine import Engine
 from finename.photos.folder import LocalFolder
+from finename.photos.listed import ListedFiles
 from finename.photos.loader import PhotoError
 from finename.progress import Progress
 from finename.run.folder import is_run
@@ -28,7 +31,7 @@ _LEAST_SIDE = 300
 
 
 def learn(
-    photos: Path,
+    photos: Path | ListedFiles,
     truth: Path | None,
     split: str | None,
     out: Path,
@@ -36,13 +39,13 @@ def learn(
     progress: Progress,
     device: str,
 ) -> Result:
-    labelled = read_labelled(photos, truth, split)
+    labelled = _read_labels(photos, truth, split)
     given = GivenLabels.of(labelled)
     for note in labelled.notes:
         if UNLABELLED not in note and UNFILED not in note:  # Those are learnt from all the same.
             progress.note(note)
     asked = {**asked, "given": given.digest()}
-    folder = LocalFolder(photos)
+    folder = LocalFolder(photos) if isinstance(photos, Path) else photos
     is_cropped = asked.get("boxes") or asked.get("subjects") == "find"
     if asked.get("closer_look") is None and not is_run(out) and not is_cropped:
         asked["closer_look"] = _are_small(
@@ -51,6 +54,14 @@ def learn(
         if asked["closer_look"]:
             progress.note("The subjects are small in their frames, so each gets a closer look.")
     return discover(Request(folder, out, asked, progress, Placement(device), given=given))
+
+
+def _read_labels(photos: Path | ListedFiles, truth: Path | None, split: str | None) -> LabelledSet:
+    if isinstance(photos, Path):
+        return read_labelled(photos, truth, split)
+    if truth is None:
+        raise FinenameError("A list of photos has no class folders: give its labels as truth.")
+    return match_truth_table(truth, sorted(set(photos.names)), photos.local_path).select(split)
 
 
 def _are_small(folder: LocalFolder, files: Sequence[str], engine: Engine) -> bool:

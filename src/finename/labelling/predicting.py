@@ -3,8 +3,8 @@
 import os
 from collections.abc import Mapping, Sequence
 from contextlib import closing
+from functools import cached_property
 from pathlib import Path
-from types import MappingProxyType
 from typing import Any, cast
 
 from finename.embedding.embedder import Embedder, encoders_of
@@ -20,13 +20,14 @@ from finename.labelling.labels.reweighing import Tables
 from finename.labelling.settings import Settings
 from finename.labelling.views.cautions import confidence_caveat
 from finename.methods.context.prior import Prior
+from finename.models.encoders.encoder import Encoder
 from finename.models.engine import Engine
 from finename.naming.lexicon import Lexicon
 from finename.photos.folder import Folder
 from finename.photos.formats import PHOTO_EXTENSIONS, VIDEO_EXTENSIONS
 from finename.photos.scan import FoundFile
 from finename.progress import Progress
-from finename.run.classifier import Classifier
+from finename.run.classifier import Classifier, FeatureSpace
 from finename.run.files import FileRecord
 from finename.run.folder import CLASSIFIER, Run, is_run
 from finename.run.saved import SavedClassifier
@@ -57,32 +58,54 @@ def check_output(output: Path) -> None:
         raise FinenameError(f"{output} cannot be written: give --output another place.")
 
 
-def predict(
-    saved: SavedClassifier,
-    folder: Folder,
-    placement: Placement,
-    progress: Progress,
-    *,
-    encoder: str | None,
-    exact: bool,
-    asked: Mapping[str, Any] = MappingProxyType({}),
-) -> tuple[list[FileRecord], CurrentLabels]:
-    """The folder's files, and the labels of their subjects.
+class Predictor:
+    """Keeps the models of a classifier loaded, for one caller at a time.
 
-    `encoder` says where the first encoder's folder is now, if it has moved. `asked` may hold the
-    settings of context, of bursts and of finding subjects.
+    `encoder` says where the first encoder's folder is now, if it has moved.
     """
-    placement.check()
-    job = Prediction(saved, folder, find_files(folder), asked, progress)
-    here = placement.engine(progress, exact=exact)
-    encoders = encoders_of(saved.classifier.spaces, placement.photo_engine(here, progress), encoder)
-    with closing(Embedder(encoders)) as embedder, placement.reader(embedder, exact=exact) as read:
-        intake = Intake(folder, job.files, {}, embedder, read)
-        current = job.run(intake, here, is_near=placement.is_near(folder))
-    is_learned = saved.classifier.model.untaught().kind == "learned"
-    if caveat := confidence_caveat(saved.classifier.spaces[0].model, is_learned=is_learned):
-        progress.note(caveat)
-    return intake.records, current
+
+    def __init__(
+        self,
+        spaces: Sequence[FeatureSpace],
+        placement: Placement,
+        progress: Progress,
+        *,
+        encoder: str | None,
+        exact: bool,
+    ) -> None:
+        placement.check()
+        self.spaces, self._placement, self._progress = spaces, placement, progress
+        self._encoder, self._engine = encoder, placement.engine(progress, exact=exact)
+        self._engine.keeps_detectors = True
+
+    def predict(
+        self, saved: SavedClassifier, folder: Folder, asked: Mapping[str, Any]
+    ) -> tuple[list[FileRecord], CurrentLabels]:
+        """The folder's files, and the labels of their subjects.
+
+        `asked` may hold the settings of context, of bursts and of finding subjects.
+        """
+        placement, engine = self._placement, self._engine
+        job = Prediction(saved, folder, find_files(folder), asked, self._progress)
+        with (
+            closing(Embedder(self._encoders)) as embedder,
+            placement.reader(embedder, exact=engine.exact) as read,
+        ):
+            intake = Intake(folder, job.files, {}, embedder, read)
+            current = job.run(intake, engine, self._lexicon, is_near=placement.is_near(folder))
+        is_learned = saved.classifier.model.untaught().kind == "learned"
+        if caveat := confidence_caveat(self.spaces[0].model, is_learned=is_learned):
+            self._progress.note(caveat)
+        return intake.records, current
+
+    @cached_property
+    def _encoders(self) -> list[Encoder]:
+        engine = self._placement.photo_engine(self._engine, self._progress)
+        return encoders_of(self.spaces, engine, self._encoder)
+
+    @cached_property
+    def _lexicon(self) -> Lexicon:
+        return Lexicon.of(self._encoders[0].checkpoint, self._engine, self._progress)
 
 
 class Prediction:
@@ -104,7 +127,14 @@ class Prediction:
         self._search = SubjectSearch(folder, files, self._settings, progress)
         self._search.check()
 
-    def run(self, intake: Intake, engine: Engine, *, is_near: bool = True) -> CurrentLabels:
+    def run(
+        self,
+        intake: Intake,
+        engine: Engine,
+        lexicon: Lexicon | None = None,
+        *,
+        is_near: bool = True,
+    ) -> CurrentLabels:
         saved, settings, progress = self._saved, self._settings, self._progress
         intake.read_changed(settings.subject_mode, progress, is_near=is_near)
         intake.correct(self._tables.resolved(intake.records, settings))
@@ -114,7 +144,7 @@ class Prediction:
             if not self._searches_afresh and (search := saved.search_of(photo))
         }
         due = [photo for photo in intake.photos if photo.digest not in searches]
-        lexicon = Lexicon.of(intake.embedder.encoders[0].checkpoint, engine, progress)
+        lexicon = lexicon or Lexicon.of(intake.embedder.encoders[0].checkpoint, engine, progress)
         searches |= self._search.run(due, searches, intake, engine, lexicon)
         intake.embed(subjects_of(intake.photos, searches), progress)
         check_readable(intake.records, intake.folder)

@@ -36,6 +36,9 @@ class Engine:
         self._torch: dict[Checkpoint, TorchEncoder | OpenClipEncoder] = {}
         # Finding a folder's revision reads all its weights.
         self._checkpoints: dict[tuple[str, str | None], Checkpoint] = {}
+        # A job frees its detector after the search, but one that serves pictures needs it again.
+        self.keeps_detectors = False
+        self._detectors: dict[tuple[Checkpoint, bool], Detector] = {}
 
     @cached_property
     def device(self) -> str:
@@ -73,7 +76,12 @@ class Engine:
 
     def detector(self, checkpoint: Checkpoint, *, quick: bool = False) -> Detector:
         """`quick` allows a smaller input, where the model has one."""
+        detector = self._detectors.get((checkpoint, quick)) or self._detector(checkpoint, quick)
+        if self.keeps_detectors:
+            self._detectors[checkpoint, quick] = detector
+        return detector
 
+    def _detector(self, checkpoint: Checkpoint, quick: bool) -> Detector:
         def fast() -> "Int8Detector":
             from finename.models.int8.detector import Int8Detector
 

@@ -18,6 +18,10 @@ _TEMPLATES.filters["count"] = "{:,}".format
 _TEMPLATES.filters["percent"] = "{:.0%}".format
 
 
+def render(template: str, **values: object) -> str:
+    return _TEMPLATES.get_template(template).render(values)
+
+
 def write_page(path: Path, template: str, **values: object) -> None:
     with replacing(path) as temporary:
-        temporary.write_text(_TEMPLATES.get_template(template).render(values), encoding="utf-8")
+        temporary.write_text(render(template, **values), encoding="utf-8")

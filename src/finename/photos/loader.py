@@ -13,17 +13,24 @@ from PIL import Image
 from finename.photos.decoding import jpeg_segments
 from finename.photos.decoding.colour import to_srgb
 from finename.photos.decoding.orientation import to_upright, upright_size
-from finename.photos.decoding.pictures import Picture, VideoFrame, read_picture
+from finename.photos.decoding.pictures import DecodedPicture, Picture, VideoFrame, read_picture
 from finename.photos.decoding.raw import read_raw
 from finename.photos.errors import PhotoError, blaming_the_file, explaining_access
 from finename.photos.formats import RAW_EXTENSIONS, VIDEO_EXTENSIONS
 from finename.photos.limits import MAX_FULL_SIZE_PIXELS, check_file_size
-from finename.photos.metadata import Metadata
+from finename.photos.metadata import Metadata, read_metadata
 
 if TYPE_CHECKING:
     from finename.photos.decoding.video import Video
 
-__all__ = ["Photo", "PhotoError", "open_photo", "photo_from_bytes", "read_photo_file"]
+__all__ = [
+    "Photo",
+    "PhotoError",
+    "open_photo",
+    "photo_from_bytes",
+    "photo_from_image",
+    "read_photo_file",
+]
 
 NEEDS_VIDEO_EXTRA = "a video needs the video extra: pip install 'finename[video]'"
 
@@ -128,6 +135,12 @@ def photo_from_bytes(data: bytes, extension: str) -> Photo:
         is_raw = named_raw and not data.startswith(jpeg_segments.SIGNATURE)
         picture, metadata = read_raw(data) if is_raw else read_picture(data)
     return _photo(picture, metadata)
+
+
+def photo_from_image(image: Image.Image) -> Photo:
+    """Like `open_photo`, for a picture that has been decoded already."""
+    with blaming_the_file():
+        return _photo(DecodedPicture(image), read_metadata(image))
 
 
 def reads_video() -> bool:

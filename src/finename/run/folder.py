@@ -3,7 +3,7 @@
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
-from pathlib import Path
+from pathlib import Path, PureWindowsPath
 
 from filelock import FileLock, Timeout
 
@@ -33,6 +33,8 @@ PAGE = "index.html"
 THUMBNAILS = "thumbnails"
 CLASSIFIER = "classifier.safetensors"
 RECORDING = "replies.jsonl"
+# Holds the images and the names that were given in memory.
+FROM_PYTHON = "from-python"
 _VIEWS = (LABELS, SUBJECTS, EVENTS, CLASSES, SUMMARY, PAGE, THUMBNAILS, CLASSIFIER, RECORDING)
 
 
@@ -46,7 +48,7 @@ def can_change(folder: Path) -> bool:
 
 def is_kept_by_run(name: str) -> bool:
     """Whether a run writes a file or folder of this name itself."""
-    return name.casefold() in (RUN_MARKER, *_VIEWS)
+    return name.casefold() in (RUN_MARKER, FROM_PYTHON, *_VIEWS)
 
 
 def check_free(folder: Path, photos: Path | None) -> None:
@@ -59,7 +61,8 @@ def check_free(folder: Path, photos: Path | None) -> None:
         raise FinenameError(
             f"{folder} is a file, so the run cannot go there: choose another --out."
         )
-    if photos and folder.resolve().is_relative_to(photos.resolve()) and any(folder.iterdir()):
+    is_used = any(entry.name != FROM_PYTHON for entry in folder.iterdir())
+    if photos and folder.resolve().is_relative_to(photos.resolve()) and is_used:
         raise FinenameError(
             f"The run cannot go among the photos in {folder}: choose another --out."
         )
@@ -116,9 +119,14 @@ class Run:
 
     @property
     def photo_folder(self) -> str | None:
-        """Where the photos were last found."""
+        """Where the photos were last found. Those that the run keeps itself move with it."""
         row = self._connection.execute("SELECT path FROM places WHERE name = 'photos'").fetchone()
-        return None if row is None else os.fsdecode(row[0])
+        if row is None:
+            return None
+        # This reads the paths of every system, and the run may come from another.
+        *_, parent, name = "", "", *PureWindowsPath(stored := os.fsdecode(row[0])).parts
+        kept = self.folder / FROM_PYTHON / name
+        return str(kept.resolve()) if parent == FROM_PYTHON and kept.is_dir() else stored
 
     def found_photos_at(self, location: str) -> None:
         if location != self.photo_folder:

@@ -38,18 +38,26 @@ def label_table(
 
 
 def write_subjects(path: Path, current: CurrentLabels, files: Sequence[FileRecord]) -> None:
+    header, rows = subject_table(current, files)
+    write_csv(path, header, (cells for _, cells in rows), path_columns=["file"])
+
+
+def subject_table(
+    current: CurrentLabels, files: Sequence[FileRecord]
+) -> tuple[list[str], Iterator[tuple[int, list[object]]]]:
+    """The header, and each subject's row in `current` with its cells."""
     header = [
         *("file", *Box._fields, "label", "class_id", "confidence", "status", "safe_name"),
         *("found_by", "score", "track", "frame", "reviewed_by"),
     ]
 
-    def rows_of(file: FileRecord) -> Iterator[list[object]]:
+    def rows_of(file: FileRecord) -> Iterator[tuple[int, list[object]]]:
         for row in current.rows_by_photo.get(file.digest or "", ()):
             if not current.is_present[row]:
                 continue
             subject, label = current.subjects[row], current.subject_labels[row]
             influence = current.weighing.influences.get(subject.digest)
-            yield [
+            cells = [
                 *(file.path, *(subject.box or WHOLE_FRAME)),
                 *(label.label, label.class_id, label.confidence, label.status, label.safe_name),
                 *((subject.found_by, subject.score) if subject.box else ("whole frame", None)),
@@ -57,5 +65,6 @@ def write_subjects(path: Path, current: CurrentLabels, files: Sequence[FileRecor
                 subject.photo.frame,
                 "; ".join(label.reviewed_by),
             ]
+            yield row, cells
 
-    write_csv(path, header, (row for file in files for row in rows_of(file)), path_columns=["file"])
+    return header, (row for file in files for row in rows_of(file))

@@ -10,7 +10,7 @@ from types import MappingProxyType
 from finename.errors import FinenameError
 from finename.labelling.labels.current import CurrentLabels
 from finename.labelling.opened import OpenRun
-from finename.labelling.results import Changes, Result
+from finename.labelling.results import Changes, Result, Rows
 from finename.labelling.views.class_table import ClassRow, class_rows, write_classes
 from finename.labelling.views.events import Survey, folder_name, write_events
 from finename.labelling.views.index_page import write_index_page
@@ -36,7 +36,7 @@ def write_views(
     not_found = _not_found(opened.settings.names, classes)
     result = Result(
         run=opened.run.folder,
-        labels=current.labels(opened.photos.files),
+        labels=Rows(current.labels(opened.photos.files)),
         classes=classes,
         counts={row.own.id: row.photos for row in rows},
         lmm_calls=latest.lmm_calls if latest else 0,
