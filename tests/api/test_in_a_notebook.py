@@ -63,9 +63,10 @@ def test_every_form_of_a_picture_gets_the_label_that_its_run_gave(samples, sampl
 def test_an_image_is_turned_upright_as_its_file_would_be(images, classifier):
     tags, file = Image.Exif(), io.BytesIO()
     tags[ExifTags.Base.Orientation] = 6
-    images[1].transpose(Image.Transpose.ROTATE_90).save(file, "PNG", exif=tags)
+    new = images[1].crop((1, 1, 400, 300))
+    new.transpose(Image.Transpose.ROTATE_90).save(file, "PNG", exif=tags)
 
-    turned, upright = classifier.predict([Image.open(file), images[1]])
+    turned, upright = classifier.predict([Image.open(file), new])
 
     assert (turned.class_id, turned.confidence) == (upright.class_id, upright.confidence)
 
@@ -236,7 +237,19 @@ def test_a_run_takes_an_edited_frame_and_follows_its_folder(tmp_path):
     assert run.export("csv", tmp_path / "reviewed.csv", reviewed_only=True) == 1
     with pytest.raises(FinenameError, match="labels by file name, not a value of type int"):
         run.answer({0: "wren"})
-    with pytest.raises(FinenameError, match="`format` is wrong.*'xlsx'"):
+    with pytest.raises(FinenameError, match=r"`format` is wrong.*'xlsx'"):
         run.export("excel", tmp_path / "labels.xlsx")
-    with pytest.raises(FinenameError, match="no option `sure`, only .*min_confidence"):
+    with pytest.raises(FinenameError, match=r"no option `sure`, only .*min_confidence"):
         run.export("csv", tmp_path / "labels.csv", sure=True)
+
+
+def test_a_run_is_searched_by_words_or_by_any_picture(learnt, images):
+    with finename.load(learnt) as run:
+        (cat,) = run.search("a cat", top=1)
+        (cup,) = run.search(like=np.asarray(images[3])[9:], top=1)
+        bikes = run.search(within="<b>bike").to_pandas()
+        with pytest.raises(FinenameError, match="example cannot be read: not an image"):
+            run.search(like=b"<html>")
+
+    assert (cat.file, cat.label, cup.file) == ("0001.png", "cat", "0003.png")
+    assert sorted(bikes["file"]) == ["0000.png", "0002.png"]
