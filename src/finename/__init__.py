@@ -12,6 +12,7 @@ from finename.progress import Progress
 if TYPE_CHECKING:
     from finename.api import discover, learn, load, predict
     from finename.api.loaded import Classifier, Run
+    from finename.api.quiz import build_quiz, run_quiz, score_quiz
     from finename.labelling.results import Changes, Label, Result, Rows
     from finename.run.classes import PhotoClass
 
@@ -25,10 +26,13 @@ __all__ = [
     "Result",
     "Rows",
     "Run",
+    "build_quiz",
     "discover",
     "learn",
     "load",
     "predict",
+    "run_quiz",
+    "score_quiz",
 ]
 
 # Imported on first use, so that `finename --help` need not wait for NumPy.
@@ -37,6 +41,9 @@ _HOMES = {
     "learn": "finename.api",
     "load": "finename.api",
     "predict": "finename.api",
+    "build_quiz": "finename.api.quiz",
+    "run_quiz": "finename.api.quiz",
+    "score_quiz": "finename.api.quiz",
     "Classifier": "finename.api.loaded",
     "Run": "finename.api.loaded",
     "Rows": "finename.labelling.results",

@@ -1,10 +1,14 @@
 """Pictures, names and labels that are in memory, and results that stay there."""
 
 import io
+import os
 import pickle
 import shutil
+import subprocess
+import sys
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
+from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -253,3 +257,19 @@ def test_a_run_is_searched_by_words_or_by_any_picture(learnt, images):
 
     assert (cat.file, cat.label, cup.file) == ("0001.png", "cat", "0003.png")
     assert sorted(bikes["file"]) == ["0000.png", "0002.png"]
+
+
+@pytest.mark.slow
+def test_the_example_notebook_runs(tmp_path):
+    shutil.copy(Path(__file__).parents[2] / "docs" / "example.ipynb", tmp_path)
+    shown = "print(get_ipython().display_formatter.format(labels)[0])"
+    program = [sys.executable, "-m", "IPython", "-c", f"%run example.ipynb\n{shown}"]
+    environment = os.environ | {"IPYTHONDIR": str(tmp_path / "ipython")}
+
+    done = subprocess.run(program, cwd=tmp_path, env=environment, capture_output=True, text=True)
+
+    assert done.returncode == 0, done.stdout + done.stderr
+    assert "0: red motorcycle" in done.stdout
+    assert "1: failed (not an image" in done.stdout
+    assert "<img" in done.stdout
+    assert len(list((tmp_path / "notebook-sorted" / "red motorcycle").iterdir())) == 2

@@ -10,6 +10,7 @@ from PIL import Image
 from quiz.toy_quiz import BREEDS, build, photo_of, picture, read_tsv, scores, write_class_folders
 from toy_runs import toy_run
 
+import finename
 from finename.curation.curator import Curator
 from finename.models import hub
 from finename.run.folder import Run
@@ -202,3 +203,16 @@ def test_a_folder_whose_name_starts_with_a_tilde_is_a_folder(breeds, tmp_path, m
     build("~photos", "~quiz.tsv")
 
     assert len(read_tsv(tmp_path / "~quiz.tsv")) == 21
+
+
+def test_a_quiz_is_built_run_and_scored_from_python(breeds, server, tmp_path):
+    quiz = tmp_path / "quiz.tsv"
+
+    built = finename.build_quiz(breeds, quiz, negatives="random", per_class=1)
+    tally = finename.run_quiz(quiz, lmm="expert", lmm_url=server.url, mode="blind")
+    (score,) = finename.score_quiz(tally.replies, tmp_path / "scores")
+
+    assert built.questions == len(read_tsv(quiz)) == len(BREEDS)
+    assert (score.model, score.mode, score.asked) == ("expert", "blind", tally.answered)
+    with pytest.raises(finename.FinenameError, match="`mode` is 'plain' or"):
+        finename.run_quiz(quiz, lmm="expert", mode="deaf")

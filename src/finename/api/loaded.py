@@ -1,6 +1,7 @@
 """What `load` gives: a classifier whose models stay loaded, and a run, which is one and more."""
 
 import json
+import os
 import threading
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
@@ -11,9 +12,11 @@ from types import SimpleNamespace
 from typing import Any, Literal, Self, Unpack
 
 import numpy as np
+from PIL import Image
 
 from finename.api.arguments import (
     Photos,
+    Picture,
     Truth,
     check_settings,
     folder_or_items,
@@ -41,6 +44,8 @@ from finename.progress import Progress
 from finename.run.classes import PhotoClass
 from finename.run.folder import FROM_PYTHON
 from finename.run.saved import SavedClassifier
+
+_OF_A_HIT = ("label", "class_id", "confidence", "status")
 
 
 class Classifier:
@@ -166,7 +171,7 @@ class Run(Classifier):
             return Rows(subjects, pictures_in(opened.photos.folder))
 
     def vectors(self, of: Literal["labels", "subjects"] = "labels") -> Floats:
-        """A row for each of `labels` or of `subjects`: a unit vector from each encoder, side by side.
+        """For each of `labels` or of `subjects`, a unit vector from each encoder, side by side.
 
         A file has the vector of its main subject, or NaN if it failed.
         """
@@ -180,7 +185,40 @@ class Run(Classifier):
             vectors[[not file.digest for file in files]] = np.nan
             return vectors
 
-    # SEARCH
+    def search(
+        self,
+        words: str | None = None,
+        *,
+        like: Picture | None = None,
+        within: str | None = None,
+        top: int | None = 20,
+    ) -> Rows[Any]:
+        """The photos that best match `words` or an example, perhaps `within` a class or group.
+
+        Each has `file` and `score`, and the `label`, `class_id`, `confidence` and `status` of its
+        subject that matches best.
+        """
+        from finename.search import search
+
+        for name, text in (("words", words), ("within", within)):
+            if not isinstance(text, str | None):
+                refuse(name, "text", text)
+        if not isinstance(top, int | None):
+            refuse("top", "a whole number", top)
+        with self._reading() as opened:
+            current, example = opened.current_labels(), _example(like)
+            hits = search(
+                opened, words=words, like=example, within=within, top=top, current=current
+            )
+            rows = (
+                SimpleNamespace(
+                    file=hit.file,
+                    score=hit.score,
+                    **{name: getattr(current.subject_labels[hit.row], name) for name in _OF_A_HIT},
+                )
+                for hit in hits
+            )
+            return Rows(rows, pictures_in(opened.photos.folder))
 
     def answer(self, answers: Truth, reviewer: str | None = None, *, as_typed: bool = False) -> int:
         """Store a person's labels and learn from them, as `finename answers --import` does.
@@ -298,6 +336,15 @@ def pictures_in(
             return None
 
     return picture
+
+
+def _example(like: Picture | None) -> str | Image.Image | None:
+    if like is None or isinstance(like, str | os.PathLike):
+        return None if like is None else os.fspath(like)
+    try:
+        return listed.photo_of(like).pixels()
+    except PhotoError as error:
+        raise FinenameError(f"The example cannot be read: {error}.") from error
 
 
 def _folder_of(photos: str | Sequence[object]) -> tuple[Folder, list[tuple[str, str]] | None]:

@@ -4,7 +4,6 @@ from typing import Annotated, Literal
 from typer import Argument, Option, Typer
 
 from finename.cli.options import Concurrency, Device, LmmUrl, MovedPhotos
-from finename.errors import FinenameError
 from finename.paths import typed_path
 
 app = Typer(
@@ -45,27 +44,26 @@ def build(
     device: Device = "auto",
 ) -> None:
     """Write a quiz with five options a photo, as a VLMEvalKit TSV."""
+    from finename.api.quiz import build_quiz
     from finename.cli import quiz_report
     from finename.cli.terminal import TerminalProgress
-    from finename.failures import check_writable, plain_errors
-    from finename.models import defaults
-    from finename.quiz.building import PAPER_MINER, QUESTION, Building
-    from finename.quiz.sources import read_source
 
-    if encoder and negatives == "random":
-        raise FinenameError("--encoder mines hard negatives, and random ones need none.")
-    if preset:
-        split, encoder = split or "test", encoder or PAPER_MINER
-    miner = (encoder or defaults.ENCODER) if negatives == "hard" else None
-    progress = TerminalProgress()
-    with plain_errors(output):
-        check_writable(typed_path(output), "--output")
-        labelled = read_source(typed_path(source), truth and typed_path(truth), split, photos)
-        for note in labelled.notes:
-            progress.note(note)
-        job = Building(labelled, miner, progress, per_class, question or QUESTION, seed, device)
-        built = job.write(typed_path(output))
-    quiz_report.show_built(built, miner, output)
+    built = build_quiz(
+        source,
+        output,
+        truth=truth,
+        split=split,
+        per_class=per_class,
+        negatives=negatives,
+        encoder=encoder,
+        preset=preset,
+        question=question,
+        seed=seed,
+        photos=photos,
+        device=device,
+        progress=TerminalProgress(),
+    )
+    quiz_report.show_built(built, output)
 
 
 @app.command()
@@ -100,26 +98,24 @@ def run(
 
     Run it again to resume, or to add another mode. No reply is paid for twice.
     """
+    from finename.api.quiz import run_quiz
     from finename.cli import quiz_report
     from finename.cli.terminal import TerminalProgress
-    from finename.failures import plain_errors
-    from finename.labelling.settings import Settings
-    from finename.quiz.formats.tsv_reader import QuizFile
-    from finename.quiz.running import Running, default_output
 
-    if bool(lmm) == bool(encoder):
-        raise FinenameError("Say who answers, with either --lmm or --encoder.")
-    asked = {"lmm": lmm, "lmm_url": lmm_url, "encoder": encoder, "max_calls": max_calls}
-    settings = Settings().overridden(asked)
-    file = QuizFile(typed_path(quiz))
-    output = typed_path(output or default_output(quiz, settings.lmm or settings.encoder))
-    job = Running(file, output, mode, TerminalProgress(), device)
-    with plain_errors(output):
-        if lmm:
-            tally = job.ask_lmm(settings, max_tokens, concurrency)
-        else:
-            tally = job.ask_encoder(settings.encoder, max_calls)
-    quiz_report.show_tally(tally, output)
+    tally = run_quiz(
+        quiz,
+        output,
+        lmm=lmm,
+        lmm_url=lmm_url,
+        encoder=encoder,
+        mode=mode,
+        max_calls=max_calls,
+        max_tokens=max_tokens,
+        concurrency=concurrency,
+        device=device,
+        progress=TerminalProgress(),
+    )
+    quiz_report.show_tally(tally)
 
 
 @app.command()

@@ -20,9 +20,9 @@ if TYPE_CHECKING:
 _MOST_LEFT_OUT = 10
 
 
-def show_built(built: "Built", miner: str | None, output: Path) -> None:
+def show_built(built: "Built", output: Path) -> None:
     say(f"Wrote {counted(built.questions, 'question')} over {built.classes:,} classes to {output}.")
-    if miner:
+    if miner := built.miner:
         top1 = with_interval(share(built.miner_right, built.questions))
         say(f"The miner, {miner}, gets {built.miner_right:,} right over all classes: {top1}.")
     for file, cause in list(built.left_out.items())[:_MOST_LEFT_OUT]:
@@ -31,7 +31,8 @@ def show_built(built: "Built", miner: str | None, output: Path) -> None:
         say(f"  and {len(built.left_out) - _MOST_LEFT_OUT:,} more")
 
 
-def show_tally(tally: "Tally", output: Path) -> None:
+def show_tally(tally: "Tally") -> None:
+    output = tally.replies
     if output.exists():
         say(f"{output} has {counted(tally.answered, 'reply', 'replies')} in this mode.")
     if tally.failed:

@@ -153,7 +153,7 @@ def _first(rows: Sequence[_Row], describe: Callable[[_Row], str]) -> str:
 def _briefly(row: object) -> str:
     cells = _cells(row)
     name, *_ = cells.values()
-    return f"{name}: {_caption(row)[0]}" if "file" in cells else str(cells.get("model", name))
+    return f"{name}: {_caption(row)[0]}" if "file" in cells else f"{name}: {cells.get('model')}"
 
 
 def _caption(row: object) -> tuple[str, str]:

@@ -32,6 +32,7 @@ class Built:
     """What went into a quiz."""
 
     classes: int
+    miner: str | None
     questions: int = 0
     miner_right: int = 0
     """For how many photos the miner's first choice, of all the classes, is the true one."""
@@ -59,7 +60,7 @@ class Building:
         if not self.question.strip():
             raise FinenameError("--question must not be empty.")
         class_of = self._class_of_each_label()
-        built = Built(len(set(class_of.values())))
+        built = Built(len(set(class_of.values())), self.miner)
         if built.classes < len(LETTERS):
             raise FinenameError(
                 f"A quiz needs at least {len(LETTERS)} classes, and the photos in "

@@ -30,6 +30,7 @@ _Waiting = list[tuple[Turn, QuizQuestion]]
 class Tally:
     """Of the turns of one mode. `cause` is that of the last failure."""
 
+    replies: Path
     answered: int
     failed: int
     unasked: int
@@ -105,7 +106,7 @@ class Running:
         """With no replies yet, counting needs neither the model nor a file."""
         turns = sum(1 for _ in all_turns(self.file.quiz.questions, self.mode))
         self._announce(turns, who, 0)
-        return Tally(0, 0, turns, None)
+        return Tally(self.output, 0, 0, turns, None)
 
     @contextmanager
     def _replies(self, respondent: Respondent) -> Iterator[RepliesFile]:
@@ -176,4 +177,4 @@ class Running:
         answered = sum(1 for each in turns if each and each.reply)
         causes = [each.failure for each in turns if each and each.failure and not each.reply]
         unasked = len(turns) - answered - len(causes)
-        return Tally(answered, len(causes), unasked, causes[-1] if causes else None)
+        return Tally(self.output, answered, len(causes), unasked, causes[-1] if causes else None)

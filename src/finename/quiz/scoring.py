@@ -128,11 +128,7 @@ def _quiz_files(
 
 def _write_tables(folder: Path, comparison: Comparison) -> None:
     sheets = [sheet for each in comparison.results for sheet in each.sheets]
-    write_csv(
-        folder / "quiz-scores.csv",
-        [*_WHO, *_bounded("exact"), *_bounded("lenient"), *_COUNTS],
-        _scores(sheets, comparison),
-    )
+    write_csv(folder / "quiz-scores.csv", *score_table(comparison))
     write_csv(
         folder / "quiz-tests.csv",
         [*_WHO, "other_model", "other_mode", "questions", *_bounded("gap"), "p"],
@@ -157,6 +153,12 @@ def _write_tables(folder: Path, comparison: Comparison) -> None:
         (row for sheet in sheets for row in _replies(sheet)),
         path_columns=["file"],
     )
+
+
+def score_table(comparison: Comparison) -> tuple[list[str], _Rows]:
+    """The header and the rows of `quiz-scores.csv`."""
+    sheets = [sheet for each in comparison.results for sheet in each.sheets]
+    return [*_WHO, *_bounded("exact"), *_bounded("lenient"), *_COUNTS], _scores(sheets, comparison)
 
 
 def _scores(sheets: list[Sheet], comparison: Comparison) -> _Rows:
