@@ -60,9 +60,9 @@ def check_settings(asked: Mapping[str, Any]) -> None:
 
 
 def folder_or_items(photos: Any) -> str | Sequence[object]:  # noqa: ANN401
-    """A folder's location, or else the pictures. A lone one makes a list of one."""
+    """A folder's location, or else the pictures. A lone one in memory makes a list of one."""
     if isinstance(photos, str | os.PathLike):
-        return [photos] if os.path.isfile(typed_path(photos)) else os.fspath(photos)  # noqa: PTH113
+        return os.fspath(photos)
     if not _is_table(photos) and listed.is_in_memory(photos) and getattr(photos, "ndim", 0) < 4:
         return [photos]
     if _is_table(photos) or not isinstance(photos, Iterable) or isinstance(photos, Mapping | Set):

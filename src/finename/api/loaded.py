@@ -39,7 +39,7 @@ from finename.photos import listed
 from finename.photos.boxes import Box
 from finename.photos.errors import PhotoError
 from finename.photos.folder import Folder, open_folder
-from finename.photos.scan import RUN_MARKER
+from finename.photos.scan import RUN_MARKER, is_photo
 from finename.progress import Progress
 from finename.run.classes import PhotoClass
 from finename.run.folder import FROM_PYTHON
@@ -350,7 +350,11 @@ def _example(like: Picture | None) -> str | Image.Image | None:
 def _folder_of(photos: str | Sequence[object]) -> tuple[Folder, list[tuple[str, str]] | None]:
     """For each item of a list, also its path as given or else its position, and its name there."""
     if isinstance(photos, str):
-        return open_folder(photos), None
-    folder = listed.where_they_are(photos) or listed.InMemory(photos)
-    typed = (path or str(position) for position, path in enumerate(listed.typed_paths(photos)))
-    return folder, list(zip(typed, folder.names, strict=True))
+        folder = open_folder(photos)
+        path = folder.local_path
+        if not path or path.is_dir() or not (path.is_file() or is_photo(photos)):
+            return folder, None
+        photos = [photos]
+    items = listed.where_they_are(photos) or listed.InMemory(photos)
+    typed = (each or str(position) for position, each in enumerate(listed.typed_paths(photos)))
+    return items, list(zip(typed, items.names, strict=True))
