@@ -209,10 +209,10 @@ def test_a_quiz_is_built_run_and_scored_from_python(breeds, server, tmp_path):
     quiz = tmp_path / "quiz.tsv"
 
     built = finename.build_quiz(breeds, quiz, negatives="random", per_class=1)
-    tally = finename.run_quiz(quiz, lmm="expert", lmm_url=server.url, mode="blind")
+    tally = finename.run_quiz(quiz, lmm="expert", lmm_url=server.url)
     (score,) = finename.score_quiz(tally.replies, tmp_path / "scores")
 
     assert built.questions == len(read_tsv(quiz)) == len(BREEDS)
-    assert (score.model, score.mode, score.asked) == ("expert", "blind", tally.answered)
+    assert (score.model, score.mode, score.asked) == ("expert", "plain", len(BREEDS))
     with pytest.raises(finename.FinenameError, match="`mode` is 'plain' or"):
         finename.run_quiz(quiz, lmm="expert", mode="deaf")
