@@ -262,7 +262,7 @@ def test_a_run_is_searched_by_words_or_by_any_picture(learnt, images):
 @pytest.mark.slow
 def test_the_example_notebook_runs(tmp_path):
     shutil.copy(Path(__file__).parents[2] / "docs" / "example.ipynb", tmp_path)
-    shown = "print(get_ipython().display_formatter.format(labels)[0])"
+    shown = "print(labels, labels._repr_html_())"
     program = [sys.executable, "-m", "IPython", "-c", f"%run example.ipynb\n{shown}"]
     environment = os.environ | {"IPYTHONDIR": str(tmp_path / "ipython")}
 
