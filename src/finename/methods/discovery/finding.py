@@ -26,6 +26,8 @@ _DOMAIN_PHOTOS = 10
 _NEARLY_ALL = 0.9
 # The look-alikes that vote on a photo's domain.
 _NEIGHBOURS = 5
+# Fewer photos show no groups by looks and would all become one, so even diffuse names sort them.
+_ENOUGH_FOR_LOOKS = 7
 
 
 def discover(
@@ -46,7 +48,9 @@ def discover(
     classes = renumbered(classes)
     if least_fit is not None:
         unnamed = _is_vague(inputs, classes, pins, least_fit)
-        unnamed |= _sharpness_around(inputs.sharpness, classes, experts) < tuning.least_sharpness
+        if len(inputs) >= _ENOUGH_FOR_LOOKS:
+            around = _sharpness_around(inputs.sharpness, classes, experts)
+            unnamed |= around < tuning.least_sharpness
         vague = [rows[unnamed[rows]] for rows in domains if unnamed[rows].any()]
         tuning = for_class_sizes(tuning, np.bincount(classes[~unnamed]), len(classes))
         classes = _regrouped(inputs, classes, vague, pins, tuning)
