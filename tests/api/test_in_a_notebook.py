@@ -239,6 +239,7 @@ def test_a_run_takes_an_edited_frame_and_follows_its_folder(tmp_path):
 
     assert (other.labels[0].label, other.labels[0].reviewed_by) == ("robin", ("Ana",))
     assert run.export("csv", tmp_path / "reviewed.csv", reviewed_only=True) == 1
+    assert run.export("csv", tmp_path / "jays.csv", within="jay") == len(toy.files_of("jay"))
     with pytest.raises(FinenameError, match="labels by file name, not a value of type int"):
         run.answer({0: "wren"})
     with pytest.raises(FinenameError, match=r"`format` is wrong.*'xlsx'"):

@@ -268,6 +268,12 @@ class Run(Classifier):
         known = [field.name for field in fields(Options)]
         for name in options.keys() - known:
             raise FinenameError(f"An export has no option `{name}`, only {', '.join(known[1:])}.")
+        for field in fields(Options):
+            value = options.get(field.name)
+            if isinstance(value, os.PathLike):
+                options[field.name] = os.fspath(value)
+            elif isinstance(value, str) and field.default == ():  # One, where several may be given.
+                options[field.name] = [value]
         try:
             checked = TypeAdapter(Options).validate_python({**options, "format": format})
         except ValidationError as error:
