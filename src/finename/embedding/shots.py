@@ -35,6 +35,8 @@ _EDGE_SHARE = 0.02
 # In grey levels a pixel. Edges no stronger are noise.
 _FAINT = 4.0
 _CUT_OFF = 0.7
+# A box this near the edge is cut off, if only by a camera trap's caption.
+_MARGIN = 0.04
 
 
 class Shot(NamedTuple):
@@ -48,7 +50,7 @@ class Shot(NamedTuple):
     def of(cls, subject: Subject, sharpness: float) -> "Shot":
         if subject.box is None:
             return cls(sharpness, 1.0, subject.photo.truncated)
-        is_at_edge = not all(0.005 < edge < 0.995 for edge in subject.box.edges)
+        is_at_edge = not all(_MARGIN < edge < 1 - _MARGIN for edge in subject.box.edges)
         return cls(sharpness, subject.box.area, is_at_edge or subject.photo.truncated)
 
     @property
