@@ -71,8 +71,8 @@ def confidence_in_names(audited: Audited, truth: Truth) -> Section | None:
         Table(["Keep a confidence of", "Labels kept", "Wrong among them"], table),
         Plot(
             plots.confidence(reliability(confidence, right), curve),
-            "Left: on the diagonal, confidence is honest, and below it too high. A dot's area "
-            "shows its photos. Right: the error left when only the surest labels are kept.",
+            "In the first plot, confidence is honest on the diagonal, and too high below it. "
+            "A dot's area shows its photos. The second has the error among the surest labels.",
         ),
         Gallery("The surest mistakes", [Strip("", surest)]),
     ]
