@@ -3,8 +3,10 @@ from pathlib import Path
 
 import pytest
 from as_a_user import command, rows, table
+from toy_runs import toy_run
 
 import finename
+from finename.labelling.fitters.inheriting import Inheritance
 
 
 @pytest.fixture
@@ -47,6 +49,27 @@ def test_a_run_keeps_and_hands_on_what_it_started_from(reviewed, samples, tmp_pa
 
     for each in (run, third):
         assert rows(each)["motorcycle_right.png"]["label"] == "Old Faithful"
+
+
+def test_a_corrected_photo_is_handed_on_under_its_answer_alone(tmp_path):
+    toy = toy_run(tmp_path, {"wren": 7, "robin": 6})
+    with finename.load(toy.run) as old:
+        old.answer({toy.files_of("wren")[0]: "Rex"})
+
+    examples = Inheritance.of(toy.run, finename.Progress()).examples
+
+    assert len({*zip(map(bytes, examples.vectors), examples.class_ids, strict=True)}) == 13
+
+
+def test_a_refit_keeps_the_encoders_of_the_run_that_it_started_from(samples, tmp_path, run):
+    paths = [samples / file for file in ("chelsea.png", "coffee.png")]
+    old = finename.discover(paths, tmp_path / "old", method="findr", views=0, names=["cat", "cup"])
+    command("rename", old.run, old.labels[0].class_id, "Chelsea").succeeded()
+    finename.discover(paths, run, from_run=old.run, views=0)
+
+    again = finename.discover(paths, run, from_run=old.run, views=0, refit=True)
+
+    assert again.labels[0].label == "Chelsea"
 
 
 def test_a_bad_start_is_refused_and_changes_nothing(sample_run, samples, finished_run, tmp_path):

@@ -37,7 +37,10 @@ class Request:
             asked = self.inheritance.with_settings(self.asked) if self.inheritance else self.asked
             return Settings().overridden(asked)
         stored = Settings(**latest.settings)
-        settings = (Settings() if self.afresh else stored).overridden(self.asked)
+        # The examples from an earlier run mean nothing to other encoders than their own.
+        kept = ("encoder", "method", "closer_look") if self.asked.get("from_run") else ()
+        afresh = Settings(**{name: getattr(stored, name) for name in kept})
+        settings = (afresh if self.afresh else stored).overridden(self.asked)
         if settings.from_run not in (None, stored.from_run):
             raise FinenameError(f"--from starts a new run, and {self.out} is one: change --out.")
         return settings

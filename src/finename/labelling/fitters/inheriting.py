@@ -1,6 +1,6 @@
 """What a new run takes over from an old one: its classes, and examples of each."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self
@@ -45,6 +45,7 @@ class Inheritance:
         # The machine's word is needed only for a class of which people have said little.
         ids, counts = np.unique(known.class_ids, return_counts=True)
         is_needed = ~np.isin(typical.class_ids, ids[counts >= TYPICAL_A_CLASS // 2])
+        is_needed &= ~_are_corrected(typical, known)
         examples = Examples.joined([known, typical[np.flatnonzero(is_needed)]])
         examples = examples[first_of_each(examples.class_ids, ANSWERED_A_CLASS)]
         classes = [book[each] for each in np.unique(examples.class_ids).tolist()]
@@ -89,6 +90,17 @@ def _as_they_stand(saved: SavedClassifier) -> Examples:
     sure = Verdicts.joined([Verdicts.sure_of(each, LEAST_CONFIDENCE) for each in typical.class_ids])
     now = taught.lesson.label(typical.vectors, classifier.in_own_order(sure))
     return replace(typical, class_ids=taught.class_ids[now.classes[:, 0]])
+
+
+def _are_corrected(typical: Examples, known: Examples) -> Mask:
+    """Which of `typical` a person has put in another class."""
+
+    def pairs(examples: Examples) -> Iterator[tuple[bytes, int]]:
+        vectors = (vector.tobytes() for vector in examples.vectors.astype(np.float16))
+        return zip(vectors, examples.class_ids.tolist(), strict=True)
+
+    said = dict(pairs(known))
+    return np.array([said.get(vector, id_) != id_ for vector, id_ in pairs(typical)], dtype=bool)
 
 
 def _embedded_again(source: Path, progress: Progress) -> tuple[Examples, Examples]:
