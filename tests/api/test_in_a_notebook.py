@@ -7,7 +7,7 @@ import shutil
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
+from dataclasses import asdict, replace
 from pathlib import Path
 
 import numpy as np
@@ -145,6 +145,17 @@ def test_other_images_do_not_replace_those_of_a_run(learnt, images, tmp_path):
     assert sorted((run / "from-python").rglob("*")) == before
 
 
+def test_kept_images_stay_when_they_are_given_by_path(learnt, samples, tmp_path):
+    run = shutil.copytree(learnt.run, tmp_path / "run")
+    paths = [*run.glob("from-python/images-*/*"), Path(shutil.copy(samples / FILES[1], tmp_path))]
+
+    finename.discover(
+        dict.fromkeys(paths).keys(), run, names=["cat", "cup"], seed=np.int64(1), refit=True
+    )
+
+    assert [path.exists() for path in paths] == [True] * 5
+
+
 def test_listed_paths_stay_where_they_are(samples, run):
     paths = [samples / file for file in (*FILES, "nowhere.png", FILES[0])]
 
@@ -165,8 +176,14 @@ def test_listed_paths_stay_where_they_are(samples, run):
         lambda paths: pd.Series([1, 2, None], index=[2, 0, 1]),
         lambda paths: pd.DataFrame({"path": paths[1::-1], "label": [2, 1]}),
         lambda paths: pd.DataFrame({"image": [Image.new("L", (1, 1))] * 3, "label": [1, 2, None]}),
+        lambda paths: pd.Series([2, 1, None], index=[paths[1], paths[0], paths[2]]),
+        lambda paths: pd.DataFrame({"file": [paths[1], paths[0], None], "label": [2, 1, None]}),
+        lambda paths: pd.DataFrame({"file": [1, 0, None], "label": [2, 1, None]}),
     ],
-    ids=["by-path", "by-position", "filtered-series", "table", "table-in-order"],
+    ids=[
+        *("by-path", "by-position", "filtered-series", "table", "table-in-order"),
+        *("series-by-path", "table-with-a-gap", "positions-with-a-gap"),
+    ],
 )
 def test_labels_come_in_any_form(samples, run, truth):
     paths = [samples / file for file in FILES[:3]]
@@ -192,6 +209,12 @@ def test_labels_come_in_any_form(samples, run, truth):
         (lambda out, some: finename.learn(some, ["a"], out), "1 labels for 2 photos"),
         (lambda out, some: finename.learn(some, {2: "a"}, out), "position 2, of only 2"),
         (lambda out, some: finename.learn(some, [None, None], out), "`truth`.*no row has a label"),
+        (
+            lambda out, some: finename.learn(
+                some, pd.DataFrame({"file": [1, None], "label": "a"}), out
+            ),
+            "`truth`, row 3",
+        ),
         (lambda out, some: finename.load(None), "`source` takes a path"),
     ],
 )
@@ -211,6 +234,7 @@ def test_results_are_short_to_print_and_show_their_photos(learnt):
     assert learnt._repr_html_().count('src="data:image/jpeg') == 3
     assert learnt.labels._repr_html_().count('src="data:image/jpeg') == 4
     assert "&lt;b&gt;bike" in learnt._repr_html_()
+    assert "'label': 'cat'" in repr(asdict(learnt))
     assert pickle.loads(pickle.dumps(learnt)) == learnt
 
 

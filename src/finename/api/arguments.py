@@ -35,7 +35,7 @@ Photos = Picture | Iterable[Picture]
 Truth = PathLike | Mapping[Any, Any] | Iterable[Any]
 
 _FILE_HEADINGS = ["file", *(heading_key(each) for some in SYNONYMS["file"] for each in some)]
-_TYPES = {bool: ((int, np.bool_), "True or False"), int: (Real, "a number")}
+_TYPES = {bool: (int, "True or False"), int: (Real, "a number")}
 _TYPES |= {float: _TYPES[int]}
 
 
@@ -49,14 +49,16 @@ def path_of(name: str, value: object) -> Path:
     return typed_path(value)
 
 
-def check_settings(asked: Mapping[str, Any]) -> None:
-    """Their types. `Settings` checks their values."""
+def plain_settings(asked: Mapping[str, Any]) -> dict[str, Any]:
+    """With NumPy's numbers as Python's. This checks their types, and `Settings` their values."""
+    asked = {name: v.item() if isinstance(v, np.generic) else v for name, v in asked.items()}
     for name, value in asked.items():
         declared = DECLARED[name]
         text = ((str, os.PathLike), "a path" if declared.option.is_path else "text")
         types, accepted = _TYPES.get(declared.type, text)
-        if not (value is None or name == "names" or isinstance(value, types)):  # type: ignore[arg-type]
+        if not (value is None or name == "names" or isinstance(value, types)):
             refuse(name, accepted, value)
+    return asked
 
 
 def folder_or_items(photos: Any) -> str | Sequence[object]:  # noqa: ANN401
@@ -65,7 +67,8 @@ def folder_or_items(photos: Any) -> str | Sequence[object]:  # noqa: ANN401
         return os.fspath(photos)
     if not _is_table(photos) and listed.is_in_memory(photos) and getattr(photos, "ndim", 0) < 4:
         return [photos]
-    if _is_table(photos) or not isinstance(photos, Iterable) or isinstance(photos, Mapping | Set):
+    is_unordered = isinstance(photos, Mapping | set | frozenset)
+    if _is_table(photos) or not isinstance(photos, Iterable) or is_unordered:
         refuse("photos", f"a folder, or a list of which each is {listed.ACCEPTED}", photos)
     # A dataset's column stays as it is, since it decodes only the image that is asked for.
     return photos if isinstance(photos, Sequence) else list(photos)
@@ -76,14 +79,14 @@ def kept_with_run(
     items: str | Sequence[object], asked: Mapping[str, Any], out: Path, progress: Progress
 ) -> Iterator[tuple[str | ListedFiles, dict[str, Any]]]:
     """The photos and the settings, with what was only in memory written into the run's folder."""
-    check_settings(asked)
+    asked = plain_settings(asked)
     names = asked.get("names")
     if not isinstance(items, str) and not len(items):
         raise FinenameError("The list of photos is empty.")
     folder = items if isinstance(items, str) else listed.where_they_are(items)
     has_names = not (names is None or isinstance(names, str | os.PathLike))
     if folder is not None and not has_names:
-        yield folder, dict(asked)
+        yield folder, asked
         return
     check_free(out, None)
     was_there = out.exists()
@@ -142,7 +145,7 @@ def _clear_up(out: Path, *, was_there: bool) -> None:
     with closing(Run(out, only_to_read=True)) as run:
         in_use = run.photo_folder
     for folder in (out / FROM_PYTHON).glob("images-*"):
-        if str(folder.resolve()) != in_use:
+        if in_use is None or not folder.resolve().is_relative_to(in_use):
             shutil.rmtree(folder, ignore_errors=True)
 
 
@@ -156,10 +159,12 @@ def label_file(
         return
     by_path = {Path(path): file for path, file in zip(typed, files or (), strict=False) if path}
 
-    def file_of(key: object) -> str:
+    def file_of(key: Any) -> str:  # noqa: ANN401
         if isinstance(key, str | os.PathLike):
             return by_path.get(Path(key), os.fspath(key))
-        if not isinstance(key, Integral) or files is None:
+        if _is_missing(key):
+            return ""
+        if not _is_key(key) or files is None:
             refuse(name, f"labels by file name{'' if files is None else ' or position'}", key)
         if not 0 <= int(key) < len(files):
             raise FinenameError(f"`{name}` has position {key}, of only {len(files):,} photos.")
@@ -183,13 +188,14 @@ def label_file(
 def _keyed(name: str, labels: Any) -> tuple[Iterable[object] | None, list[str], list[Any]]:  # noqa: ANN401
     """Whose each row is, or None where they come in order, and the header and rows besides."""
     # A number in an index is no position once rows have been filtered or sorted.
-    is_named = getattr(getattr(labels, "index", None), "inferred_type", None) == "string"
-    keys = labels.index if is_named else None
+    index = getattr(labels, "index", None)
+    is_named = isinstance(index, Iterable) and any(isinstance(k, str | os.PathLike) for k in index)
+    keys = index if is_named else None
     if _is_table(labels):
         columns = {heading_key(str(each)): each for each in labels.columns}
         of_files = [columns[each] for each in _FILE_HEADINGS if each in columns]
         for column in of_files:
-            if all(isinstance(cell, str | os.PathLike | Integral) for cell in labels[column]):
+            if len(filled := labels[column].dropna()) and all(map(_is_key, filled)):
                 keys = labels[column]
                 break
         rest = labels.drop(columns=of_files)
@@ -228,6 +234,12 @@ def _cell(value: object) -> str:
     if isinstance(value, float) and value.is_integer():  # A column of codes that has gaps.
         return str(int(value))
     return "" if _is_missing(value) else str(value)
+
+
+def _is_key(value: object) -> bool:
+    """A file or a position. pandas makes decimals of a column that has gaps."""
+    is_whole = isinstance(value, float) and value.is_integer()
+    return is_whole or isinstance(value, str | os.PathLike | Integral)
 
 
 def _is_missing(value: object) -> bool:

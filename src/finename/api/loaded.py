@@ -18,10 +18,10 @@ from finename.api.arguments import (
     Photos,
     Picture,
     Truth,
-    check_settings,
     folder_or_items,
     label_file,
     path_of,
+    plain_settings,
     refuse,
 )
 from finename.arrays import Floats
@@ -88,8 +88,7 @@ class Classifier:
         A picture that cannot be read has the status `failed`, and the cause as its note. `output`
         and `subjects_output` are CSV files, with a row for each label and for each subject.
         """
-        settings = {**asked, "prior": prior}
-        check_settings(settings)
+        settings = plain_settings({**asked, "prior": prior})
         table = None if output is None else path_of("output", output)
         boxes = None if subjects_output is None else path_of("subjects_output", subjects_output)
         with self._working(table):
@@ -203,7 +202,7 @@ class Run(Classifier):
         for name, text in (("words", words), ("within", within)):
             if not isinstance(text, str | None):
                 refuse(name, "text", text)
-        if not isinstance(top, int | None):
+        if not isinstance(top, int | np.integer | None):
             refuse("top", "a whole number", top)
         with self._reading() as opened:
             current, example = opened.current_labels(), _example(like)

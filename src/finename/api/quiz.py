@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from types import SimpleNamespace
 from typing import Any, Literal, get_args
 
-from finename.api.arguments import Truth, check_settings, label_file, path_of, refuse
+from finename.api.arguments import Truth, label_file, path_of, plain_settings, refuse
 from finename.errors import FinenameError
 from finename.failures import check_writable, plain_errors
 from finename.labelling.keywords import PathLike
@@ -37,7 +37,7 @@ def build_quiz(
 ) -> Built:
     """Write a quiz with five options a photo, from a labelled folder or a reviewed run."""
     folder, quiz = path_of("source", source), path_of("output", output)
-    check_settings({"encoder": encoder})
+    plain_settings({"encoder": encoder})
     _check_choice("negatives", negatives, ("hard", "random"))
     _check_choice("preset", preset, ("paper", None))
     _check_count("per_class", 1 if per_class is None else per_class, least=1)
@@ -76,7 +76,7 @@ def run_quiz(
     if bool(lmm) == bool(encoder):
         raise FinenameError("Say who answers, with either --lmm or --encoder.")
     asked = {"lmm": lmm, "lmm_url": lmm_url, "encoder": encoder, "max_calls": max_calls}
-    check_settings(asked)
+    asked = plain_settings(asked)
     _check_choice("mode", mode, get_args(Mode))
     _check_count("max_tokens", max_tokens, least=1)
     settings, path = Settings().overridden(asked), path_of("quiz", quiz)

@@ -75,6 +75,9 @@ class Rows(list[_Row]):
         return table.astype({name: "Int64" for name in _WHOLE_NUMBERS if name in table})
 
     def __repr__(self) -> str:
+        # `dataclasses.asdict` and `astuple` fill a list of this type with dicts or tuples.
+        if not all(is_dataclass(row) or hasattr(row, "__dict__") for row in self[:_NAMED]):
+            return super().__repr__()
         return f"<{self._summary()}{': ' if self else ''}{_first(self, _briefly)}>"
 
     def _repr_html_(self) -> str:
