@@ -126,6 +126,10 @@ def test_a_run_of_images_is_whole_wherever_it_moves(learnt, images, tmp_path):
 
     assert run.labels == learnt.labels
     assert unnamed(run.predict(images)) == unnamed(learnt.labels[:4])
+    with pytest.raises(FinenameError, match="reordered"):
+        run.answer(run.labels.to_pandas()["label"][::-1], "Ana")
+    with pytest.raises(FinenameError, match="None for no label"):
+        run.answer([-1, -1, "cup", -1, -1], "Ana")
     assert run.answer({2: "cup"}, "Ana") == 1
     assert run.predict(images[2])[0].label == run.labels[2].label == "cup"
     assert run.export("folders", tmp_path / "sorted", files="link") == 4

@@ -11,7 +11,8 @@ from finename.photos.loader import open_photo
 from finename.progress import Progress
 from finename.samples import sample_photos
 
-pytest.importorskip("openvino", reason="OpenVINO is installed on x86 machines only")
+# Through our own module, which keeps OpenVINO from reporting its import.
+pytest.importorskip("finename.models.int8.runtime", reason="OpenVINO is for x86 machines only")
 
 from finename.models.int8 import towers
 from finename.models.int8.linear import Int8, Linear

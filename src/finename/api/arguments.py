@@ -174,6 +174,10 @@ def label_file(
     if keys is None:
         if files is None:
             raise FinenameError(f"`{name}` must say whose each label is: give them by file name.")
+        # Photos given beside the labels were sorted with them, but a run's photos were not.
+        index = getattr(labels, "index", None)
+        if not (typed or getattr(index, "is_monotonic_increasing", True)):
+            raise FinenameError(f"`{name}` has been reordered: give it with its `file` column.")
         if len(rows) != len(files):
             raise FinenameError(
                 f"`{name}` has {len(rows):,} labels for {len(files):,} photos: give None for "
@@ -208,6 +212,8 @@ def _keyed(name: str, labels: Any) -> tuple[Iterable[object] | None, list[str], 
     for value in values:
         if not (isinstance(value, str | Real) or _is_missing(value)):
             refuse(name, "text, a number or None for each label", value)
+        if isinstance(value, Real) and value == -1:  # To scikit-learn, that is no label.
+            raise FinenameError(f'`{name}` has -1: give None for no label, or "-1" for a class.')
     return keys, ["label"], [(value,) for value in values]
 
 

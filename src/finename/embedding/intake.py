@@ -150,7 +150,7 @@ def take_in(
         # Twins take the record of the first file of their shot, so each waits for that to be read.
         while files:
             twins, files, waiting = join_twins(folder, files, records, known)
-            keep([twins])
+            keep([twins] if twins else [])
             keep(read(folder, files, subjects))
             files = waiting
     return records
