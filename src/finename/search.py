@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import islice
-from pathlib import Path, PurePath
+from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
@@ -68,7 +68,7 @@ def search(
         example = _vector_of(opened, current, like)
         scores = opened.photos.vectors @ example / (example @ example)
     else:
-        scores = np.where(current.verdicts.unknown, 0, current.verdicts.confidence[:, 0])
+        scores = current.verdicts.sureness
     return list(islice(_hits(current, rows, scores), top))
 
 
@@ -103,7 +103,7 @@ def best_shots(
     for row in np.flatnonzero(is_shown) if among is None else np.asarray(among, dtype=int):
         if is_shown[row]:
             members[int(current.class_ids[row])].append(int(row))
-    sureness = np.where(current.verdicts.unknown, 0, current.verdicts.confidence[:, 0])
+    sureness = current.verdicts.sureness
     # The sharpest photo of a class is no use if it may be of another, so the surer half goes first.
     sure, others = {}, {}
     for class_id, rows in members.items():
@@ -159,9 +159,7 @@ def _vector_of(opened: OpenRun, current: CurrentLabels, example: Example) -> Flo
 
 
 def _listed_row(opened: OpenRun, current: CurrentLabels, typed: str) -> int:
-    listed = PurePath(typed.replace("\\", "/")).as_posix()
-    file = next((each for each in opened.photos.files if each.path == listed), None)
-    if file is None:
+    if (file := opened.photos.file_listed_as(typed)) is None:
         raise FinenameError(f'"{typed}" is neither a file nor a photo in the run\'s labels.csv.')
     if file.failure:
         raise FinenameError(f"{typed} cannot be read: {file.failure}.")

@@ -109,11 +109,6 @@ def with_interval(estimate: Estimate) -> str:
     return f"{estimate.value:.1%} ({estimate.low:.1%} to {estimate.high:.1%})"
 
 
-def counted(count: int, one: str, many: str = "") -> str:
-    """As in "1 class" and "1,200 classes"."""
-    return f"1 {one}" if count == 1 else f"{count:,} {many or one + 's'}"
-
-
 def listed(names: Sequence[str], most: int = 3) -> str:
     """As in "wren, robin, rook and 2 more"."""
     *first, last = names if len(names) <= most else [*names[:most], f"{len(names) - most:,} more"]

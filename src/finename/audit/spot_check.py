@@ -17,7 +17,6 @@ from finename.audit.findings import (
     Strip,
     Table,
     Worry,
-    counted,
     with_interval,
 )
 from finename.curation.spot_check import USUAL_SIZE, SpotCheck, spot_checks, unit_of
@@ -28,6 +27,7 @@ from finename.metrics.calibration import (
     fit_temperature,
     with_temperature,
 )
+from finename.plurals import counted
 
 _KEY, _TITLE = "spot_check", "Spot check"
 _HOW = f"`finename audit RUN --draw {USUAL_SIZE}`, or in `finename review`"

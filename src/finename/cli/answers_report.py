@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from rich import box
 from rich.table import Column, Table
 
-from finename.cli.report import counted, say
+from finename.cli.report import say
 from finename.cli.terminal import console, printable
 from finename.curation.agreement import agreement
 from finename.curation.importing import Imported
 from finename.export.formats.answer_table import in_words
 from finename.labelling.labels.current import CurrentLabels
+from finename.plurals import counted
 from finename.run.files import FileRecord
 
 _MOST_LISTED = 20

@@ -120,12 +120,13 @@ def _draw(run: Path, size: int, photos: str | None, device: str, *, of_frames: b
 def _store_answers(
     run: Path, table: Path, reviewer: str | None, photos: str | None, device: str, *, as_typed: bool
 ) -> None:
-    from finename.audit.findings import counted, listed
+    from finename.audit.findings import listed
     from finename.audit.spot_sheet import read_sheet
     from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
     from finename.failures import plain_errors
     from finename.labelling.opened import open_run
+    from finename.plurals import counted
 
     with (
         plain_errors(run),

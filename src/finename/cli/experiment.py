@@ -72,9 +72,10 @@ def _show(results: "Results", out: Path) -> None:
     from rich import box
     from rich.table import Column, Table
 
-    from finename.cli.report import counted, say
+    from finename.cli.report import say
     from finename.cli.terminal import console
     from finename.experiment.results import RECORD, TABLE
+    from finename.plurals import counted
     from finename.quiz.wording import interval, points
 
     headings = ("Classes", "cACC %", "sACC %", "sACC, aliases %")

@@ -148,10 +148,11 @@ def export(
     photos: MovedPhotos = None,
 ) -> None:
     """Write a run's labels in a format that other programs read."""
-    from finename.cli.report import counted, say
+    from finename.cli.report import say
     from finename.cli.terminal import TerminalProgress
     from finename.export.exporting import export_run
     from finename.paths import typed_path
+    from finename.plurals import counted
 
     options = Options(
         format=format,

@@ -6,9 +6,10 @@ from typing import TYPE_CHECKING
 
 from rich.table import Column, Table
 
-from finename.cli.report import counted, say
+from finename.cli.report import say
 from finename.cli.terminal import console, printable
 from finename.metrics.intervals import share
+from finename.plurals import counted
 from finename.quiz.wording import lead, p_value, with_interval
 
 if TYPE_CHECKING:

@@ -9,6 +9,7 @@ from rich.table import Column, Table
 
 from finename.cli.terminal import console, printable
 from finename.labelling.results import Changes, Label, Result
+from finename.plurals import counted
 from finename.run.folder import LABELS, PAGE
 
 if TYPE_CHECKING:
@@ -92,10 +93,6 @@ def _show_changes(changes: Changes, result: Result) -> None:
         f"{counted(len(names), 'new class', 'new classes')} ({listed})" if names else "",
     ]
     say(f"Since the last run: {', '.join(filter(None, parts)) or 'nothing changed'}.")
-
-
-def counted(number: int, one: str, many: str | None = None) -> str:
-    return f"{number:,} {one if number == 1 else many or one + 's'}"
 
 
 def say(line: str) -> None:

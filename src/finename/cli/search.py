@@ -5,6 +5,7 @@ from typer import Argument, Option
 
 from finename.cli.options import Device, MovedPhotos, RunFolder
 from finename.errors import FinenameError
+from finename.plurals import counted
 
 if TYPE_CHECKING:
     from finename.labelling.labels.current import CurrentLabels
@@ -81,7 +82,7 @@ def search(
         if output:
             columns = _COLUMNS if best is None else (*_COLUMNS, "sharpness", "size")
             write_csv(output, columns, rows, path_columns=["file"])
-            return say(f"{output} lists {len(rows):,} {'photo' if len(rows) == 1 else 'photos'}.")
+            return say(f"{output} lists {counted(len(rows), 'photo')}.")
     for file, score, label, _, status, *_ in rows:
         say(f"{score:.3f}  {file}  {label}{'' if status == 'ok' else f' ({status})'}")
     return None

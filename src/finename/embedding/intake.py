@@ -141,7 +141,7 @@ def take_in(
     with progress.task(title, len(files)) as advance:
 
         def keep(batches: Iterable[list[FileRecord]]) -> None:
-            for batch in batches:
+            for batch in filter(None, batches):
                 batch = [_or_known(record, records.get(record.path)) for record in batch]
                 save(batch)
                 records.update((record.path, record) for record in batch)
@@ -150,7 +150,7 @@ def take_in(
         # Twins take the record of the first file of their shot, so each waits for that to be read.
         while files:
             twins, files, waiting = join_twins(folder, files, records, known)
-            keep([twins] if twins else [])
+            keep([twins])
             keep(read(folder, files, subjects))
             files = waiting
     return records

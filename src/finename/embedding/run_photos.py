@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 
 import numpy as np
 from PIL import Image
@@ -60,6 +60,11 @@ class RunPhotos:
     def row_of(self) -> dict[str, int]:
         """By the subject's digest."""
         return {digest: row for row, digest in enumerate(self.digests)}
+
+    def file_listed_as(self, typed: str) -> FileRecord | None:
+        """By its `file` in `labels.csv`, with either kind of slash."""
+        listed = PurePath(typed.replace("\\", "/")).as_posix()
+        return next((file for file in self.files if file.path == listed), None)
 
     def pixels(self, row: int, min_side: int | None = None) -> Image.Image:
         """A box with its surroundings. Raises `PhotoError` if the file is gone or damaged."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from pathlib import Path, PurePath
+from pathlib import Path
 
 from PIL import Image
 
@@ -49,12 +49,10 @@ def find_case(opened: OpenRun, current: CurrentLabels, typed: str, number: int =
     path, photos = typed_path(typed), opened.photos
     if path.is_file():
         return _case_of_file(opened, current, path, number)
-    listed = PurePath(typed.replace("\\", "/")).as_posix()
-    for file in photos.files:
-        if file.path == listed:
-            if file.failure:
-                raise FinenameError(f"{typed} has no label to explain: {file.failure}.")
-            return case_of_row(opened, current, _row_of(current, file, number), file)
+    if file := photos.file_listed_as(typed):
+        if file.failure:
+            raise FinenameError(f"{typed} has no label to explain: {file.failure}.")
+        return case_of_row(opened, current, _row_of(current, file, number), file)
     if path.is_dir():
         raise FinenameError(f"{typed} is a folder: name one photo to explain.")
     raise FinenameError(f"{typed} is neither a file nor a photo in the run's labels.csv.")

@@ -64,6 +64,11 @@ class Verdicts:
     def joined(cls, parts: Sequence[Self]) -> Self:
         return cls(*(np.concatenate([getattr(p, f.name) for p in parts]) for f in fields(cls)))
 
+    @property
+    def sureness(self) -> Floats:
+        """The confidence in each best class, or 0 where the photo is of no known class."""
+        return np.where(self.unknown, 0, self.confidence[:, 0])
+
     def sparse(self, class_count: int) -> "csr_array":
         """(photos, classes): the confidence in each."""
         from scipy.sparse import csr_array  # Too slow to import for an unchanged run.

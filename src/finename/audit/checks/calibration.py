@@ -19,7 +19,6 @@ from finename.audit.findings import (
     Table,
     Worry,
     count_of,
-    counted,
     percent,
 )
 from finename.metrics.calibration import (
@@ -33,6 +32,7 @@ from finename.metrics.calibration import (
     with_temperature,
 )
 from finename.metrics.intervals import share
+from finename.plurals import counted
 
 _TITLE = "Confidence in the grouping"
 _KEYS = ("ece", "ece_equal_mass", "nll", "brier", "aurc", "temperature", "risk_coverage")

@@ -4,8 +4,9 @@ import numpy as np
 
 from finename.arrays import Floats, Ints
 from finename.audit.audited import Audited, sample_of
-from finename.audit.findings import Gallery, Section, Severity, Shown, Strip, Worry, counted
+from finename.audit.findings import Gallery, Section, Severity, Shown, Strip, Worry
 from finename.methods.diagnostics import cohesion
+from finename.plurals import counted
 
 # Two classes may be one when they are this alike,
 _ALIKE = 0.92

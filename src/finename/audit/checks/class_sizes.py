@@ -13,9 +13,9 @@ from finename.audit.findings import (
     Shown,
     Strip,
     Worry,
-    counted,
     listed,
 )
+from finename.plurals import counted
 
 # A class of fewer photos is rare.
 RARE = 5

@@ -17,11 +17,11 @@ from finename.audit.findings import (
     Strip,
     Table,
     Worry,
-    counted,
     listed,
     percent,
 )
 from finename.methods.diagnostics import cohesion
+from finename.plurals import counted
 
 _UNSTABLE = 0.5
 _LEAST_CLASS = 4

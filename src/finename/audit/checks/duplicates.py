@@ -9,7 +9,7 @@ from PIL import Image
 
 from finename.arrays import Floats, Ints, unit
 from finename.audit.audited import Audited
-from finename.audit.findings import Block, Gallery, Section, Severity, Shown, Strip, Worry, counted
+from finename.audit.findings import Block, Gallery, Section, Severity, Shown, Strip, Worry
 from finename.audit.pixel_sample import affordable, measured
 from finename.datasets.labelled import LabelledPhoto
 from finename.methods.diagnostics.duplicates import (
@@ -19,6 +19,7 @@ from finename.methods.diagnostics.duplicates import (
     likeness_of,
     near_pairs,
 )
+from finename.plurals import counted
 
 _SAME_LAYOUT = 0.86
 _LAYOUT_SIDE = 16

@@ -18,7 +18,6 @@ from finename.audit.findings import (
     Table,
     Worry,
     count_of,
-    counted,
     listed,
     percent,
     with_interval,
@@ -26,6 +25,7 @@ from finename.audit.findings import (
 from finename.audit.truth import names_in_columns
 from finename.metrics.intervals import share
 from finename.naming.spelling import name_key
+from finename.plurals import counted
 
 _STATUSES = {
     "ok": "ok: the machine is sure",

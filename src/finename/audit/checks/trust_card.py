@@ -10,9 +10,10 @@ from typing import NamedTuple
 
 from finename.audit.audited import Audited
 from finename.audit.checks.class_sizes import RARE
-from finename.audit.findings import Section, Table, counted, listed
+from finename.audit.findings import Section, Table, listed
 from finename.datasets.cells import MISSING
 from finename.datasets.labelled import LabelledSet
+from finename.plurals import counted
 
 HIGH, MEDIUM, LOW, NOT_KNOWN = "High", "Medium", "Low", "not known"
 _TITLES = {

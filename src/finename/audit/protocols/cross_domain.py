@@ -6,7 +6,7 @@ import numpy as np
 
 from finename.arrays import Floats, Ints, Mask
 from finename.audit.audited import sample_of
-from finename.audit.findings import Section, Severity, Table, Worry, counted, with_interval
+from finename.audit.findings import Section, Severity, Table, Worry, with_interval
 from finename.audit.protocols.open_set import HEADINGS
 from finename.audit.protocols.relabelling import Relabeller
 from finename.datasets.folder import ChosenPhotos
@@ -17,6 +17,7 @@ from finename.metrics.intervals import Estimate, share
 from finename.metrics.matching import matched
 from finename.metrics.open_set import open_set
 from finename.naming.spelling import name_key
+from finename.plurals import counted
 from finename.run.files import one_per_photo
 
 SAMPLE = 2000

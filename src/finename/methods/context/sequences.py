@@ -35,7 +35,7 @@ def clarity(model: Model, frames: Floats, verdicts: Verdicts, is_subject: Mask) 
     """Confidence is only the last resort, since a blur is often surely of the wrong class."""
     if (by_sentences := model.clarity(frames, is_subject)) is not None:
         return by_sentences
-    sure: Floats = np.where(verdicts.unknown, 0, verdicts.confidence[:, 0])
+    sure = verdicts.sureness
     return 2 * CLEAR * (2 * sure - 1)
 
 
