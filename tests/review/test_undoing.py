@@ -27,7 +27,9 @@ def test_in_an_opened_photo(server, visit):
     expect(page.get_by_alt_text(second)).to_be_visible()
     press(page, "z")
     expect(page.get_by_alt_text(first)).to_be_visible()
-    expect(page.get_by_role("region", name="Photo")).not_to_contain_text("not a subject")
+    expect(page.get_by_role("region", name="Photo").get_by_role("heading", level=1)).to_have_text(
+        "wren"
+    )
     press(page, "u")
 
     told(page, "unknown")
