@@ -87,6 +87,7 @@ def test_answers_are_stored_while_a_fit_runs_and_the_new_fit_is_noticed(server):
         run.fits.publish(run.fits.latest(), run.fits.classifier(), [], labels, {})
 
     eventually(lambda: server.ask("state")["fit"] == 2)
+    eventually(lambda: not server.ask("state")["isLearning"])
     counts = {each["name"]: each["count"] for each in server.ask("classes")}
     assert counts == {"wren": 11, "robin": 10, "rook": 9, "jay": 6}
 

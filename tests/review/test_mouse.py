@@ -8,6 +8,7 @@ from playwright.sync_api import expect
 from finename import Progress
 from finename.run.folder import Run
 from review.at_the_page import cells, files_in, name_it, press, said, skip_to, told
+from review.served import eventually
 
 
 @pytest.fixture
@@ -70,6 +71,7 @@ def all_is_in_view(page):
 def test_no_control_is_cut_off_on_a_laptop(serve, visit, laptop):
     server = serve(noise=6)
     server.label(["0000.jpg"], 5, reviewer="ben")
+    eventually(lambda: not server.ask("state")["isLearning"])
     page = visit(server, "queue")
     skip_to(page, "What is in this photo?")
     all_is_in_view(page)

@@ -1,10 +1,13 @@
 """What the page offers after an answer, and says of the work that is left. In a real browser."""
 
 import re
+from contextlib import closing
 
 import pytest
 from playwright.sync_api import expect
 
+from finename import Progress
+from finename.run.folder import Run
 from review.at_the_page import cells, files_in, heading, name_it, press, said, skip_to, told
 
 
@@ -14,6 +17,14 @@ def server(serve):
     return serve({"wren": 12, "rook": 8, "jay": 6}, found=found)
 
 
+@pytest.fixture
+def no_refit(server):
+    """A refit could move photos at any moment, and so change an offer."""
+    with closing(Run(server.toy.run)) as run, run.fitting(Progress()):
+        yield
+
+
+@pytest.mark.usefixtures("no_refit")
 def test_one_answer_offers_to_rename_a_pure_class(server, visit):
     page = visit(server, "class/2")
     first = files_in(cells(page))[0]
@@ -30,6 +41,7 @@ def test_one_answer_offers_to_rename_a_pure_class(server, visit):
     told(page, "Undone: crow merged into rook")
 
 
+@pytest.mark.usefixtures("no_refit")
 def test_the_offer_to_rename_ends_when_another_reviewer_confirms_the_class(server, visit):
     page = visit(server, "class/2")
     files = files_in(cells(page))
