@@ -8,7 +8,7 @@ from toy_photos import TEXT_WIDTH, no_pins, toy_evidence
 
 from finename.arrays import unit
 from finename.methods.discovery.finding import discover
-from finename.methods.discovery.grouping import for_class_sizes
+from finename.methods.discovery.grouping import for_class_sizes, group
 from finename.methods.discovery.inputs import PhotosAndNames, sharpness
 from finename.methods.discovery.name_choice import choose_names
 from finename.methods.discovery.tuning import Tuning
@@ -111,6 +111,23 @@ def test_groups_may_stand_closer_only_where_many_named_classes_are_small(
 ):
     tuning = for_class_sizes(Tuning(), np.array(named_sizes), photo_count)
     assert (tuning.group_gap < Tuning().group_gap) == asks_less
+
+
+def test_look_alike_products_stay_apart_where_the_named_classes_are_as_small():
+    random = np.random.default_rng(0)
+
+    def apart(count, length):
+        return length * unit(random.standard_normal((count, 200)))
+
+    brands = np.repeat(apart(8, 1.0), 3, axis=0) + apart(1, 1.5)
+    photos = np.repeat(brands + apart(24, 0.7), 10, axis=0) + apart(240, 0.9)
+    photos = np.hstack([unit(half) for half in np.split(photos, 2, axis=1)]).astype("f")
+    pins = Pins(np.full(240, FREE), np.zeros(0, int), np.zeros(0, bool))
+
+    def classes(named_sizes):
+        return group(photos, 100, pins, for_class_sizes(Tuning(), named_sizes, 480)).max() + 1
+
+    assert (classes(np.array([240])), classes(np.array([10] * 24))) == (8, 24)
 
 
 @pytest.mark.parametrize("seed", range(3))

@@ -28,20 +28,25 @@ def group(photos: Floats, text_width: int, pins: Pins, tuning: Tuning) -> Ints:
     looks = Space.of(photos, text_width, max(1, len(photos) / _CERTAIN_SIZE))(photos)
     if len(photos) > 3:
         sample = looks[:: 1 + (len(looks) - 1) // _TREE_PHOTOS]
-        classes = _coarsened(sample, _cut_tree(sample, tuning.group_gap), tuning.fineness)
+        usual = len(photos) / tuning.named_size
+        classes = _coarsened(sample, _cut_tree(sample, tuning.group_gap), tuning.fineness, usual)
         classes = renumbered((looks @ unit(membership(classes).T @ sample).T).argmax(axis=1))
     return _keeping(pins, looks, _coherent(unit(photos), classes))
 
 
 def for_class_sizes(tuning: Tuning, named_sizes: Ints, photo_count: int) -> Tuning:
-    """Small groups never stand far apart, so ask less where the named classes are small too."""
+    """The named classes of a folder say how large its other classes may be.
+
+    Small groups never stand far apart, so less is asked where the named classes are small too.
+    """
     is_telling = (
         np.count_nonzero(named_sizes) >= _MANY_CLASSES and 3 * named_sizes.sum() >= photo_count
     )
     if not (tuning.adaptive and is_telling):
         return tuning
-    share = np.clip(typical_size(named_sizes) / _CERTAIN_SIZE, _LEAST_GAP_SHARE, 1)
-    return replace(tuning, group_gap=tuning.group_gap * float(share))
+    size = typical_size(named_sizes)
+    share = np.clip(size / _CERTAIN_SIZE, _LEAST_GAP_SHARE, 1)
+    return replace(tuning, group_gap=tuning.group_gap * float(share), named_size=size)
 
 
 def _coherent(photos: Floats, classes: Ints) -> Ints:
@@ -70,10 +75,11 @@ def _cut_tree(looks: Floats, gap: float) -> Ints:
     return renumbered(fcluster(tree, gap * max(spacing, 0.05), "monocrit", monocrit=costs[count:]))
 
 
-def _coarsened(looks: Floats, finest: Ints, fineness: float) -> Ints:
+def _coarsened(looks: Floats, finest: Ints, fineness: float, usual: float) -> Ints:
     """The tree cuts a large class by pose and light, and joining those parts sets it apart better.
 
-    Families of kinds stand further apart still, so only a few parts may become one.
+    Families of kinds stand further apart still, so only a few parts may become one. For the same
+    reason, each halving of the classes below the `usual` number counts twice against it.
     """
     partitions = [_settled(looks, finest)]
     while (count := partitions[-1].max() + 1) > max(2, (finest.max() + 1) / _MOST_PARTS):
@@ -81,7 +87,12 @@ def _coarsened(looks: Floats, finest: Ints, fineness: float) -> Ints:
         for _ in range(max(1, count // 10)):
             classes = _with_nearest_joined(looks, classes)
         partitions.append(_settled(looks, classes))
-    return max(partitions, key=lambda each: _silhouette(looks, each) * (each.max() + 1) ** fineness)
+
+    def merit(classes: Ints) -> float:
+        count = int(classes.max()) + 1
+        return _silhouette(looks, classes) * float((count * min(count, usual or 1)) ** fineness)
+
+    return max(partitions, key=merit)
 
 
 def _settled(looks: Floats, classes: Ints) -> Ints:

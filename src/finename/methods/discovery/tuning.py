@@ -31,6 +31,8 @@ class Tuning:
     least_sharpness: float = 0.07
     # Half as many groups by looks must have a silhouette that is 2 to this power times as good.
     fineness: float = 0.12
+    # The photos in a typical named class, where the folder has enough of those to tell.
+    named_size: float = float("inf")
     # Whether the weight of looks and the photos per class are measured from the folder.
     adaptive: bool = True
     # A domain with fewer photos shares the expert of the largest.
