@@ -15,7 +15,7 @@ from finename.naming.lexicon.index import NameIndex
 from finename.naming.namers.from_lists import ChecklistNamer, hinted_odds
 from finename.naming.namers.resolving import Resolver
 from finename.naming.parsing import Naming
-from finename.naming.sentences import sentence
+from finename.naming.sentences import embed_names, sentence
 from finename.naming.spelling import name_key
 from finename.progress import Progress
 from lexicon import tables
@@ -23,20 +23,46 @@ from lexicon.wordnet import SLUR
 
 
 @pytest.fixture(scope="module")
-def lexicon():
+def encoder():
     engine = Engine(Progress(), device="cpu")
-    checkpoint = engine.checkpoint(defaults.ENCODER)
-    encoder = engine.text_encoder(checkpoint)
+    return engine.text_encoder(engine.checkpoint(defaults.ENCODER))
+
+
+@pytest.fixture(scope="module")
+def lexicon(encoder):
     assert encoder.logit_scale == pytest.approx(defaults.LOGIT_SCALE)
-    return Lexicon(checkpoint, lambda: encoder, Progress())
+    return Lexicon(encoder.checkpoint, lambda: encoder, Progress())
 
 
 @pytest.mark.slow
-def test_the_shipped_vectors_are_those_of_the_entries(lexicon):
+def test_the_shipped_vectors_are_those_of_the_entries(encoder, lexicon):
     assert vectors.read_fingerprint() == vectors.fingerprint(map(sentence, lexicon.entries))
     sample = lexicon.kinds_at_hand[np.arange(0, len(lexicon.kinds_at_hand), 1500)]
-    fresh = lexicon.embed(list(sample.candidates))
-    assert (fresh.vectors * sample.vectors).sum(axis=1).min() > 0.99
+    fresh = embed_names(encoder, sample.candidates, Progress())
+    assert (fresh * sample.vectors).sum(axis=1).min() > 0.99
+
+
+def test_a_checklist_of_known_names_needs_no_model(encoder, lexicon):
+    def no_model():
+        raise AssertionError("the text model was asked for")
+
+    typed = ["BEAGLE", "Erithacus rubecula", "red tailed hawk", "Amanita muscaria"]
+    listed = [ListedName(name, None, ()) for name in typed]
+    without = Lexicon(encoder.checkpoint, no_model, Progress())
+
+    offered = ChecklistNamer(listed, without, is_closed=True).listed
+
+    assert [each.name for each in offered.candidates] == typed
+    fresh = embed_names(encoder, [lexicon.find(name)[0] for name in typed], Progress())
+    assert (fresh * offered.vectors).sum(axis=1).min() > 0.99
+
+
+def test_another_name_for_a_kind_and_its_namesake_keep_their_own_words(lexicon):
+    rows = [("red squirrel", None), ("Fly Agaric", "Amanita persicina")]
+    listed = [ListedName(name, latin, ()) for name, latin in rows]
+    own = ChecklistNamer(listed, lexicon, is_closed=True).listed.vectors
+    stored = lexicon.embed([lexicon.find(name)[0] for name, _ in rows]).vectors
+    assert (own * stored).sum(axis=1).max() < 0.99
 
 
 def test_the_lexicon_leaves_room_in_a_wheel_of_60_megabytes():

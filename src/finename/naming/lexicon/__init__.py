@@ -10,13 +10,14 @@ import numpy as np
 from finename.arrays import Floats, Ints
 from finename.models import defaults
 from finename.models.encoders.encoder import TextEncoder
+from finename.models.encoders.vector_cache import for_siglip
 from finename.models.engine import Engine
 from finename.models.hub import Checkpoint
 from finename.naming.candidate import PLAIN, Candidate
 from finename.naming.lexicon.entries import read_entries
 from finename.naming.lexicon.index import StoredIndex
 from finename.naming.lexicon.vectors import read_vectors
-from finename.naming.sentences import embed_names
+from finename.naming.sentences import embed_names, sentence
 from finename.naming.vocabulary import Vocabulary
 from finename.progress import Progress
 
@@ -114,11 +115,21 @@ class Lexicon:
         return texts
 
     def embed(self, candidates: list[Candidate]) -> Vocabulary:
-        """Any names, in or out of the lexicon."""
-        vectors = np.zeros((0, 0), dtype=np.float32)
-        if candidates:
-            vectors = embed_names(self._text_encoder(), candidates, self._progress)
-        return Vocabulary(candidates, vectors, self.logit_scale)
+        """Any names. Only those whose sentences have no stored vector need the model."""
+        stored = list(map(self._stored_vector, candidates))
+        new = [each for each, vector in zip(candidates, stored, strict=True) if vector is None]
+        made = iter(embed_names(self._text_encoder(), new, self._progress) if new else ())
+        vectors = [next(made) if vector is None else vector for vector in stored]
+        joined = np.stack(vectors) if vectors else np.zeros((0, 0), dtype=np.float32)
+        return Vocabulary(candidates, joined, self.logit_scale)
+
+    def _stored_vector(self, candidate: Candidate) -> Floats | None:
+        said = for_siglip(sentence(candidate))
+        for position in lexicon_index().find(candidate.name) if self._is_shipped else ():
+            if for_siglip(sentence(self.entries[position])) == said:
+                vector: Floats = read_vectors()[position]
+                return vector
+        return None
 
 
 @cache
