@@ -4,7 +4,7 @@ Likeness is the mean of the encoders' cosines. Two questions are asked of it, an
 them differently, so each has its own threshold.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 import numpy as np
 from scipy.sparse import coo_array
@@ -26,9 +26,12 @@ _CROWD = 20
 # A poor copy is less like its original than some other photos are like each other. But the two are
 # still each other's nearest, and such pairs cannot chain.
 _LEAST_OF_A_PAIR = 0.85
-_BLOCK = 256
-_COMPARED_WHOLE = 4000
-_LEAF, _TREES = 400, 6
+_BLOCK = 1000
+# Up to this many photos, every pair is compared.
+_COMPARED_WHOLE = 10_000
+_LEAF, _TREES = 1000, 8
+# The trees cut in this many principal directions, of a sample of this many photos.
+_DIRECTIONS, _SAMPLE = 48, 4000
 _NEIGHBOURS = 3
 
 
@@ -60,22 +63,12 @@ def joined(groups: Ints, photos: Ints, others: Ints) -> Ints:
 
 
 def near_pairs(looks: Floats, least: float) -> Ints:
-    """(pairs, 2), the lower row first: each photo's few nearest with a cosine of `least` or more.
-
-    Up to 4,000 photos the search is exact. Beyond, photos meet only in the leaves of random trees,
-    which part a close pair seldom.
-    """
-    rows, random = np.arange(len(looks)), np.random.default_rng(0)
-    leaves: list[Ints] = [rows]
-    if len(rows) > _COMPARED_WHOLE:
-        leaves = [leaf for _ in range(_TREES) for leaf in _leaves(looks, rows, random)]
+    """(pairs, 2), the lower row first: each photo's few nearest, down to a cosine of `least`."""
     found = []
-    for leaf in leaves:
-        cosines = looks[leaf] @ looks[leaf].T
-        np.fill_diagonal(cosines, -np.inf)
+    for rows, among, cosines in _products(looks):
         for _ in range(_NEIGHBOURS):
-            nearest = np.arange(len(leaf)), cosines.argmax(axis=1)
-            found.append(np.column_stack([leaf, leaf[nearest[1]]])[cosines[nearest] >= least])
+            nearest = np.arange(len(rows)), cosines.argmax(axis=1)
+            found.append(np.column_stack([rows, among[nearest[1]]])[cosines[nearest] >= least])
             cosines[nearest] = -np.inf
     return np.unique(np.sort(np.concatenate(found), axis=1), axis=0)
 
@@ -85,21 +78,46 @@ def _compared(vectors: Floats, least: float) -> tuple[Ints, Ints]:
     squared_length = float(vectors[0] @ vectors[0])
     groups: Ints = np.arange(len(vectors))
     nearest, best = groups.copy(), np.full(len(vectors), _LEAST_OF_A_PAIR * squared_length)
-    for start in range(0, len(vectors), _BLOCK):
-        # Each pair is met once, but for those within a block.
-        products = vectors[start : start + _BLOCK] @ vectors[start:].T
-        np.fill_diagonal(products, 0)
-        for side in (products, products.T):
-            highest = side.max(axis=1)
-            nearer = np.flatnonzero(highest > best[start : start + len(side)])
-            best[start + nearer] = highest[nearer]
-            nearest[start + nearer] = start + side[nearer].argmax(axis=1)
-        others = np.flatnonzero(products.max(axis=0) >= least * squared_length)
-        is_apart = groups[start : start + _BLOCK, None] != groups[start + others]
-        own, other = np.nonzero((products[:, others] >= least * squared_length) & is_apart)
+    links, waiting = list[tuple[Ints, Ints]](), 0
+    for rows, among, products in _products(vectors):
+        is_nearer = (highest := products.max(axis=1)) > best[rows]
+        best[rows[is_nearer]] = highest[is_nearer]
+        nearest[rows[is_nearer]] = among[products[is_nearer].argmax(axis=1)]
+        # Those that are joined already are left out, since a crowd has millions of such pairs.
+        is_apart = groups[rows, np.newaxis] != groups[among]
+        own, other = np.nonzero((products >= least * squared_length) & is_apart)
         if len(own):
-            groups = joined(groups, start + own, start + others[other])
+            links.append((rows[own], among[other]))
+            waiting += len(own)
+        # Joining takes a pass over all the photos.
+        if waiting > len(vectors):
+            groups, links, waiting = joined(groups, *np.hstack(links)), [], 0
+    if links:
+        groups = joined(groups, *np.hstack(links))
     return np.unique(groups, return_index=True)[1][groups], nearest
+
+
+def _products(vectors: Floats) -> Iterator[tuple[Ints, Ints, Floats]]:
+    """Some rows, those that they meet, and their products, with minus infinity for a row's own.
+
+    In a large set, photos meet only in the leaves of random trees, which seldom all part a close
+    pair.
+    """
+    every, random = np.arange(len(vectors)), np.random.default_rng(0)
+    meetings: Iterable[Ints] = [every]
+    if len(every) > _COMPARED_WHOLE:
+        sample = vectors[random.permutation(every)[:_SAMPLE]]
+        directions = np.linalg.eigh(np.cov(sample.T))[1][:, -_DIRECTIONS:]
+        outline = vectors @ directions.astype(vectors.dtype)
+        # Shuffled, or every tree would cut a crowd of equal vectors in the same places.
+        orders = (random.permutation(every) for _ in range(_TREES))
+        meetings = (leaf for order in orders for leaf in _leaves(outline, order, random))
+    for among in meetings:
+        own = vectors[among]
+        for start in range(0, len(among), _BLOCK):
+            products = own[start : start + _BLOCK] @ own.T
+            np.fill_diagonal(products[:, start:], -np.inf)
+            yield among[start : start + _BLOCK], among, products
 
 
 def _leaves(looks: Floats, rows: Ints, random: np.random.Generator) -> Iterator[Ints]:
