@@ -5,6 +5,8 @@ import sqlite3
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import asdict, astuple, dataclass
 from datetime import UTC, datetime
+from functools import lru_cache
+from sys import intern
 from typing import Any, NamedTuple
 
 from finename.naming.parsing import Naming
@@ -29,6 +31,19 @@ class StoredLabel(NamedTuple):
     safe_name: str
     # (class id, confidence), best first.
     runners_up: list[tuple[int, float]]
+
+
+def stored_label(
+    class_id: int, confidence: float, status: str, safe_name: str, runners_up: Iterable[Any]
+) -> StoredLabel:
+    """From JSON's values. Equal parts are shared, which saves a million labels half a gigabyte."""
+    pairs = [_pair(*each) for each in runners_up]
+    return StoredLabel(class_id, confidence, intern(status), intern(safe_name), pairs)
+
+
+@lru_cache(100_000)
+def _pair(class_id: int, confidence: float) -> tuple[int, float]:
+    return class_id, confidence
 
 
 class Fits:
@@ -61,7 +76,10 @@ class Fits:
             "SELECT digest, class_id, confidence, status, safe_name, runners_up FROM labels "
             "WHERE fit_id = (SELECT max(id) FROM fits)"
         )
-        return {row[0]: StoredLabel._make((*row[1:5], json.loads(row[5]))) for row in rows}
+        return {
+            digest: stored_label(class_id, confidence, status, safe_name, json.loads(others))
+            for digest, class_id, confidence, status, safe_name, others in rows
+        }
 
     def last_class_ids(self) -> dict[str, int]:
         """For every photo that any fit has labelled, even one that has since gone missing."""

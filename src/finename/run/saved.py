@@ -2,8 +2,9 @@
 
 import json
 import zlib
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict, dataclass, field, replace
+from itertools import islice
 from typing import Any, NamedTuple, Self
 
 import numpy as np
@@ -15,10 +16,12 @@ from finename.run.class_book import ClassBook
 from finename.run.classes import PhotoClass, class_from_json
 from finename.run.classifier import Classifier, reading
 from finename.run.files import FileRecord, one_per_photo
-from finename.run.fits import StoredLabel
+from finename.run.fits import StoredLabel, stored_label
 from finename.run.folder import Run
 from finename.run.refits import Taught
 from finename.run.subjects import Boxed, Search, Subject
+
+_DUMPED_AT_ONCE = 100
 
 
 class Corrections(NamedTuple):
@@ -84,10 +87,10 @@ class SavedClassifier:
             "classes": list(map(asdict, book.described.values())),
             "edits": [(*e[:3], e.description and asdict(e.description)) for e in book.edits],
             "answers": [(each.digest, [*each.shares.items()], *each[2:]) for each in answers],
-            "searches": self.searches,
-            "by_looks": self.by_looks,
         }
-        packed = zlib.compress(json.dumps(described).encode(), level=1)
+        packer = zlib.compressobj(level=1)
+        text = _json_in_parts(described, searches=self.searches, by_looks=self.by_looks)
+        packed = b"".join([*(packer.compress(part.encode()) for part in text), packer.flush()])
         arrays: dict[str, Any] = {"run": np.frombuffer(packed, dtype=np.uint8)}
         if taught:
             arrays |= taught.arrays("taught_ids")
@@ -113,8 +116,21 @@ class SavedClassifier:
                 classifier,
                 Corrections(book, answers, taught),
                 {key: _search(*each) for key, each in run["searches"].items()},
-                {digest: StoredLabel(*each) for digest, each in run["by_looks"].items()},
+                {digest: stored_label(*each) for digest, each in run["by_looks"].items()},
             )
+
+
+def _json_in_parts(small: Mapping[str, Any], **large: Mapping[str, Any]) -> Iterator[str]:
+    """One object with the keys of both. That of a large run would take a gigabyte as one text."""
+    yield json.dumps(small).removesuffix("}")
+    for key, mapping in large.items():
+        yield f', "{key}": {{'
+        items, separator = iter(mapping.items()), ""
+        while some := dict(islice(items, _DUMPED_AT_ONCE)):
+            yield separator + json.dumps(some)[1:-1]
+            separator = ", "
+        yield "}"
+    yield "}"
 
 
 def _photo_key(photo: FileRecord) -> str:

@@ -5,7 +5,7 @@ import sqlite3
 from collections.abc import Mapping
 from typing import NamedTuple
 
-from finename.run.fits import StoredLabel
+from finename.run.fits import StoredLabel, stored_label
 
 _OF_LATEST_FIT = "fit_id = (SELECT max(id) FROM fits)"
 
@@ -43,7 +43,7 @@ class Weighings:
         )
         return {
             digest: Influence(
-                StoredLabel(*json.loads(looks)), old, by, burst, (*json.loads(top),), track
+                stored_label(*json.loads(looks)), old, by, burst, (*json.loads(top),), track
             )
             for digest, looks, old, by, burst, top, track in rows
         }
@@ -52,7 +52,7 @@ class Weighings:
         """The latest fit's `labels`, as they were before any weighing."""
         query = f"SELECT digest, by_looks FROM influences WHERE {_OF_LATEST_FIT}"
         rows = self._connection.execute(query)
-        return {**labels, **{digest: StoredLabel(*json.loads(looks)) for digest, looks in rows}}
+        return {**labels, **{digest: stored_label(*json.loads(looks)) for digest, looks in rows}}
 
     def publish(
         self,

@@ -4,6 +4,7 @@ import json
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import asdict, dataclass
+from functools import partial
 from pathlib import Path
 from types import MappingProxyType
 
@@ -20,6 +21,7 @@ from finename.naming.namers.recording import write_recording
 from finename.run import folder as names
 from finename.run.class_book import class_key
 from finename.run.classes import PhotoClass
+from finename.run.folder import Run
 from finename.run.saved import SavedClassifier
 from finename.tables.atomic import replacing
 
@@ -30,6 +32,8 @@ def write_views(
     thumbnails: Mapping[str, bytes] = MappingProxyType({}),
 ) -> Result:
     """`thumbnails` holds those that are made already, by content."""
+    # First, since it reads every label again, and a large run has no room for both at once.
+    _write(opened, names.CLASSIFIER, partial(_write_classifier, opened.run))
     current, latest = opened.current_labels(), opened.run.fits.latest()
     rows = class_rows(current)
     classes = [row.own for row in rows]
@@ -48,6 +52,21 @@ def write_views(
     survey = Survey.of(current, opened.photos.files, opened.settings.event_gap, root)
     _Views(opened, current, result, rows, not_found, survey).write(thumbnails)
     return result
+
+
+def _write(opened: OpenRun, name: str, write: Callable[[Path], None]) -> None:
+    try:
+        write(opened.run.folder / name)
+    except PermissionError:
+        opened.progress.note(
+            f"{opened.run.folder / name} is open in another program or read-only, so it is "
+            "out of date: close it, and run the command again."
+        )
+
+
+def _write_classifier(run: Run, path: Path) -> None:
+    with replacing(path) as temporary:
+        temporary.write_bytes(SavedClassifier.of(run).to_bytes())
 
 
 def _not_found(checklist: str | None, classes: Sequence[PhotoClass]) -> list[ListedName]:
@@ -76,14 +95,13 @@ class _Views:
     survey: Survey
 
     def write(self, thumbnails: Mapping[str, bytes]) -> None:
-        folder, photos = self.opened.run.folder, self.opened.photos
+        photos = self.opened.photos
         writers: dict[str, Callable[[Path], None]] = {
             names.LABELS: lambda path: write_labels(path, self.result.labels),
             names.SUBJECTS: lambda path: write_subjects(path, self.current, photos.files),
             names.EVENTS: lambda path: write_events(path, self.survey),
             names.CLASSES: lambda path: write_classes(path, self.rows),
             names.SUMMARY: self._write_summary,
-            names.CLASSIFIER: self._write_classifier,
             names.RECORDING: self._write_recording,
             names.PAGE: lambda path: write_index_page(
                 path,
@@ -97,13 +115,7 @@ class _Views:
             ),
         }
         for name, write in writers.items():
-            try:
-                write(folder / name)
-            except PermissionError:
-                self.opened.progress.note(
-                    f"{folder / name} is open in another program or read-only, so it is "
-                    "out of date: close it, and run the command again."
-                )
+            _write(self.opened, name, write)
 
     def _write_summary(self, path: Path) -> None:
         result = self.result
@@ -126,10 +138,6 @@ class _Views:
         }
         with replacing(path) as temporary:
             temporary.write_text(json.dumps(summary, indent=2) + "\n", encoding="utf-8")
-
-    def _write_classifier(self, path: Path) -> None:
-        with replacing(path) as temporary:
-            temporary.write_bytes(SavedClassifier.of(self.opened.run).to_bytes())
 
     def _write_recording(self, path: Path) -> None:
         root, namings = self.opened.photos.folder.local_path, self.opened.run.fits.namings()
