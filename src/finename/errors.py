@@ -5,6 +5,10 @@ class FinenameError(Exception):
     """A problem that the user can put right. Its message is one sentence that names the cause."""
 
 
+class ClusterError(FinenameError):
+    """One of a Ray cluster, which stops a run even in a step that it could go on without."""
+
+
 def first_clause(error: BaseException) -> str:
     """The gist of a library's error, short enough to quote inside a sentence."""
     text = str(error).strip() or type(error).__name__

@@ -12,7 +12,7 @@ from toy_videos import write_video
 import finename
 from finename.arrays import unit
 from finename.curation.curator import Curator
-from finename.embedding.ray.worker import Assignment, Batch, VectorKind, Worker
+from finename.embedding.ray.worker import Assignment, ModelKind, Worker
 from finename.labelling.opened import open_run
 from finename.labelling.teaching import catch_up
 
@@ -124,9 +124,9 @@ def test_an_answer_carries_to_the_rest_of_its_burst_until_another_disputes_it(tm
 def test_a_cluster_worker_embeds_every_frame(field):
     with open_run(field[1], finename.Progress()) as opened:
         (video,) = [record for record in opened.photos.records if record.frames]
-        kind = VectorKind.of(opened.photos.embedder.encoders[1])
+        kind = ModelKind.of(opened.photos.embedder.encoders[1])
         here = opened.photos.embedder.vectors(video.contents)[:, -384:]
         files = [file for file in opened.photos.folder.scan() if file.path == video.path]
-    worker = Worker(Assignment(str(field[0]), (kind,), "cpu", False, 1, version("finename")))
-    (there,) = worker.embed(Batch(files, with_thumbnails=False, subjects={})).vectors
+    worker = Worker(Assignment(str(field[0]), "cpu", False, 1, version("finename")))
+    (there,) = worker.embed([kind], files, {}, with_thumbnails=False).vectors
     assert unit(np.stack([there[key] for key in video.contents])) == pytest.approx(here, abs=0.02)

@@ -14,6 +14,7 @@ from finename.context.bursts import bursts_of
 from finename.context.photo_table import PhotoTable, read_photo_table
 from finename.context.when_and_where import resolved
 from finename.embedding.intake import Intake
+from finename.embedding.workers import Workers
 from finename.errors import FinenameError
 from finename.photos.folder import open_folder
 
@@ -48,7 +49,7 @@ class Album:
     def resolved(self, *lines):
         folder, typed = open_folder(self.root), PhotoTable()
         files = folder.scan()
-        intake = Intake(folder, files, {}, embedder=None, read=None)
+        intake = Intake(folder, files, {}, None, Workers(read=None))
         intake.read_changed("find", Progress(), is_near=True)
         if lines:
             (path := self.root.with_name("t.csv")).write_text("\n".join(lines), encoding="utf-8")

@@ -10,6 +10,7 @@ from toy_videos import write_video
 
 from finename import Progress
 from finename.embedding.intake import Intake
+from finename.embedding.workers import Workers
 from finename.photos import twins
 from finename.photos.folder import open_folder
 
@@ -45,7 +46,7 @@ class Shoot:
 
     def twins(self):
         folder = open_folder(self.root)
-        intake = Intake(folder, folder.scan(), self.known, embedder=None, read=None)
+        intake = Intake(folder, folder.scan(), self.known, None, Workers(read=None))
         intake.read_changed("find", Progress(), is_near=True)
         self.known = {record.path: record for record in intake.records}
         found = {each.path: each.twin_of for each in intake.records if each.twin_of}

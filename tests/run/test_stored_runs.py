@@ -13,6 +13,7 @@ from as_a_user import command, rows, table
 
 import finename
 from finename.curation.spot_check import current_spot_check
+from finename.models.int8 import FIRST_RECIPE, RECIPE
 from finename.run.classifier import Classifier
 from finename.run.folder import Run
 from finename.run.schema import MIGRATIONS
@@ -54,6 +55,23 @@ def test_it_keeps_its_classes_when_the_photos_change(stored, photos):
     (photos / "camera.png").unlink()
 
     assert classes_of(finename.discover(photos, stored).labels) == before
+
+
+def test_its_photos_are_embedded_as_they_were_until_it_is_fitted_afresh(stored, photos, tmp_path):
+    def recipes(run):
+        file = run / "classifier.safetensors"
+        return {space.recipe for space in Classifier.from_bytes(file.read_bytes(), file).spaces}
+
+    fresh = recipes(finename.discover(photos, tmp_path / "fresh", device="cpu").run)
+    if fresh == {"fp32 reduced"}:
+        pytest.skip("this processor has no int8 path")
+    assert fresh == {RECIPE}
+    (photos / "camera.png").unlink()
+
+    assert recipes(finename.discover(photos, stored, device="cpu").run) == {FIRST_RECIPE}
+    heir = finename.discover(photos, tmp_path / "heir", from_run=stored, device="cpu")
+    assert recipes(heir.run) == {FIRST_RECIPE}
+    assert recipes(finename.discover(photos, stored, refit=True, device="cpu").run) == {RECIPE}
 
 
 def test_a_run_from_before_subjects_labels_whole_frames_until_asked(samples, run):

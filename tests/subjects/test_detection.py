@@ -17,7 +17,7 @@ from finename.photos.folder import open_folder
 from finename.progress import Progress
 from finename.run.files import FileRecord
 from finename.subjects.choosing import are_close_ups, are_small_or_many
-from finename.subjects.detection import Detection, judge
+from finename.subjects.detection import Detection, SmallThenFull, judge
 from finename.subjects.search import MOST_BOXES, Finding, Found
 
 ENGINE = Engine(Progress(), device="cpu")
@@ -30,17 +30,52 @@ def find(path, files, model=defaults.DETECTOR, **options):
     return [found[frame] for frame in frames]
 
 
-@pytest.mark.parametrize("quick", [False, True])
-def test_a_person_is_a_person_and_silence_settles_nothing(photos, quick):
+@pytest.mark.parametrize("look", ["sample", "small", "full"])
+def test_a_person_is_a_person_and_silence_settles_nothing(photos, look):
     Image.new("RGB", (900, 600), "grey").save(photos / "blank.png")
 
-    astronaut, blank = find(photos, ["astronaut.png", "blank.png"], quick=quick)
+    astronaut, blank = find(photos, ["astronaut.png", "blank.png"], look=look)
 
     assert astronaut.found[0].category == "person"
     assert astronaut.found[0].box.overlap(Box(0.04, 0.03, 0.68, 0.97)) > 0.6
     assert astronaut.is_settled
     assert (blank.found, blank.is_settled) == ((), False)
     assert blank.chance < 0.5 < astronaut.chance
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("look", ["small", "full"])
+def test_boxes_are_shares_of_wide_and_tall_frames_in_one_batch(photos, look):
+    person = Image.open(photos / "astronaut.png").resize((300, 300))
+    places = {"wide.png": ((900, 600), (550, 250)), "tall.png": ((600, 900), (250, 550))}
+    for file, (size, corner) in places.items():
+        frame = Image.new("RGB", size, "grey")
+        frame.paste(person, corner)
+        frame.save(photos / file)
+
+    findings = find(photos, list(places), look=look)
+
+    for finding, ((width, height), (x, y)) in zip(findings, places.values(), strict=True):
+        true = Box(x / width, y / height, 220 / width, 300 / height)
+        assert finding.found[0].box.overlap(true) > 0.5
+
+
+@pytest.mark.slow
+def test_only_a_crowded_frame_gets_a_full_look_after_a_small_one(photos):
+    crowd = Image.new("RGB", (900, 600), "grey")
+    for corner in ((50, 50), (550, 250)):
+        crowd.paste(Image.open(photos / "astronaut.png").resize((300, 300)), corner)
+    crowd.save(photos / "crowd.png")
+    crowd.crop((0, 0, 450, 400)).save(photos / "lone.png")
+    files, folder = ["lone.png", "crowd.png"], open_folder(photos)
+    frames = [FileRecord(file, 0, 0, digest=folder.open(file).digest) for file in files]
+    small, full = (Detection(folder, ENGINE, defaults.DETECTOR, k) for k in ("small", "full"))
+
+    found = dict(SmallThenFull(small, full).find(frames))
+
+    by_small, by_full = dict(small.find(frames)), dict(full.find(frames))
+    assert found[frames[0]] == by_small[frames[0]] != by_full[frames[0]]
+    assert found[frames[1]] == by_full[frames[1]] != by_small[frames[1]]
 
 
 @pytest.mark.slow

@@ -112,4 +112,4 @@ def _encoder(engine: Engine, space: FeatureSpace, moved_to: str | None) -> Encod
         raise FinenameError(
             f"{model} does not hold the weights that this classifier was made with."
         )
-    return engine.encoder(checkpoint)
+    return engine.encoder(checkpoint, like=space.recipe)

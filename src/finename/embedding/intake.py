@@ -1,13 +1,14 @@
 """Brings the records of a folder's files, and their vectors, up to date."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import filterfalse
 from pathlib import PurePosixPath
 
 from finename.embedding.embedder import Embedder
 from finename.embedding.joining import join_twins
-from finename.embedding.reading import NO_SUBJECTS, SubjectsByFile, in_batches, read_file
+from finename.embedding.reading import NO_SUBJECTS, SubjectsByFile
+from finename.embedding.workers import Reader, Workers
 from finename.errors import FinenameError
 from finename.photos.folder import Folder
 from finename.photos.formats import JPEG_EXTENSIONS, VIDEO_EXTENSIONS
@@ -17,10 +18,6 @@ from finename.progress import Progress
 from finename.run.files import FileRecord, one_per_photo
 from finename.run.subjects import Subject
 from finename.subjects import SubjectMode
-
-# Reads and embeds files, here or on a cluster, and yields their records in batches.
-Reader = Callable[[Folder, Sequence[FoundFile], SubjectsByFile], Iterator[list[FileRecord]]]
-_LISTED_AT_ONCE = 256
 
 
 class NothingReadableError(FinenameError):
@@ -40,11 +37,11 @@ class Intake:
         files: Sequence[FoundFile],
         known: Mapping[str, FileRecord],
         embedder: Embedder,
-        read: Reader,
+        workers: Workers,
         save: Callable[[list[FileRecord]], None] = lambda batch: None,
     ) -> None:
         self.folder, self.embedder, self.known = folder, embedder, known
-        self._files, self._read, self._save = files, read, save
+        self.workers, self._files, self._save = workers, files, save
 
     @property
     def records(self) -> list[FileRecord]:
@@ -67,8 +64,9 @@ class Intake:
             return mode == "find" or (mode == "auto" and is_cheap)
 
         files = changed(self._files, self.known)
-        self._take(list(filter(waits, files)), _listed, progress, title="Listing photos")
-        self._take(list(filterfalse(waits, files)), self._read, progress)
+        listed = list(filter(waits, files))
+        self._take(listed, self.workers.list_files, progress, title="Listing photos")
+        self._take(list(filterfalse(waits, files)), self.workers.read, progress)
         check_readable(self.records, self.folder)
 
     def correct(self, records: Iterable[FileRecord]) -> None:
@@ -85,7 +83,7 @@ class Intake:
                 parts[each.photo.digest].append(each)
         files = [file for file in self._files if self.known[file.path].digest in lost]
         by_file = {f.path: own for f in files if (own := parts.get(self.known[f.path].digest))}
-        self._take(files, self._read, progress, by_file)
+        self._take(files, self.workers.read, progress, by_file)
 
     def _take(
         self,
@@ -174,19 +172,6 @@ def check_readable(records: Sequence[FileRecord], folder: Folder) -> None:
             f"No photo in {folder.location} could be read ({first.path}: {first.failure}).",
             records,
         )
-
-
-def _listed(
-    folder: Folder, files: Sequence[FoundFile], subjects: SubjectsByFile
-) -> Iterator[list[FileRecord]]:
-    """A `Reader` that decodes and embeds nothing."""
-    readings = in_batches(
-        lambda file: read_file(folder, file, [], lambda key: False),
-        files,
-        _LISTED_AT_ONCE,
-        subjects,
-    )
-    return ([each.record for each in batch] for batch in readings)
 
 
 def _or_known(new: FileRecord, old: FileRecord | None) -> FileRecord:

@@ -1,11 +1,11 @@
-"""Where photos are embedded: on this machine, or on a Ray cluster."""
+"""Where photos are searched and embedded: on this machine, or on a Ray cluster."""
 
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 
 from finename.embedding.embedder import Embedder
-from finename.embedding.intake import Reader
+from finename.embedding.workers import Workers
 from finename.errors import FinenameError
 from finename.models.encoders.closer_look import CloserLook
 from finename.models.engine import Engine
@@ -50,17 +50,17 @@ class Placement:
         return there
 
     @contextmanager
-    def reader(self, embedder: Embedder, *, exact: bool) -> Iterator[Reader]:
+    def workers(self, embedder: Embedder, engine: Engine) -> Iterator[Workers]:
+        """`engine` is the `photo_engine` that made the encoders."""
         if self.ray is None:
-            yield embedder.read
+            yield Workers(embedder.read)
             return
         if any(isinstance(encoder, CloserLook) for encoder in embedder.encoders):
             raise FinenameError("A run with a closer look cannot use a cluster: leave out --ray.")
-        from finename.embedding.ray.reader import ClusterReader
+        from finename.embedding.ray.driver import Driver
 
-        cluster = ClusterReader(self.ray, embedder, device=self._worker_device, exact=exact)
-        with closing(cluster):
-            yield cluster.read
+        with closing(Driver(self.ray, embedder, engine)) as driver:
+            yield driver.workers
 
     @property
     def _worker_device(self) -> str:

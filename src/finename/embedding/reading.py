@@ -93,6 +93,11 @@ def read_file(
     return Reading(record, inputs, shown)
 
 
+def record_of(folder: Folder, file: FoundFile) -> FileRecord:
+    """Without decoding it."""
+    return read_file(folder, file, [], lambda content: False).record
+
+
 def in_batches(
     read: Callable[[FoundFile], Reading],
     files: Sequence[FoundFile],

@@ -13,6 +13,7 @@ from finename.arrays import Floats
 from finename.embedding.embedder import Embedder
 from finename.embedding.intake import Intake
 from finename.embedding.reading import pixels_of
+from finename.embedding.workers import Workers
 from finename.errors import FinenameError
 from finename.models.encoders.encoder import TextEncoder
 from finename.models.encoders.vector_cache import as_stored
@@ -156,7 +157,7 @@ class RunPhotos:
             )
         known = {each.photo.path: each.photo for each in lost}
         files = [replace(file, twin_of=None) for file in self.folder.scan() if file.path in known]
-        intake = Intake(self.folder, files, known, self.embedder, self.embedder.read)
+        intake = Intake(self.folder, files, known, self.embedder, Workers(self.embedder.read))
         intake.embed(lost, self._progress)
         if gone := [each for each in lost if not self.embedder.has(each.content)]:
             raise FinenameError(

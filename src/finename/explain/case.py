@@ -8,7 +8,8 @@ from PIL import Image
 
 from finename.arrays import Floats
 from finename.embedding.intake import Intake
-from finename.embedding.reading import read_file, view_of
+from finename.embedding.reading import record_of, view_of
+from finename.embedding.workers import Workers
 from finename.errors import FinenameError
 from finename.labelling.labels.current import ContextNotes, CurrentLabels
 from finename.labelling.labels.judging import judge
@@ -74,7 +75,7 @@ def _case_of_file(opened: OpenRun, current: CurrentLabels, path: Path, number: i
     """A new photo gets the label that `predict` would give it alone."""
     photos, folder, status = opened.photos, LocalFolder(path.parent), path.stat()
     found = FoundFile(path.name, status.st_size, status.st_mtime_ns)
-    record = read_file(folder, found, [], lambda content: False).record
+    record = record_of(folder, found)
     if record.digest is None:
         raise FinenameError(f"{path} cannot be read: {record.failure}.")
     if record.digest in current.rows_by_photo:
@@ -82,7 +83,7 @@ def _case_of_file(opened: OpenRun, current: CurrentLabels, path: Path, number: i
         named = (file for file in same if path.absolute().as_posix().endswith(f"/{file.path}"))
         return case_of_row(opened, current, _row_of(current, record, number), next(named, None))
     prediction = Prediction(SavedClassifier.of(opened.run), folder, [found], {}, Progress())
-    intake = Intake(folder, [found], {}, photos.embedder, photos.embedder.read)
+    intake = Intake(folder, [found], {}, photos.embedder, Workers(photos.embedder.read))
     alone = prediction.run(intake, photos.engine)
     return _case(opened, folder, alone, _row_of(alone, record, number), in_run=False)
 

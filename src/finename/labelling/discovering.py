@@ -24,6 +24,7 @@ from finename.models.encoders.closer_look import CloserLook
 from finename.models.engine import Engine
 from finename.naming.lexicon import Lexicon
 from finename.photos.scan import FoundFile
+from finename.run.classifier import Classifier, FeatureSpace
 from finename.run.files import FileRecord, one_per_photo
 from finename.run.folder import Run, check_free, is_run
 from finename.run.subjects import Search, Subject, fingerprint, first_rows, subjects_of
@@ -81,7 +82,7 @@ class _Update:
             self.check()
             folder, carries_on = self._request.folder, self._carries_on(run)
             self._sources.connect(run, folder, self._files, carries_on=carries_on)
-            with self._intake(known, self._sources.engine, run.files.save) as intake:
+            with self._intake(run, known, self._sources.engine, run.files.save) as intake:
                 searches = self._read_and_fit(run, intake, searches)
                 known, thumbnails = dict(intake.known), intake.embedder.thumbnails
         if weighing_inputs(self._records(known), self._settings) != run.weighings.inputs():
@@ -130,7 +131,8 @@ class _Update:
         def embedder() -> Embedder:
             """Only sequences need vectors, and the cache may have been cleared since the fit."""
             engine = self._request.placement.engine(progress, exact=settings.exact)
-            intake = closed_later.enter_context(self._intake(known, engine, lambda batch: None))
+            opening = self._intake(run, known, engine, lambda batch: None)
+            intake = closed_later.enter_context(opening)
             intake.embed(subjects, progress)
             return intake.embedder
 
@@ -173,16 +175,26 @@ class _Update:
     @contextmanager
     def _intake(
         self,
+        run: Run,
         known: _Known,
         here: Engine,
         save: Callable[[list[FileRecord]], None],
     ) -> Iterator[Intake]:
         placement, settings = self._request.placement, self._settings
         engine = placement.photo_engine(here, self._request.progress)
-        encoders = [engine.encoder(engine.checkpoint(model)) for model in settings.encoders]
+        recipes = {s.revision: s.recipe for s in self._spaces_so_far(run) if not s.closer_look}
+        checkpoints = map(engine.checkpoint, settings.encoders)
+        encoders = [engine.encoder(each, like=recipes.get(each.revision)) for each in checkpoints]
         embedder = Embedder([*encoders, CloserLook(engine)] if settings.closer_look else encoders)
-        with closing(embedder), placement.reader(embedder, exact=settings.exact) as read:
-            yield Intake(self._request.folder, self._files, known, embedder, read, save)
+        with closing(embedder), placement.workers(embedder, engine) as workers:
+            yield Intake(self._request.folder, self._files, known, embedder, workers, save)
+
+    def _spaces_so_far(self, run: Run) -> Sequence[FeatureSpace]:
+        """Those of the classes or examples that the next fit will keep."""
+        if (stored := run.fits.classifier()) is None:
+            return self._request.inheritance.spaces if self._request.inheritance else ()
+        keeps_vectors = self._carries_on(run) or self._settings.from_run
+        return Classifier.from_bytes(stored, run.folder).spaces if keeps_vectors else ()
 
 
 def _check_same_collection(request: Request, run: Run, files: Sequence[FoundFile]) -> None:

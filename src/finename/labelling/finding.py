@@ -2,15 +2,15 @@
 
 import hashlib
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from dataclasses import dataclass
+from functools import cached_property, partial
 from pathlib import Path
 
 import numpy as np
 
 from finename.arrays import Floats, Mask
 from finename.embedding.intake import Intake
-from finename.errors import FinenameError
+from finename.errors import ClusterError, FinenameError
 from finename.labelling.labels.plain import PlainSentences
 from finename.labelling.settings import Settings
 from finename.models import defaults
@@ -24,9 +24,8 @@ from finename.run.folder import Run
 from finename.run.subjects import Search, subjects_of
 from finename.subjects.box_files import BoxFile, read_boxes
 from finename.subjects.choosing import Group, groups_of, needs_search
-from finename.subjects.detection import Detection
-from finename.subjects.motion import Motion
-from finename.subjects.search import Finding, keeping_answers, search
+from finename.subjects.detection import Detection, SmallThenFull
+from finename.subjects.search import Finder, Finding, keeping_answers, search
 
 # With fewer photos seen before, a station is judged afresh for its new ones.
 _ENOUGH_TO_FOLLOW = 8
@@ -64,18 +63,15 @@ class SubjectSearch:
         lexicon: Lexicon,
     ) -> dict[str, Search]:
         """By digest, a search for each of `due`, which are among the photos of `intake`."""
-        found, lacked_detector = dict[str, Search](), False
+        found, failures = dict[str, Search](), list[FinenameError]()
         if due and self._box_file:
             found = self._from_the_file(self._box_file, due, intake.records)
         elif due and self._settings.subject_mode != "whole":
-            model = self._settings.detector or defaults.DETECTOR
-            detection = _WhileItWorks(self._folder, engine, model, self._progress)
-            found = self._by_finders(due, earlier, intake, detection, lexicon)
-            lacked_detector = bool(detection.failures)
+            found = self._by_finders(due, earlier, intake, engine, lexicon, failures)
 
         def stamped(photo: FileRecord) -> Search:
             own = found.get(photo.digest or "", Search())
-            is_open = lacked_detector and own.outcome in ("unjudged", "missed")
+            is_open = failures and own.outcome in ("unjudged", "missed")
             return own._replace(inputs=_TRY_AGAIN if is_open else self._inputs_of(photo))
 
         return {photo.digest or "": stamped(photo) for photo in due}
@@ -94,10 +90,13 @@ class SubjectSearch:
         due: Sequence[FileRecord],
         earlier: Mapping[str, Search],
         intake: Intake,
-        detection: "_WhileItWorks",
+        engine: Engine,
         lexicon: Lexicon,
+        failures: list[FinenameError],
     ) -> dict[str, Search]:
-        new = {photo.digest for photo in due}
+        """Any of the detector's are added to `failures`."""
+        new, model = {photo.digest for photo in due}, self._settings.detector or defaults.DETECTOR
+        while_it_works = partial(_WhileItWorks, progress=self._progress, failures=failures)
 
         def glance(sample: Sequence[FileRecord]) -> tuple[Floats, Mask]:
             # A video's middle frame alone, as for a vacant one.
@@ -117,17 +116,19 @@ class SubjectSearch:
             if len(were_searched) >= _ENOUGH_TO_FOLLOW:
                 return 2 * sum(were_searched) > len(were_searched)
             # Most folders are close-ups, which must lose no time. A fixed camera's seldom are.
-            return needs_search(group, glance, detection if group.is_fixed else detection.quick)
+            here = Detection(self._folder, engine, model, "small" if group.is_fixed else "sample")
+            return needs_search(group, glance, while_it_works(here))
 
         groups = list(filter(is_wanted, groups_of(self._folder, intake.photos, new)))
         still = [photo for group in groups if group.is_fixed for photo in group.photos]
         moving = [p for g in groups if not g.is_fixed for p in g.photos if p.digest in new]
         asked = [photo for photo in still if photo.digest in new]
         self._say_what_was_chosen(len(asked), len(moving), len(due) - len(asked) - len(moving))
-        by_motion = search(
-            asked, [Motion(self._folder, still), detection], "unjudged", self._progress
-        )
-        return by_motion | search(moving, [detection], "missed", self._progress)
+        motion = intake.workers.motion(self._folder, still)
+        detection = partial(intake.workers.detection, self._folder, engine, model)
+        small, full = while_it_works(detection("small")), while_it_works(detection("full"))
+        by_motion = search(asked, [motion, SmallThenFull(small, full)], "unjudged", self._progress)
+        return by_motion | search(moving, [full], "missed", self._progress)
 
     def _say_what_was_chosen(self, by_motion: int, by_detector: int, whole: int) -> None:
         ways = (
@@ -180,21 +181,20 @@ def with_answers(run: Run, found: Mapping[str, Search]) -> dict[str, Search]:
 class _WhileItWorks:
     """A detector that cannot be had is named once, and the run goes on without it."""
 
-    folder: Folder
-    engine: Engine
-    name: str
+    finder: Finder
     progress: Progress
-    is_quick: bool = False
-    failures: list[FinenameError] = field(default_factory=list)
+    # Shared by all the finders of one detector.
+    failures: list[FinenameError]
 
     @property
-    def quick(self) -> "_WhileItWorks":
-        return replace(self, is_quick=True)
+    def name(self) -> str:
+        return self.finder.name
 
     def find(self, frames: Sequence[FileRecord]) -> Iterator[tuple[FileRecord, Finding]]:
-        detection = Detection(self.folder, self.engine, self.name, quick=self.is_quick)
         try:
-            yield from () if self.failures else detection.find(frames)
+            yield from () if self.failures else self.finder.find(frames)
+        except ClusterError:
+            raise
         except FinenameError as error:
             self.failures.append(error)
             self.progress.note(f"{error} The run goes on with motion and whole frames alone.")

@@ -15,7 +15,7 @@ from finename.photos.scan import is_video
 from finename.run.folder import Run, check_free, is_run
 
 # Seconds of one core for each photo and encoder, roughly, on a recent x86 processor.
-_INT8_SECONDS, _FP32_SECONDS, _GPU_SECONDS = 0.07, 0.35, 0.02
+_INT8_SECONDS, _FP32_SECONDS, _GPU_SECONDS = 0.055, 0.35, 0.02
 
 
 @dataclass(frozen=True)

@@ -89,9 +89,9 @@ class Predictor:
         job = Prediction(saved, folder, find_files(folder), asked, self._progress)
         with (
             closing(Embedder(self._encoders)) as embedder,
-            placement.reader(embedder, exact=engine.exact) as read,
+            placement.workers(embedder, self._photo_engine) as workers,
         ):
-            intake = Intake(folder, job.files, {}, embedder, read)
+            intake = Intake(folder, job.files, {}, embedder, workers)
             current = job.run(intake, engine, self._lexicon, is_near=placement.is_near(folder))
         is_learned = saved.classifier.model.untaught().kind == "learned"
         if caveat := confidence_caveat(self.spaces[0].model, is_learned=is_learned):
@@ -99,9 +99,12 @@ class Predictor:
         return intake.records, current
 
     @cached_property
+    def _photo_engine(self) -> Engine:
+        return self._placement.photo_engine(self._engine, self._progress)
+
+    @cached_property
     def _encoders(self) -> list[Encoder]:
-        engine = self._placement.photo_engine(self._engine, self._progress)
-        return encoders_of(self.spaces, engine, self._encoder)
+        return encoders_of(self.spaces, self._photo_engine, self._encoder)
 
     @cached_property
     def _lexicon(self) -> Lexicon:

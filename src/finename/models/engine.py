@@ -6,13 +6,14 @@ from typing import TYPE_CHECKING, TypeVar
 
 from finename.errors import first_clause
 from finename.models import defaults, hub
-from finename.models.detectors.detector import Detector
+from finename.models.detectors.detector import Detector, Look
 from finename.models.detectors.transformers_detector import TorchDetector
 from finename.models.device import Note, choose_device
 from finename.models.encoders.encoder import Encoder, TextEncoder
 from finename.models.encoders.open_clip_encoder import OpenClipEncoder
 from finename.models.encoders.transformers_encoder import TorchEncoder
 from finename.models.hub import Checkpoint
+from finename.models.int8 import FIRST_RECIPE, RECIPE
 from finename.progress import Progress
 
 if TYPE_CHECKING:
@@ -38,7 +39,7 @@ class Engine:
         self._checkpoints: dict[tuple[str, str | None], Checkpoint] = {}
         # A job frees its detector after the search, but one that serves pictures needs it again.
         self.keeps_detectors = False
-        self._detectors: dict[tuple[Checkpoint, bool], Detector] = {}
+        self._detectors: dict[tuple[Checkpoint, Look], Detector] = {}
 
     @cached_property
     def device(self) -> str:
@@ -57,11 +58,15 @@ class Engine:
         if model != defaults.ENCODER:
             self.text_encoder(self.checkpoint(model)).embed_texts(["a photo"])
 
-    def encoder(self, checkpoint: Checkpoint) -> Encoder:
+    def encoder(self, checkpoint: Checkpoint, like: str | None = None) -> Encoder:
+        """`like` is the recipe of stored vectors that the new ones will be compared with."""
+        # The first recipe leaves out the least, and so is also the nearest to fp32.
+        recipe = RECIPE if like in (None, RECIPE) else FIRST_RECIPE
+
         def fast() -> "Int8Encoder":
             from finename.models.int8.encoders import Int8Encoder
 
-            return Int8Encoder(checkpoint)
+            return Int8Encoder(checkpoint, recipe)
 
         return self._converted(checkpoint, fast) or self._torch_encoder(checkpoint)
 
@@ -74,18 +79,17 @@ class Engine:
         has_text = checkpoint.model == defaults.ENCODER
         return (has_text and self._converted(checkpoint, fast)) or self._torch_encoder(checkpoint)
 
-    def detector(self, checkpoint: Checkpoint, *, quick: bool = False) -> Detector:
-        """`quick` allows a smaller input, where the model has one."""
-        detector = self._detectors.get((checkpoint, quick)) or self._detector(checkpoint, quick)
+    def detector(self, checkpoint: Checkpoint, look: Look = "full") -> Detector:
+        detector = self._detectors.get((checkpoint, look)) or self._detector(checkpoint, look)
         if self.keeps_detectors:
-            self._detectors[checkpoint, quick] = detector
+            self._detectors[checkpoint, look] = detector
         return detector
 
-    def _detector(self, checkpoint: Checkpoint, quick: bool) -> Detector:
+    def _detector(self, checkpoint: Checkpoint, look: Look) -> Detector:
         def fast() -> "Int8Detector":
             from finename.models.int8.detector import Int8Detector
 
-            return Int8Detector(checkpoint, quick=quick)
+            return Int8Detector(checkpoint, look)
 
         converted = checkpoint.model == defaults.DETECTOR and self._converted(checkpoint, fast)
         return converted or TorchDetector(checkpoint, self.device, self.way_back, exact=self.exact)

@@ -35,7 +35,7 @@ _READERS: dict[str, Callable[[Mapping[str, Any]], Model]] = {
 
 @dataclass(frozen=True)
 class FeatureSpace:
-    """An encoder whose vectors the model takes. Any `recipe` of the same weights will do."""
+    """An encoder whose vectors the model takes. Another `recipe` does nearly as well."""
 
     model: str
     revision: str

@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import closing
 from functools import cached_property
 from itertools import islice
@@ -13,13 +13,13 @@ import numpy as np
 from finename.arrays import Floats
 from finename.database import connect
 from finename.models.cache import cache_folder, damage_explained
-from finename.models.detectors.detector import CATEGORIES, GROUNDERS, OWLS, PROMPTS, Detector
+from finename.models.detectors.detector import CATEGORIES, GROUNDERS, OWLS, PROMPTS, Detector, Look
 from finename.models.engine import Engine
 from finename.photos.boxes import Box
 from finename.photos.errors import PhotoError
 from finename.photos.folder import Folder
 from finename.run.files import FileRecord
-from finename.subjects.search import MOST_BOXES, Category, Finding, Found
+from finename.subjects.search import MOST_BOXES, Category, Finder, Finding, Found
 from finename.threads import in_threads
 
 # Boxes that score less count for nothing, and are not cached.
@@ -40,18 +40,54 @@ _SAME_SUBJECT, _SAME_BOX = 0.4, 0.7
 _WITHIN = 0.8
 
 
+# A frame with the detector's rows for it, or with None if it could not be read.
+Proposal = tuple[FileRecord, Floats | None]
+
+
+def propose(
+    folder: Folder, detector: Detector, frames: Sequence[FileRecord]
+) -> Iterator[list[Proposal]]:
+    """In batches."""
+
+    def prepare(frame: FileRecord) -> Any:  # noqa: ANN401
+        try:
+            image = folder.open(frame.path).at(frame.frame).pixels(detector.min_side)
+        except PhotoError:
+            return None
+        return detector.prepare(image)
+
+    size = detector.batch_size
+    prepared = zip(frames, in_threads(prepare, frames, ahead=size), strict=True)
+    while batch := list(islice(prepared, size)):
+        inputs = {frame.content: pixels for frame, pixels in batch if pixels is not None}
+        proposed = detector.detect(list(inputs.values())) if inputs else []
+        found = {
+            content: rows[rows[:, 4:].max(axis=1) >= _LEAST_CACHED_SCORE]
+            for content, rows in zip(inputs, proposed, strict=True)
+        }
+        yield [(frame, found.get(frame.content)) for frame, _ in batch]
+
+
+_Propose = Callable[[Folder, Detector, Sequence[FileRecord]], Iterator[list[Proposal]]]
+
+
 class Detection:
-    """A `Finder`. Only `find` touches the model, and raises `FinenameError` if it is unusable.
+    """A `Finder`. Only `find` touches the model, and raises `FinenameError` if it is unusable."""
 
-    `quick` is for a sample that only has to show what kind of photos a folder holds. On the int8
-    path it takes a fifth of the time, and misses more of the smallest subjects.
-    """
-
-    def __init__(self, folder: Folder, engine: Engine, model: str, *, quick: bool = False) -> None:
+    def __init__(
+        self,
+        folder: Folder,
+        engine: Engine,
+        model: str,
+        look: Look = "full",
+        *,
+        propose: _Propose = propose,
+    ) -> None:
         self.name = model
         self._folder = folder
         self._engine = engine
-        self._quick = quick
+        self._look = look
+        self._propose = propose
 
     def find(self, frames: Sequence[FileRecord]) -> Iterator[tuple[FileRecord, Finding]]:
         if not frames:
@@ -66,34 +102,33 @@ class Detection:
                 for frame in some:
                     if frame.content in cached:
                         yield frame, judge(cached[frame.content], model_type)
-            for frame, rows in self._detect(new, cache):
-                yield frame, Finding() if rows is None else judge(rows, model_type)
+            for batch in self._propose(self._folder, self._detector, new):
+                cache.put({frame.content: rows for frame, rows in batch if rows is not None})
+                for frame, rows in batch:
+                    yield frame, Finding() if rows is None else judge(rows, model_type)
 
     @cached_property
     def _detector(self) -> Detector:
-        return self._engine.detector(self._engine.checkpoint(self.name), quick=self._quick)
+        return self._engine.detector(self._engine.checkpoint(self.name), self._look)
 
-    def _detect(
-        self, frames: Sequence[FileRecord], cache: "_BoxCache"
-    ) -> Iterator[tuple[FileRecord, Floats | None]]:
-        size = self._detector.batch_size
-        prepared = zip(frames, in_threads(self._prepare, frames, ahead=size), strict=True)
-        while batch := list(islice(prepared, size)):
-            inputs = {frame.content: pixels for frame, pixels in batch if pixels is not None}
-            proposed = self._detector.detect(list(inputs.values())) if inputs else []
-            found = {
-                content: rows[rows[:, 4:].max(axis=1) >= _LEAST_CACHED_SCORE]
-                for content, rows in zip(inputs, proposed, strict=True)
-            }
-            cache.put(found)
-            yield from ((frame, found.get(frame.content)) for frame, _ in batch)
 
-    def _prepare(self, frame: FileRecord) -> Any:  # noqa: ANN401
-        try:
-            image = self._folder.open(frame.path).at(frame.frame).pixels(self._detector.min_side)
-        except PhotoError:
-            return None
-        return self._detector.prepare(image)
+class SmallThenFull:
+    """A `Finder` for frames that motion could not settle, where most hold one animal or none.
+
+    A small look takes a third of the time, and only a crowded frame gets a full one after it.
+    """
+
+    def __init__(self, small: Finder, full: Finder) -> None:
+        self.name, self._small, self._full = full.name, small, full
+
+    def find(self, frames: Sequence[FileRecord]) -> Iterator[tuple[FileRecord, Finding]]:
+        crowded = []
+        for frame, finding in self._small.find(frames):
+            if len(finding.found) > 1:
+                crowded.append(frame)
+            else:
+                yield frame, finding
+        yield from self._full.find(crowded)
 
 
 def judge(rows: Floats, model_type: str) -> Finding:

@@ -1,7 +1,7 @@
 """Find the subjects of a fixed camera by comparing its frames, and tell which cameras are fixed."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from datetime import datetime
 from functools import partial
 from typing import NamedTuple
@@ -34,13 +34,51 @@ class _Frame(NamedTuple):
     thumbnail: Thumbnail
 
 
+class Seen(NamedTuple):
+    digest: str | None
+    time: int | None
+    finding: Finding
+
+
+def search_stretch(folder: Folder, photos: list[FileRecord]) -> list[Seen]:
+    """Compare the frames of some photos of one camera, which are in order of time."""
+    frames, bursts = list[_Frame](), list[int]()
+    read = in_threads(partial(_frames, folder), photos, ahead=8)
+    for burst, of_photo in zip(_burst_starts(photos), read, strict=True):
+        frames += of_photo
+        bursts += [burst] * len(of_photo)
+    if not frames:
+        return []
+    times = [clock_time(frame.photo) for frame in frames]
+    seconds = np.array([(t - datetime.min).total_seconds() if t else np.nan for t in times])
+    sightings = motion.sightings([f.thumbnail for f in frames], np.array(bursts), seconds)
+    seen = []
+    for frame, (boxes, is_settled, chance) in zip(frames, sightings, strict=True):
+        found = tuple(Found(Box.between(*box[:4]), round(box[4], 4)) for box in boxes)
+        finding = Finding(found, is_settled, round(chance, 4))
+        seen.append(Seen(frame.photo.digest, frame.time, finding))
+    return seen
+
+
+def _search_in_turn(folder: Folder, stretches: Iterable[list[FileRecord]]) -> Iterator[list[Seen]]:
+    return (search_stretch(folder, stretch) for stretch in stretches)
+
+
+_SearchStretches = Callable[[Folder, Iterable[list[FileRecord]]], Iterator[list[Seen]]]
+
+
 class Motion:
     """A `Finder`. It compares each frame with those of `photos` from its own station and camera."""
 
     name = "motion"
 
-    def __init__(self, folder: Folder, photos: Sequence[FileRecord]) -> None:
-        self._read = partial(_frames, folder)
+    def __init__(
+        self,
+        folder: Folder,
+        photos: Sequence[FileRecord],
+        search_stretches: _SearchStretches = _search_in_turn,
+    ) -> None:
+        self._folder, self._search_stretches = folder, search_stretches
         self._cameras = defaultdict[tuple[str, str], list[FileRecord]](list)
         # The grey end of a file that breaks off would pass for an animal.
         for photo in sorted((photo for photo in photos if not photo.truncated), key=_in_time):
@@ -55,11 +93,11 @@ class Motion:
         def is_asked(photos: list[FileRecord]) -> bool:
             return any(photo.digest in asked for photo in photos)
 
-        for photos in filter(is_asked, self._cameras.values()):
-            for stretch in filter(is_asked, self._stretches(photos)):
-                for seen, finding in self._search(stretch):
-                    for frame in waiting.pop((seen.photo.digest, seen.time), []):
-                        yield frame, finding
+        cameras = filter(is_asked, self._cameras.values())
+        stretches = (each for own in cameras for each in self._stretches(own) if is_asked(each))
+        for seen in self._search_stretches(self._folder, stretches):
+            for digest, time, finding in seen:
+                yield from ((frame, finding) for frame in waiting.pop((digest, time), []))
         for unread in waiting.values():
             yield from ((frame, Finding()) for frame in unread)
 
@@ -81,31 +119,17 @@ class Motion:
             held += len(timed[place].contents)
         yield timed[start:]
         if untimed := photos[len(timed) :]:
+            first_frames = partial(_frames, self._folder, most=1)
             blank = np.zeros((motion.HEIGHT, motion.WIDTH), np.uint8)
             signatures = np.array(
                 [
                     motion.signature(frames[0].thumbnail if frames else blank).astype(np.float16)
-                    for frames in in_threads(partial(self._read, most=1), untimed, ahead=8)
+                    for frames in in_threads(first_frames, untimed, ahead=8)
                 ]
             )
             most = max(STRETCH_FRAMES * len(untimed) // (count - timed_count), 1)
             for part in motion.like_together(signatures, most):
                 yield [untimed[place] for place in sorted(part)]
-
-    def _search(self, photos: list[FileRecord]) -> Iterator[tuple[_Frame, Finding]]:
-        frames, bursts = list[_Frame](), list[int]()
-        read = in_threads(self._read, photos, ahead=8)
-        for burst, of_photo in zip(_burst_starts(photos), read, strict=True):
-            frames += of_photo
-            bursts += [burst] * len(of_photo)
-        if not frames:
-            return
-        times = [clock_time(frame.photo) for frame in frames]
-        seconds = np.array([(t - datetime.min).total_seconds() if t else np.nan for t in times])
-        sightings = motion.sightings([f.thumbnail for f in frames], np.array(bursts), seconds)
-        for frame, (boxes, is_settled, chance) in zip(frames, sightings, strict=True):
-            found = tuple(Found(Box.between(*box[:4]), round(box[4], 4)) for box in boxes)
-            yield frame, Finding(found, is_settled, round(chance, 4))
 
 
 def is_fixed(folder: Folder, photos: Sequence[FileRecord]) -> bool:

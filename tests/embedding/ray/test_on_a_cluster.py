@@ -2,12 +2,17 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
+from as_a_user import table
+from real_photos import real_set
 
 import finename
 from finename import FinenameError, Progress
 from finename.embedding.embedder import Embedder
+from finename.models import defaults
 from finename.models.cache import cache_folder
 from finename.models.engine import Engine
+from finename.samples import sample_photos
+from finename.subjects import detection, motion
 
 READ_HERE = Embedder.read
 
@@ -78,8 +83,8 @@ def test_predict_from_a_url_gives_the_same_labels(cluster, without_ray, few, mon
 def test_workers_with_another_recipe_stop_the_run(cluster, few, run, monkeypatch):
     make = Engine.encoder
 
-    def on_another_kind_of_machine(engine, checkpoint):
-        encoder = make(engine, checkpoint)
+    def on_another_kind_of_machine(engine, checkpoint, like):
+        encoder = make(engine, checkpoint, like)
         encoder.recipe = "int4"
         return encoder
 
@@ -93,6 +98,32 @@ def test_workers_with_another_recipe_stop_the_run(cluster, few, run, monkeypatch
 def test_cuda_needs_a_worker_with_a_gpu(cluster, few, run):
     with pytest.raises(FinenameError, match="no worker with a GPU"):
         finename.discover(few, run, ray=cluster.address, device="cuda")
+
+
+def test_subjects_are_found_there_as_they_are_here(cluster, tmp_path, monkeypatch):
+    rainforest, traps = real_set("rainforest"), tmp_path / "traps"
+    stations = {"8": "north", "32": "north", "40": "south"}
+    for row in table(rainforest / "labels.csv"):
+        if station := stations.get(row["sequence"]):
+            (traps / station).mkdir(parents=True, exist_ok=True)
+            shutil.copy(rainforest / row["file"], traps / station)
+    (traps / "phone").mkdir()
+    for photo in sample_photos()[:3]:
+        shutil.copy(photo, traps / "phone")
+
+    def only_on_the_cluster(*arguments, **keywords):
+        raise AssertionError("the driver searched")
+
+    monkeypatch.setattr(motion, "search_stretch", only_on_the_cluster)
+    monkeypatch.setattr(detection, "in_threads", only_on_the_cluster)
+    there = finename.discover(traps, tmp_path / "there", subjects="find", ray=cluster.address)
+    monkeypatch.undo()
+    here = finename.discover(traps, tmp_path / "here", subjects="find", device="cpu")
+
+    subjects = table(there.run / "subjects.csv")
+    assert {"motion", defaults.DETECTOR} <= {row["found_by"] for row in subjects}
+    assert subjects == table(here.run / "subjects.csv")
+    assert there.labels == here.labels
 
 
 # Last, since it leaves the cluster a worker short.

@@ -11,9 +11,8 @@ import pytest
 import finename
 from finename import FinenameError, machine
 from finename.embedding.ray.cluster import Pool, fit_pool
-from finename.embedding.ray.reader import check_worker_sees
-from finename.embedding.ray.worker import Assignment, Batch, VectorKind, Worker
-from finename.embedding.reading import read_file
+from finename.embedding.ray.driver import check_worker_sees
+from finename.embedding.ray.worker import Assignment, ModelKind, Task, Worker
 from finename.models import hub
 from finename.photos.folder import open_folder
 
@@ -84,27 +83,31 @@ def test_a_share_limits_the_cores(monkeypatch):
     assert machine.cores() == 1
 
 
+def worker_in(location, release=None):
+    return Worker(Assignment(str(location), "cpu", True, 1, release or version("finename")))
+
+
+def listing(folder):
+    files = folder.scan()
+    return Task(Worker.list_files, (files,), files[0])
+
+
 def test_a_worker_refuses_other_weights(samples, tmp_path, monkeypatch):
     monkeypatch.setattr(hub, "find", lambda model, revision: hub.Checkpoint(model, tmp_path, "old"))
-    kinds = (VectorKind("mine", "new", "fp32"),)
-    worker = Worker(Assignment(str(samples), kinds, "cpu", True, 1, version("finename")))
     with pytest.raises(FinenameError, match="other weights"):
-        worker.embed(Batch([], with_thumbnails=False, subjects={}))
+        worker_in(samples).propose(ModelKind("mine", "new", "fp32"), "full", [])
 
 
 def test_a_worker_refuses_another_version(samples):
-    worker = Worker(Assignment(str(samples), (), "cpu", True, 1, "0.0"))
-    with pytest.raises(FinenameError, match="install the same"):
-        worker.embed(Batch([], with_thumbnails=False, subjects={}))
+    assert "install the same" in str(worker_in(samples, "0").outcome(listing(open_folder(samples))))
 
 
 def test_a_worker_without_the_mount_stops_the_run(samples, tmp_path):
     folder, unmounted = open_folder(samples), open_folder(tmp_path)
-    files = folder.scan()
-    records = [read_file(unmounted, file, [], lambda content: False).record for file in files]
+    done = worker_in(tmp_path).outcome(listing(folder))
     with pytest.raises(FinenameError, match="cannot see the photos"):
-        check_worker_sees(folder, files, records)
-    check_worker_sees(unmounted, files, records)  # Gone for the driver too: ordinary failures.
+        check_worker_sees(folder, done)
+    check_worker_sees(unmounted, done)  # Gone for the driver too: ordinary failures.
 
 
 def test_a_plain_run_imports_neither_ray_nor_fsspec(samples, finished_run):

@@ -1,1 +1,1 @@
-"""Embedding on a Ray cluster. Ray is imported only once there are photos to send."""
+"""Work on a Ray cluster. Ray is imported only once there are photos to send."""

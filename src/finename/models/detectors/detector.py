@@ -1,7 +1,7 @@
 """What the rest of the program needs from a model that draws boxes, and what it is asked for."""
 
 from collections.abc import Sequence
-from typing import Any, Protocol
+from typing import Any, Literal, Protocol
 
 import numpy as np
 from PIL import Image
@@ -24,6 +24,10 @@ PROMPTS = [f"a photo of {'an' if word[0] in 'aeiou' else 'a'} {word}" for word i
 OWLS = ("owlvit", "owlv2")
 # Those that take `QUERIES` as one text.
 GROUNDERS = ("grounding-dino", "mm-grounding-dino")
+
+# How large an input a detector gets, where it can take several. "sample" is for a few frames that
+# only have to show what kind of photos a folder holds, and "small" misses the smallest subjects.
+Look = Literal["sample", "small", "full"]
 
 
 class Detector(Protocol):

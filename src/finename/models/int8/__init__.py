@@ -4,5 +4,7 @@ The graphs are written out here instead of traced from torch. That needs no torc
 allows what a converter does not: a quantisation scale for each token, and token merging.
 """
 
-# Names the arithmetic and the merges. Any change to those needs a new one, or caches would mix.
-RECIPE = "int8 v1"
+# Names the tokens that a photo gets. Any change to those needs a new one, or caches would mix.
+RECIPE = "int8 v2"
+# Runs and classifiers that were made with it go on using it. Texts have had no other.
+FIRST_RECIPE = "int8 v1"

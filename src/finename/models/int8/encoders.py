@@ -9,23 +9,22 @@ from PIL import Image
 from finename.arrays import Floats, Ints
 from finename.machine import cores
 from finename.models.hub import Checkpoint
-from finename.models.int8 import RECIPE, towers
+from finename.models.int8 import FIRST_RECIPE, towers
 from finename.models.int8.linear import Weights
 from finename.models.int8.runtime import Runner
 
 
 class Int8Encoder:
-    recipe = RECIPE
     min_side: int | None = 256
 
-    def __init__(self, checkpoint: Checkpoint) -> None:
-        self.checkpoint = checkpoint
-        self.tower = towers.photo_tower(checkpoint)
+    def __init__(self, checkpoint: Checkpoint, recipe: str) -> None:
+        self.checkpoint, self.recipe = checkpoint, recipe
+        self.tower = towers.photo_tower(checkpoint, recipe)
         # Enough that the streams are seldom idle while the last photos of a batch finish.
         self.batch_size = 16 * cores()
 
     def prepare(self, image: Image.Image) -> Ints:
-        return towers.prepare_photo(self.checkpoint, image)
+        return towers.prepare_photo(self.checkpoint, self.recipe, image)
 
     def embed(self, prepared: Sequence[Ints]) -> Floats:
         return self._runner(prepared)
@@ -36,7 +35,7 @@ class Int8Encoder:
 
 
 class Int8TextEncoder:
-    recipe = RECIPE
+    recipe = FIRST_RECIPE
 
     def __init__(self, checkpoint: Checkpoint) -> None:
         self.checkpoint = checkpoint

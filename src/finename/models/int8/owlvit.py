@@ -1,6 +1,6 @@
 """OWL-ViT B/32, with the queries folded into its graph.
 
-The graph takes a square of any number of patches up to 24 by 24. A smaller one gets the top left
+The graph takes any number of patches up to 24 by 24. A smaller one gets the top left
 of the position embeddings, as the tiles of the mosaics that the model was trained on did.
 """
 
@@ -12,17 +12,18 @@ from PIL import Image
 from tokenizers import Tokenizer, models, pre_tokenizers
 
 from finename.arrays import Floats, Ints, unit
-from finename.models.detectors.detector import PROMPTS, edges_of
+from finename.models.detectors.detector import PROMPTS, Look, edges_of
 from finename.models.hub import Checkpoint
-from finename.models.int8.linear import Arithmetic, Linear, Watched, Weights
+from finename.models.int8.arithmetic import Arithmetic, Watched
+from finename.models.int8.linear import Linear, Weights
 from finename.models.int8.runtime import Node, Runner, compiled, floats, ints, op, ov
 from finename.models.int8.transformer import clip_blocks, standardise, transform
 
-FULL_SIDE = 768
-# A quarter of the patches. The graph is calibrated at this size, which is quicker too.
-QUICK_SIDE = 384
+LONG_SIDES: dict[Look, int] = {"sample": 384, "small": 512, "full": 768}
+# The ratio of its sides from which a photo gets an input of 4 by 3.
+_OBLONG = 1.2
 _PATCH = 32
-_GRID = FULL_SIDE // _PATCH
+_GRID = LONG_SIDES["full"] // _PATCH
 _WIDTH = 768
 _EPSILON = 1e-5
 _MEAN = np.array([0.48145466, 0.4578275, 0.40821073])
@@ -30,19 +31,27 @@ _DEVIATION = np.array([0.26862954, 0.26130258, 0.27577711])
 _VISION, _TEXT = "owlvit.vision_model", "owlvit.text_model"
 
 
-def input_shape(side: int) -> list[int]:
+def prepare_photo(image: Image.Image, look: Look) -> Ints:
+    """Stretching a photo to a square would add patches and no detail.
+
+    But each shape needs a graph of its own, and a sample is too short to repay loading several.
+    """
+    long_side = LONG_SIDES[look]
+    is_oblong = look != "sample" and max(image.size) >= _OBLONG * min(image.size)
+    short_side = long_side * 3 // 4 if is_oblong else long_side
+    size = (long_side, short_side) if image.width > image.height else (short_side, long_side)
+    return np.asarray(image.resize(size, Image.Resampling.BICUBIC)).reshape(_input_shape(*size))
+
+
+def _input_shape(width: int, height: int) -> list[int]:
     """Rows of patches, the rows in each, columns of patches, and the bytes across each."""
-    return [side // _PATCH, _PATCH, side // _PATCH, _PATCH * 3]
-
-
-def prepare_photo(image: Image.Image, side: int) -> Ints:
-    square = image.resize((side, side), Image.Resampling.BICUBIC)
-    return np.asarray(square).reshape(input_shape(side))
+    return [height // _PATCH, _PATCH, width // _PATCH, _PATCH * 3]
 
 
 def box_tower(queries: Floats, weights: Weights, arithmetic: Arithmetic) -> tuple[Node, Node]:
     """The graph's input and output: for each patch, four box offsets and a logit a query."""
-    pixels = op.parameter([1, *input_shape(QUICK_SIDE)], np.uint8)
+    side = LONG_SIDES["sample"]  # The quickest to calibrate at.
+    pixels = op.parameter([1, *_input_shape(side, side)], np.uint8)
     x = _norm(_embed(weights, pixels), weights, f"{_VISION}.pre_layernorm")
     blocks = clip_blocks(weights, _VISION, gelu="quick")
     x, _ = transform(x, blocks, arithmetic, merges={}, epsilon=_EPSILON)
@@ -61,14 +70,14 @@ def box_tower(queries: Floats, weights: Weights, arithmetic: Arithmetic) -> tupl
     return pixels, op.concat([offsets, op.multiply(op.add(cosines, shift), scale)], 2)
 
 
-def read_output(output: Floats) -> tuple[Floats, Floats]:
+def read_output(output: Floats, across: int) -> tuple[Floats, Floats]:
     """The edges of each patch's box, and its score for each query."""
-    across = round(len(output) ** 0.5)
+    down = len(output) // across
     rows, columns = np.divmod(np.arange(len(output)), across)
     # Offsets are from a box of one patch, at that patch's far corner.
     start = np.column_stack([columns + 1, rows + 1, np.ones((len(output), 2))]) / _GRID
     boxes = _sigmoid(output[:, :4] + np.log(start + 1e-4) - np.log1p(1e-4 - start))
-    return edges_of(boxes * _GRID / across), _sigmoid(output[:, 4:])
+    return edges_of(boxes * _GRID / np.tile([across, down], 2)), _sigmoid(output[:, 4:])
 
 
 @cache

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -30,13 +31,20 @@ def ints(values: object) -> Node:
     return op.constant(np.array(values, dtype=np.int64))
 
 
+@cache
+def core() -> Any:  # noqa: ANN401
+    return ov.Core()
+
+
 def machine() -> str:
     """What decides whether int8 arithmetic comes out right."""
-    core = ov.Core()
-    traits = [
-        core.get_property("CPU", name) for name in ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
-    ]
+    names = ("FULL_DEVICE_NAME", "OPTIMIZATION_CAPABILITIES")
+    traits = [core().get_property("CPU", name) for name in names]
     return f"{traits} {ov.get_version()}"
+
+
+def has_bf16() -> bool:
+    return "BF16" in core().get_property("CPU", "OPTIMIZATION_CAPABILITIES")
 
 
 def compiled(graph: Any, *, kept_in: Path | None = None, brief: bool = False) -> Any:  # noqa: ANN401
@@ -45,7 +53,8 @@ def compiled(graph: Any, *, kept_in: Path | None = None, brief: bool = False) ->
     The result is cached in the folder `kept_in`. `brief` is for a few inputs: it does without the
     fused kernels, which take longer to generate than they would save.
     """
-    settings = {"PERFORMANCE_HINT": "THROUGHPUT", "INFERENCE_PRECISION_HINT": "f32"}
+    # "dynamic" leaves each operation the type of number that the graph gives it.
+    settings = {"PERFORMANCE_HINT": "THROUGHPUT", "INFERENCE_PRECISION_HINT": "dynamic"}
     settings["NUM_STREAMS"] = str(cores())
     if is_shared():
         # Pinned, every process on the machine would pick the same first cores.
@@ -54,8 +63,8 @@ def compiled(graph: Any, *, kept_in: Path | None = None, brief: bool = False) ->
         settings["CACHE_DIR"] = str(kept_in)
     if brief:
         with suppress(RuntimeError):  # Not every release need know this setting.
-            return ov.Core().compile_model(graph, "CPU", settings | {"SNIPPETS_MODE": "DISABLE"})
-    return ov.Core().compile_model(graph, "CPU", settings)
+            return core().compile_model(graph, "CPU", settings | {"SNIPPETS_MODE": "DISABLE"})
+    return core().compile_model(graph, "CPU", settings)
 
 
 class Runner:

@@ -4,11 +4,12 @@ import numpy as np
 from PIL import Image
 
 from finename.arrays import Floats, Ints
-from finename.models.int8.linear import Arithmetic, Linear, Weights
+from finename.models.int8 import FIRST_RECIPE, RECIPE
+from finename.models.int8.arithmetic import Arithmetic
+from finename.models.int8.linear import Linear, Weights
 from finename.models.int8.runtime import Node, floats, ints, op
 from finename.models.int8.transformer import (
     HEAD_WIDTH,
-    SIDE,
     clip_blocks,
     embed_patches,
     pixel_input,
@@ -18,18 +19,21 @@ from finename.models.int8.transformer import (
 
 TEXT_TOKENS = 64
 _WIDTH = 768
-# Block: tokens merged away. Merging before the third block costs far more accuracy than time.
+SIDES = {RECIPE: 224, FIRST_RECIPE: 224}
+# Block: tokens merged away. Merging sooner costs far more accuracy than time, and merging more
+# blurs the print on a package and an animal at night.
 MERGES = {3: 40, 6: 40, 9: 30}
 
 
-def prepare_photo(image: Image.Image) -> Ints:
-    return np.asarray(image.resize((SIDE, SIDE), Image.Resampling.BILINEAR))
+def prepare_photo(image: Image.Image, side: int) -> Ints:
+    return np.asarray(image.resize((side, side), Image.Resampling.BILINEAR))
 
 
-def photo_tower(weights: Weights, arithmetic: Arithmetic) -> tuple[Node, Node]:
+def photo_tower(side: int, weights: Weights, arithmetic: Arithmetic) -> tuple[Node, Node]:
     """The graph's input and output."""
-    pixels, half = pixel_input(), np.full(3, 0.5)
-    x = embed_patches(pixels, weights.linear("vision_model.embeddings.patch_embedding"), half, half)
+    pixels, half = pixel_input(side), np.full(3, 0.5)
+    convolution = weights.linear("vision_model.embeddings.patch_embedding")
+    x = embed_patches(pixels, convolution, half, half)
     x = op.add(x, floats(weights["vision_model.embeddings.position_embedding.weight"]))
     blocks = clip_blocks(weights, "vision_model", gelu="tanh")
     x, sizes = transform(x, blocks, arithmetic, merges=MERGES)

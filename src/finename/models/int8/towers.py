@@ -1,6 +1,7 @@
 """Which int8 tower serves which checkpoint. Each is made once, and checked against fp32."""
 
 import hashlib
+import os
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cache, partial
@@ -13,14 +14,16 @@ from PIL import Image, ImageOps
 from tokenizers import Tokenizer
 
 from finename.arrays import Floats, Ints, unit
+from finename.errors import FinenameError, first_clause
 from finename.models import defaults
 from finename.models.cache import cache_folder
 from finename.models.detectors.detector import PROMPTS
 from finename.models.encoders.vector_cache import for_siglip
 from finename.models.hub import Checkpoint
 from finename.models.int8 import RECIPE, dinov2, owlvit, siglip
-from finename.models.int8.linear import Arithmetic, Int8, Watched, Weights
-from finename.models.int8.runtime import Node, Runner, compiled, machine, ov
+from finename.models.int8.arithmetic import Arithmetic, Int8, Watched
+from finename.models.int8.linear import Weights
+from finename.models.int8.runtime import Node, Runner, compiled, core, has_bf16, machine, ov
 from finename.samples import sample_photos
 from finename.tables.atomic import replacing
 
@@ -34,6 +37,8 @@ _SAMPLE_TEXTS = [
 ]
 _FAMILIES = {defaults.ENCODER: siglip, defaults.SECOND_ENCODER: dinov2}
 
+# Any change to how the graphs are built needs a new one, or the old conversions would be loaded.
+_GRAPHS = 2
 # Sound int8 gives about 0.995, and sums that overflow give far less.
 _LEAST_AGREEMENT = 0.98
 # Without VNNI, products are summed in 16 bits, and only weights of 7 bits cannot overflow them.
@@ -58,44 +63,40 @@ class Tower:
     compared: Callable[[Floats], Floats] = np.asarray
 
     @property
-    def _file(self) -> Path:
-        identity = f"{self.checkpoint.revision} {self.recipe} {machine()}"
+    def file(self) -> Path:
+        identity = f"{self.checkpoint.revision} {self.recipe} {_GRAPHS} {machine()}"
         return cache_folder() / "int8" / f"{hashlib.sha256(identity.encode()).hexdigest()[:24]}.xml"
 
     @property
     def is_converted(self) -> bool:
-        return self._file.is_file()
+        return self.file.is_file()
 
     def convert(self) -> None:
         """Raises `Int8UnusableError` where no int8 graph agrees with fp32."""
         if not self.is_converted:
-            _save(self._checked_graph(), self._file)
+            _save(self._checked_graph(), self.file)
 
-    def load(self) -> Runner:
+    def load(self, shape: list[int] | None = None, *, brief: bool = False) -> Runner:
+        """For inputs of its own shape, or of `shape`. The compiled graph is kept on disk too."""
         self.convert()
-        name = self._file.name
-        if name not in _compiled_by_name:
-            _compiled_by_name[name] = compiled(ov.Core().read_model(self._file))
-        return Runner(_compiled_by_name[name])
-
-    def load_for(self, shape: list[int], *, brief: bool) -> Runner:
-        """For inputs of `shape`. The compiled graph is kept on disk too, and so loads quickly."""
-        self.convert()
-        file = self._file
+        file = self.file
         name = f"{file.name} {shape} {brief}"
         if name not in _compiled_by_name:
-            graph = ov.Core().read_model(file)
-            graph.reshape(shape)
-            # OpenVINO writes its cache in place, where another process may be reading it.
-            with FileLock(file.with_suffix(".lock")):
-                _compiled_by_name[name] = compiled(graph, kept_in=file.with_suffix(""), brief=brief)
+            try:
+                _compiled_by_name[name] = _compiled_through_disk(file, shape, brief)
+            except RuntimeError as error:
+                raise FinenameError(
+                    f"The converted {self.checkpoint.model} could not be loaded "
+                    f"({first_clause(error)}): run `finename cache clear`, which breaks no run."
+                ) from error
         return Runner(_compiled_by_name[name])
 
     def _checked_graph(self) -> Any:  # noqa: ANN401
         weights, samples = Weights(self.checkpoint), self.samples()
         reference, moments = self._watch(weights, samples)
-        for largest_weight in _LARGEST_WEIGHTS:
-            parameter, output = self.build(weights, Int8(moments, largest_weight))
+        ways = [(_LARGEST_WEIGHTS[0], "bf16")] if has_bf16() else []
+        for way in [*ways, *((largest, "f32") for largest in _LARGEST_WEIGHTS)]:
+            parameter, output = self.build(weights, Int8(moments, *way))
             graph = ov.Model([output], [parameter])
             vectors = self.compared(Runner(compiled(graph))(samples))
             agreement = (unit(vectors) * unit(self.compared(reference))).sum(axis=1).mean()
@@ -112,18 +113,21 @@ class Tower:
         return vectors, dict(zip(watched.moments, means, strict=True))
 
 
-def prepare_photo(checkpoint: Checkpoint, image: Image.Image) -> Ints:
-    prepared: Ints = _FAMILIES[checkpoint.model].prepare_photo(image)
+def prepare_photo(checkpoint: Checkpoint, recipe: str, image: Image.Image) -> Ints:
+    family = _FAMILIES[checkpoint.model]
+    prepared: Ints = family.prepare_photo(image, family.SIDES[recipe])
     return prepared
 
 
-def photo_tower(checkpoint: Checkpoint) -> Tower:
+def photo_tower(checkpoint: Checkpoint, recipe: str = RECIPE) -> Tower:
     def samples() -> list[Ints]:
         photos = [Image.open(path).convert("RGB") for path in sample_photos()]
         close_ups = [ImageOps.mirror(ImageOps.crop(p, min(p.size) // 4)) for p in photos]
-        return [prepare_photo(checkpoint, photo) for photo in photos + close_ups]
+        return [prepare_photo(checkpoint, recipe, photo) for photo in photos + close_ups]
 
-    return Tower(checkpoint, f"{RECIPE} photos", _FAMILIES[checkpoint.model].photo_tower, samples)
+    family = _FAMILIES[checkpoint.model]
+    side = family.SIDES[recipe]
+    return Tower(checkpoint, f"photos {side}", partial(family.photo_tower, side), samples)
 
 
 def box_tower(checkpoint: Checkpoint) -> Tower:
@@ -132,14 +136,14 @@ def box_tower(checkpoint: Checkpoint) -> Tower:
 
     def samples() -> list[Ints]:
         photos = (Image.open(path).convert("RGB") for path in sample_photos())
-        return [owlvit.prepare_photo(photo, owlvit.QUICK_SIDE) for photo in photos]
+        return [owlvit.prepare_photo(photo, "sample") for photo in photos]
 
     def differences(outputs: Floats) -> Floats:
         """Between patches, since even wrong logits would agree in being far below zero."""
         centred: Floats = outputs - outputs.mean(axis=1, keepdims=True)
         return centred.reshape(len(outputs), -1)
 
-    return Tower(checkpoint, f"{RECIPE} boxes {PROMPTS}", build, samples, differences)
+    return Tower(checkpoint, f"boxes {PROMPTS}", build, samples, differences)
 
 
 def prepare_text(checkpoint: Checkpoint, text: str) -> Floats:
@@ -150,7 +154,7 @@ def text_tower(checkpoint: Checkpoint) -> Tower:
     def samples() -> list[Floats]:
         return list(map(partial(prepare_text, checkpoint), _SAMPLE_TEXTS))
 
-    return Tower(checkpoint, f"{RECIPE} texts v2", siglip.text_tower, samples)
+    return Tower(checkpoint, "texts", siglip.text_tower, samples)
 
 
 @cache
@@ -160,6 +164,17 @@ def _text_reader(checkpoint: Checkpoint) -> Callable[[str], Floats]:
     tokenizer.no_padding()
     tokenizer.enable_truncation(siglip.TEXT_TOKENS)
     return lambda text: siglip.embed_tokens(weights, tokenizer.encode(for_siglip(text)).ids)
+
+
+def _compiled_through_disk(file: Path, shape: list[int] | None, brief: bool) -> Any:  # noqa: ANN401
+    graph = core().read_model(file)
+    if shape:
+        graph.reshape(shape)
+    if not os.access(file.parent, os.W_OK):  # As in a container whose image holds the models.
+        return compiled(graph, brief=brief)
+    # OpenVINO writes its cache in place, where another process may be reading it.
+    with FileLock(file.with_suffix(".lock")):
+        return compiled(graph, kept_in=file.with_suffix(""), brief=brief)
 
 
 def _save(graph: Any, file: Path) -> None:  # noqa: ANN401

@@ -9,10 +9,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from finename.arrays import Floats
-from finename.models.int8.linear import Arithmetic, Linear, Weights
+from finename.models.int8.arithmetic import Arithmetic, Gelu
+from finename.models.int8.linear import Linear, Weights
 from finename.models.int8.runtime import Node, floats, ints, op
 
-SIDE = 224
 HEAD_WIDTH = 64
 _DEPTH = 12
 
@@ -21,21 +21,20 @@ _DEPTH = 12
 class Block:
     """One block's layers, with its layer norms' scales and shifts folded into them."""
 
-    query_key_value: Linear
+    query_key_value: Sequence[Linear]
     mix: Linear
     expand: Linear
     contract: Linear
-    # "erf", "tanh", or CLIP's "quick".
-    gelu: str
+    gelu: Gelu
 
 
-def clip_blocks(weights: Weights, tower: str, *, gelu: str) -> list[Block]:
+def clip_blocks(weights: Weights, tower: str, *, gelu: Gelu) -> list[Block]:
     """The blocks of a tower whose weights are named as CLIP's are."""
 
     def block(at: str) -> Block:
-        attention = weights.linear(*(f"{at}.self_attn.{part}_proj" for part in "qkv"))
+        parts = (weights.linear(f"{at}.self_attn.{part}_proj") for part in "qkv")
         return Block(
-            attention.after(*weights.norm(f"{at}.layer_norm1")),
+            [part.after(*weights.norm(f"{at}.layer_norm1")) for part in parts],
             weights.linear(f"{at}.self_attn.out_proj"),
             weights.linear(f"{at}.mlp.fc1").after(*weights.norm(f"{at}.layer_norm2")),
             weights.linear(f"{at}.mlp.fc2"),
@@ -45,14 +44,14 @@ def clip_blocks(weights: Weights, tower: str, *, gelu: str) -> list[Block]:
     return [block(f"{tower}.encoder.layers.{depth}") for depth in range(_DEPTH)]
 
 
-def pixel_input() -> Node:
-    return op.parameter([1, SIDE, SIDE, 3], np.uint8)
+def pixel_input(side: int) -> Node:
+    return op.parameter([1, side, side, 3], np.uint8)
 
 
 def embed_patches(pixels: Node, convolution: Linear, mean: Floats, deviation: Floats) -> Node:
     """Apply the patch convolution as one product, with the pixels' normalisation folded in."""
     width, _, patch, _ = convolution.weight.shape
-    across = SIDE // patch
+    across = pixels.get_output_shape(0)[1] // patch
     grid = op.reshape(op.convert(pixels, "f32"), ints([across, patch, across, patch * 3]), False)
     rows = op.reshape(op.transpose(grid, ints([0, 2, 1, 3])), ints([1, across**2, -1]), False)
     flat = Linear(convolution.weight.transpose(0, 2, 3, 1).reshape(width, -1), convolution.bias)
@@ -80,26 +79,26 @@ def transform(
     `merges` says how many tokens to merge away in which block. With `only_token`, the last block
     computes that token alone. With `causal`, a token sees only those before it.
     """
-    _, count, width = x.get_output_shape(0)
-    sizes, size_bias = floats(np.ones((1, count, 1))), None
+    count = x.get_output_shape(0)[1]
+    sizes = floats(np.ones((1, count, 1)))
+    bias = floats(np.triu(np.full((1, 1, count, count), -1e4), 1)) if causal else None
     for depth, block in enumerate(blocks):
-        projected = arithmetic.apply(f"{depth}.qkv", block.query_key_value, standardise(x, epsilon))
-        query, key, value = map(_split_heads, op.split(projected, ints(2), 3).outputs())
+        asking, *asked = block.query_key_value
+        asking = asking.times(np.full_like(asking.bias, HEAD_WIDTH**-0.5))
+        standard = standardise(x, epsilon)
+        query, key, value = arithmetic.apply(f"{depth}.qkv", standard, asking, *asked)
         if only_token is not None and block is blocks[-1]:
-            query = op.gather(query, ints([only_token]), ints(2))
-            x = op.gather(x, ints([only_token]), ints(1))
-        attended = op.scaled_dot_product_attention(query, key, value, size_bias, causal=causal)
-        attended = op.reshape(
-            op.transpose(attended, ints([0, 2, 1, 3])), ints([1, -1, width]), False
-        )
-        x = op.add(x, arithmetic.apply(f"{depth}.mix", block.mix, attended))
+            query, x = (_tokens(each, ints([only_token])) for each in (query, x))
+        attended = _attend(query, key, value, bias, arithmetic.attention_type)
+        x = op.add(x, *arithmetic.apply(f"{depth}.mix", attended, block.mix))
         if depth in merges:
-            x, sizes = merge_tokens(x, sizes, op.reduce_mean(key, ints([1]), False), merges[depth])
+            looks = op.reduce_mean(_heads(key, "f32"), ints([1]), False)
+            x, sizes = merge_tokens(x, sizes, looks, merges[depth])
             # A token that stands for several patches draws as much attention as they would.
-            size_bias = op.reshape(op.log(sizes), ints([1, 1, 1, -1]), False)
-        expanded = arithmetic.apply(f"{depth}.expand", block.expand, standardise(x, epsilon))
-        activated = _gelu(expanded, block.gelu)
-        x = op.add(x, arithmetic.apply(f"{depth}.contract", block.contract, activated))
+            bias = op.reshape(op.log(sizes), ints([1, 1, 1, -1]), False)
+        (expanded,) = arithmetic.apply(f"{depth}.expand", standardise(x, epsilon), block.expand)
+        activated = arithmetic.gelu(expanded, block.gelu)
+        x = op.add(x, *arithmetic.apply(f"{depth}.contract", activated, block.contract))
     return x, sizes
 
 
@@ -133,12 +132,17 @@ def merge_tokens(x: Node, sizes: Node, keys: Node, merges: int) -> tuple[Node, N
     return op.divide(fold(op.multiply(x, sizes)), new_sizes), new_sizes
 
 
-def _gelu(x: Node, kind: str) -> Node:
-    return op.swish(x, floats(1.702)) if kind == "quick" else op.gelu(x, kind)
+def _attend(query: Node, key: Node, value: Node, bias: Node | None, number: str) -> Node:
+    """Written out in the form that OpenVINO fuses, which its own operation does not quite have."""
+    logits = op.matmul(_heads(query, number), _heads(key, number), False, True)
+    attention = op.softmax(logits if bias is None else op.add(logits, op.convert(bias, number)), 3)
+    heads = op.matmul(attention, _heads(value, number), False, False)
+    joined = op.reshape(op.transpose(heads, ints([0, 2, 1, 3])), ints([0, 0, -1]), True)
+    return op.convert(joined, "f32")
 
 
-def _split_heads(x: Node) -> Node:
-    heads = op.reshape(x, ints([0, 0, -1, HEAD_WIDTH]), True)
+def _heads(x: Node, number: str) -> Node:
+    heads = op.reshape(op.convert(x, number), ints([0, 0, -1, HEAD_WIDTH]), True)
     return op.transpose(heads, ints([0, 2, 1, 3]))
 
 
