@@ -14,7 +14,7 @@ _BENCHMARKS = (
     *("spot_checks", "wrong_labels", "search"),
     # These are timed, and need an idle machine.
     *("speed", "scale", "quiz_scale", "audit_scale", "review_speed", "exports"),
-    *("subjects_speed", "search_speed"),
+    *("peak", "choosing_speed", "survey_scale", "search_speed"),
 )
 
 

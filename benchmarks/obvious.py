@@ -1,32 +1,53 @@
-"""The script that anyone would write: Pillow, transformers, fp32, batches of 8. It only embeds.
+"""The scripts that anyone would write: Pillow, transformers, fp32, batches of 8.
 
-Usage: python -m benchmarks.obvious PHOTOS VECTORS.npy DEVICE. Prints the seconds of its loop.
+One only embeds, and the other only detects.
+Usage: python -m benchmarks.obvious embed|detect DEVICE PHOTO... Prints the seconds of its loop.
 """
 
 import sys
 import time
-from pathlib import Path
+from typing import Any
 
-import numpy as np
 import torch
 from PIL import Image
-from transformers import AutoImageProcessor, AutoModel
+from transformers import AutoImageProcessor, AutoModel, AutoProcessor, OwlViTForObjectDetection
 
-MODEL = "google/siglip2-base-patch16-224"
+from finename.models import defaults, hub
+from finename.models.detectors.detector import PROMPTS
 
 
-def main(folder: str, output: str, device: str) -> None:
-    model = AutoModel.from_pretrained(MODEL).to(device).eval()
-    processor = AutoImageProcessor.from_pretrained(MODEL)
-    paths, vectors = sorted(Path(folder).iterdir()), []
+def main(job: str, device: str, *paths: str) -> None:
+    work = {"embed": _embedder, "detect": _detector}[job](device)
     started = time.perf_counter()
     for start in range(0, len(paths), 8):
-        images = [Image.open(path).convert("RGB") for path in paths[start : start + 8]]
-        inputs = processor(images=images, return_tensors="pt").to(device)
         with torch.inference_mode():
-            vectors.append(model.get_image_features(**inputs).pooler_output.cpu().numpy())
+            work([Image.open(path).convert("RGB") for path in paths[start : start + 8]])
     print(time.perf_counter() - started)
-    np.save(output, np.concatenate(vectors))
+
+
+def _embedder(device: str) -> Any:  # noqa: ANN401
+    folder = hub.fetch(defaults.ENCODER).folder
+    model = AutoModel.from_pretrained(folder).to(device).eval()
+    processor = AutoImageProcessor.from_pretrained(folder)
+
+    def embed(images: list[Image.Image]) -> None:
+        inputs = processor(images=images, return_tensors="pt").to(device)
+        model.get_image_features(**inputs).pooler_output.cpu()
+
+    return embed
+
+
+def _detector(device: str) -> Any:  # noqa: ANN401
+    folder = hub.fetch(defaults.DETECTOR).folder
+    model = OwlViTForObjectDetection.from_pretrained(folder).to(device).eval()
+    processor = AutoProcessor.from_pretrained(folder)
+
+    def detect(images: list[Image.Image]) -> None:
+        # One prompt, since encoding all of ours again for each photo would flatter finename.
+        inputs = processor(text=[PROMPTS[:1]] * len(images), images=images, return_tensors="pt")
+        model(**inputs.to(device)).logits.cpu()
+
+    return detect
 
 
 if __name__ == "__main__":

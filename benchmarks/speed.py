@@ -1,103 +1,123 @@
-"""The whole `finename discover` command beside the obvious script, on photos not yet cached.
+"""Whole commands beside the obvious scripts, on photos not yet cached. Needs an idle machine.
 
-The script is timed without its start-up, and the command with it. Run this on an idle machine.
+A script is timed without its start-up, and a command with it.
 """
 
-import os
 import shutil
 import subprocess
 import sys
 import time
 from pathlib import Path
+from statistics import mean, median
 from tempfile import TemporaryDirectory
 
-import numpy as np
 from PIL import Image
 
-from benchmarks import peak, table
-from benchmarks.fitting import lexicon
+import finename
+from benchmarks import commands, peak, table
 from benchmarks.photo_sets import DATA, engine
-from finename.arrays import unit
 from finename.machine import cores
-from finename.metrics.matching import matched
 from finename.models.int8.runtime import machine
-from finename.tables.reader import read_table
+from finename.naming.lexicon.entries import read_entries
 from finename.threads import in_threads
 
-_PHOTOS, _LARGE_PHOTOS = 1000, 400
-# The script's time is linear in the photos, and on large ones a part of them measures it.
-_LARGE_FOR_SCRIPT = 160
-_UNCHANGED_FILES = 10_000
+_PHOTOS = 1000
+# A script's time is linear in the photos. It is taken on a part of them before the command, and
+# on another after it, so that a machine's drift falls on both alike.
+_FOR_A_SCRIPT = {"embed": 64, "detect": 16}
+_PICTURES, _NAMES, _UNCHANGED_FILES = 40, 20_000, 10_000
 
 
 def main() -> None:
-    rows = read_table(DATA / "flowers" / "labels.csv", ["file", "label"])
-    truth = {Path(row.cells["file"]).name: row.cells["label"] for row in rows}
-    chosen = sorted((DATA / "flowers" / row.cells["file"] for row in rows), key=lambda p: p.name)
+    flowers = sorted((DATA / "flowers").glob("*/*.jpg"), key=lambda path: path.name)
     with TemporaryDirectory() as scratch:
         work = Path(scratch)
-        os.environ["FINENAME_CACHE"] = str(work / "cache")
-        _copies(chosen[:2], work / "two", large=False)
-        cold, warm = (_discover(work / "two", work / name) for name in ("cold", "warm"))
         print(f"{machine()}, {cores()} cores, on {engine(False).device}.")
-        print(f"The one-off conversion to int8 takes {cold - warm:.0f} s.")
-        peaks = peak.measured_peak(int8=False), peak.measured_peak(int8=True)
-        print(f"Measured peak: {peaks[0] / 1e9:.0f} GFLOP/s in fp32, {peaks[1] / 1e9:.0f} in int8.")
-        table.header(
-            "Flowers",
-            *("script, photos/s", "`discover`, photos/s", "ratio", "script, cACC"),
-            *("`discover`, cACC", "script, % of fp32 peak", "`discover`, % of int8 peak"),
-        )
-        for large, count in ((False, _PHOTOS), (True, _LARGE_PHOTOS)):
-            _compare(_copies(chosen[:count], work / f"large-{large}", large), large, truth, peaks)
-        _unchanged(chosen[:100], work)
+        _warm_up(work)
+        table.header("", "Script, ms a photo", "finename", "Ratio", "Peak GB")
+        small = _copies(flowers[:_PHOTOS], work / "small")
+        script = _compare(f"{_PHOTOS:,} flowers", small, work / "run")
+        large = _copies(flowers[:_PHOTOS], work / "large", is_enlarged=True)
+        _compare("The same at 12 megapixels", large, work / "large-run")
+        _compare("rainforest", DATA / "rainforest" / "photos", work / "rainforest")
+        _compare("aquarium", DATA / "aquarium" / "photos", work / "aquarium", "detect")
+        with commands.empty_cache():
+            each = _one_picture(work / "run", flowers[_PHOTOS:][:_PICTURES])
+            table.row("One picture, loaded classifier", *_beside(script, each), "")
+            share = peak.SCRIPT_OPERATIONS / script / peak.measured_peak(int8=False)
+            print(f"\nThe script reaches {share:.0%} of the fp32 peak of this processor.")
+            _short_commands(flowers, work)
 
 
-def _compare(folder: Path, large: bool, truth: dict[str, str], peaks: tuple[float, float]) -> None:
-    names, part = sorted(path.name for path in folder.iterdir()), folder
-    if large:
-        part = _copies(
-            [folder / n for n in names[:_LARGE_FOR_SCRIPT]], folder.with_name("part"), False
-        )
-    vectors = folder.with_suffix(".npy")
-    command = [sys.executable, "-m", "benchmarks.obvious", str(part), str(vectors)]
-    command.append(engine(False).device)
-    seconds = float(subprocess.run(command, check=True, capture_output=True).stdout.split()[-1])
-    script_rate = len(np.load(vectors)) / seconds
-    rate = len(names) / _discover(folder, folder.with_suffix(".run"))
-
-    true = np.array([truth[name] for name in names])
-    labels = read_table(folder.with_suffix(".run") / "labels.csv", ["file", "class_id"])
-    found = np.array([row.cells["class_id"] for row in labels])
-    kinds = lexicon().kinds_at_hand.names
-    nearest = (unit(np.load(vectors)) @ kinds.texts.T + kinds.priors).argmax(axis=1)
-    table.row(
-        f"{len(names):,} " + ("12-megapixel copies" if large else "at their own size"),
-        *(script_rate, rate, rate / script_rate),
-        "" if large else float(100 * matched(nearest, true).mean()),
-        float(100 * matched(found, true).mean()),
-        100 * script_rate * peak.operations_a_photo(product=False) / peaks[0],
-        100 * rate * peak.operations_a_photo(product=True) / peaks[1],
-    )
+def _warm_up(work: Path) -> None:
+    """Converts and compiles the models, which a machine does once."""
+    for name in ("rainforest", "aquarium"):
+        photos = sorted((DATA / name / "photos").iterdir(), key=lambda path: path.stat().st_size)
+        some = _copies(photos[:16], work / f"some-{name}")
+        with commands.empty_cache() as scratch:
+            for way in ("auto", "find"):
+                commands.finename("discover", some, "--subjects", way, "--out", scratch / way)
 
 
-def _unchanged(photos: list[Path], work: Path) -> None:
-    """Copies stand in for distinct photos here, since only the second run is timed."""
-    folder = work / "many"
-    for copy in range(_UNCHANGED_FILES // len(photos)):
-        _copies(photos, folder / str(copy), large=False)
-    _discover(folder, work / "many.run")
-    seconds = _discover(folder, work / "many.run")
-    print(f"\nRunning again on {_UNCHANGED_FILES:,} unchanged files takes {seconds:.1f} s.")
+def _compare(title: str, photos: Path, run: Path, job: str = "embed") -> float:
+    """Gives the script's seconds for a photo."""
+    paths, count = sorted(photos.iterdir()), _FOR_A_SCRIPT[job]
+    before = _script(job, paths[:count])
+    with commands.empty_cache():
+        spent = commands.finename("discover", photos, "--out", run)
+    script = mean([before, _script(job, paths[-count:])])
+    table.row(title, *_beside(script, spent.seconds / len(paths)), spent.gigabytes)
+    return script
 
 
-def _copies(photos: list[Path], folder: Path, large: bool) -> Path:
+def _beside(script: float, own: float) -> list[str]:
+    return [f"{1000 * script:.0f}", f"{1000 * own:.0f}", f"{script / own:.1f}"]
+
+
+def _script(job: str, paths: list[Path]) -> float:
+    command = [sys.executable, "-m", "benchmarks.obvious", job, engine(False).device]
+    printed = subprocess.run([*command, *paths], check=True, capture_output=True).stdout
+    return float(printed.split()[-1]) / len(paths)
+
+
+def _one_picture(run: Path, photos: list[Path]) -> float:
+    seconds = []
+    with finename.load(run / "classifier.safetensors") as classifier:
+        for path in photos:
+            started = time.perf_counter()
+            classifier.predict([Image.open(path)])
+            seconds.append(time.perf_counter() - started)
+    return median(seconds)
+
+
+def _short_commands(photos: list[Path], work: Path) -> None:
+    table.header("Whole command", "Seconds")
+    one = _copies(photos[-1:], work / "one")
+    spent = commands.finename("predict", work / "run", one, "--output", work / "one.csv")
+    table.row("`predict` on one new photo", spent.seconds)
+
+    kinds = [each.scientific_name for each in read_entries() if each.scientific_name]
+    names = work / "names.txt"
+    names.write_text("\n".join(sorted(set(kinds[::2]))[:_NAMES]), encoding="utf-8")
+    some = _copies(photos[:20], work / "twenty")
+    spent = commands.finename("discover", some, "--names", names, "--out", work / "listed")
+    table.row(f"`discover` on 20 photos, with {_NAMES:,} known names", spent.seconds)
+
+    # Copies stand in for distinct photos here, since only the second run is timed.
+    for copy in range(_UNCHANGED_FILES // 100):
+        _copies(photos[:100], work / "many" / str(copy))
+    for _ in range(2):
+        spent = commands.finename("discover", work / "many", "--out", work / "many-run")
+    table.row(f"`discover` again on {_UNCHANGED_FILES:,} unchanged files", spent.seconds)
+
+
+def _copies(photos: list[Path], folder: Path, *, is_enlarged: bool = False) -> Path:
     folder.mkdir(parents=True)
     # A camera's noise, without which an enlargement would be unfairly small and quick to decode.
-    noise = Image.effect_noise((4000, 3000), 40).convert("RGB")
+    noise = Image.effect_noise((4000, 3000), 40).convert("RGB") if is_enlarged else None
 
     def copy(path: Path) -> None:
-        if large:
+        if noise:
             enlarged = Image.open(path).convert("RGB").resize(noise.size, Image.Resampling.BILINEAR)
             Image.blend(enlarged, noise, 0.08).save(folder / path.name, quality=90)
         else:
@@ -105,10 +125,3 @@ def _copies(photos: list[Path], folder: Path, large: bool) -> Path:
 
     list(in_threads(copy, photos, ahead=8))
     return folder
-
-
-def _discover(photos: Path, run: Path) -> float:
-    started = time.perf_counter()
-    command = [sys.executable, "-m", "finename", "discover", str(photos), "--out", str(run)]
-    subprocess.run(command, check=True, capture_output=True)
-    return time.perf_counter() - started

@@ -4,23 +4,19 @@ Its files are links to the dog photos, over and over, each under a made-up ident
 """
 
 import hashlib
-import os
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
 from dataclasses import asdict
 from pathlib import Path
-from tempfile import TemporaryDirectory
-from unittest.mock import patch
 
 import numpy as np
 
-from benchmarks import synthetic
+from benchmarks import commands, synthetic
 from benchmarks.photo_sets import DATA, embedder, load
 from finename.embedding.embedder import Embedder, spaces_of
 from finename.labelling.fitters.sampling import SAMPLE_PHOTOS
 from finename.labelling.labels.judging import judge
 from finename.labelling.settings import Settings
-from finename.models.cache import cache_folder
 from finename.run.classifier import Classifier
 from finename.run.files import FileRecord
 from finename.run.fits import FitRecord
@@ -34,19 +30,17 @@ TRUTH = "truth.csv"
 @contextmanager
 def synthetic_run(count: int = 100_000, sample: int = SAMPLE_PHOTOS) -> Iterator[Path]:
     """A temporary run with its `TRUTH` inside, and a cache of its own while it lasts."""
-    with TemporaryDirectory() as scratch:
-        photos = synthetic.write_photos(Path(scratch, "made"), count)
-        if (converted := cache_folder() / "int8").exists():
-            Path(scratch, "int8").symlink_to(converted)
-        with patch.dict(os.environ, FINENAME_CACHE=scratch):
-            write_run(Path(scratch, "run"), Path(scratch, "photos"), photos, sample)
-            yield Path(scratch, "run")
+    load("dogs")  # Its vectors are in the usual cache.
+    with commands.empty_cache() as scratch:
+        photos = synthetic.write_photos(scratch / "made", count)
+        write_run(scratch / "run", scratch / "photos", photos, sample)
+        yield scratch / "run"
 
 
 def write_run(
     target: Path, folder: Path, photos: synthetic.StoredPhotos, sample: int = SAMPLE_PHOTOS
 ) -> None:
-    records, fit, settings = _linked(folder, len(photos)), synthetic.fit(photos, sample), Settings()
+    records, fit, settings = linked(folder, len(photos)), synthetic.fit(photos, sample), Settings()
     encoders = embedder("default", False).encoders
     with closing(Embedder(encoders)) as cache, closing(Run(target)) as run:
         halves = np.split(photos.vectors(np.arange(len(photos))), [synthetic.text_width()], axis=1)
@@ -67,7 +61,7 @@ def write_run(
     write_csv(target / TRUTH, ["file", "label"], zip((r.path for r in records), truth, strict=True))
 
 
-def _linked(folder: Path, count: int) -> list[FileRecord]:
+def linked(folder: Path, count: int) -> list[FileRecord]:
     """In order of digest, as a run's photos are."""
     folder.mkdir()
     real = load("dogs").records
