@@ -46,7 +46,8 @@ def test_every_outcome_is_counted_apart_from_the_replies_alone(quiz, out):
             "Pug": error(400, "Content refused."),
         }[row["category"]]
 
-    replies = answered(quiz, reply)
+    # One at a time, since each reply that is under way before the room grows is asked for again.
+    replies = answered(quiz, reply, "--concurrency", 1)
     quiz.unlink()
 
     said = command("quiz", "score", replies, "--out", out).succeeded()
